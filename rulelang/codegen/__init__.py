@@ -1,0 +1,1 @@
+"""The IR to Python source, and that to a `Machine`."""

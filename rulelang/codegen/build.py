@@ -1,0 +1,112 @@
+"""Write a program's Python source, run it, and hand back the `Machine` that holds it."""
+
+from __future__ import annotations
+
+import itertools
+import linecache
+import weakref
+from typing import Any
+
+from rulelang.codegen.analysis import Costs
+from rulelang.codegen.decisions import Decisions
+from rulelang.codegen.expressions import Expressions
+from rulelang.codegen.routines import Routines
+from rulelang.codegen.writer import Writer
+from rulelang.errors import fault
+from rulelang.runtime import actions, values
+from rulelang.runtime.machine import Machine, Mode, Rules
+from rulelang.runtime.zones import Zones
+from rulelang.semantics.evaluate import HELPERS
+from rulelang.semantics.ir import Program
+
+_serial = itertools.count(1)
+_TOO_DEEP = "this rule is nested too deeply to compile; move part of it to a procedure or a define"
+
+
+def build(program: Program, rules: Rules, mode: Mode) -> Machine:
+    zones = Zones
+    if mode.traced:
+        from rulelang.runtime.journal import Journal as zones
+    machine = Machine(rules, mode, program.layout, zones(program.layout), program.span)
+    out = Writer(program.span)
+    write = Expressions(out, machine, Costs(program))
+    routines = Routines(program, write)
+    decisions = Decisions(routines)
+    try:
+        _write_all(program, write, routines, decisions)
+    except RecursionError:
+        raise fault(out.span, _TOO_DEEP) from None
+    machine.source, machine.spans = "\n".join(out.lines) + "\n", out.spans
+    names = machine.namespace = {**_toolbox(machine), **out.namespace}
+    _execute(machine)
+    for link in decisions.links:
+        link(names)
+    machine.labels = {names[name]: label for name, label in routines.labels.items()}
+    machine.entries = {key: names[routines.names[name]] for key, name in program.entries.items()}
+    machine.probes = {key: names[routines.names[name]] for key, name in program.probes.items()}
+    for name, function in program.measures.items():
+        machine.measures[name] = names[write.functions[function]], bool(function.parameters)
+    return machine
+
+
+def _write_all(
+    program: Program, write: Expressions, routines: Routines, decisions: Decisions
+) -> None:
+    for name in (*program.entries.values(), *program.probes.values()):
+        routines.name(name)
+    for function in program.measures.values():
+        write.function(function)
+    for key, decision in program.decisions.items():
+        decisions.emit(key, decision)
+    while routines.write_pending():
+        pass
+    for lister, stmt in routines.chances.items():
+        decisions.emit_chance(lister, stmt)
+    while write.unwritten:
+        write.write_function(write.unwritten.pop())
+
+
+def _execute(machine: Machine) -> None:
+    filename = f"<rulelang {next(_serial)}>"
+    try:
+        code = compile(machine.source, filename, "exec")
+    except SyntaxError as error:
+        if "too many" not in str(error):
+            raise
+        raise fault(machine.spans[(error.lineno or 1) - 1], _TOO_DEEP) from None
+    except (RecursionError, MemoryError):
+        raise fault(machine.span, _TOO_DEEP) from None
+    # So that debuggers and profilers can show the generated lines.
+    linecache.cache[filename] = (
+        len(machine.source),
+        None,
+        machine.source.splitlines(True),
+        filename,
+    )
+    weakref.finalize(machine, linecache.cache.pop, filename, None)
+    exec(code, machine.namespace)
+
+
+def _toolbox(machine: Machine) -> dict[str, Any]:
+    """Everything that generated code may use. It has no other builtins."""
+    zones, layout = machine.zones, machine.layout
+    methods = "move move_all leave shuffle in_order bag next_card new_group sweep unlike".split()
+    methods += "store reveal tell picked".split() if machine.mode.traced else []
+    helpers = (*HELPERS, "nth_card", "nothing_there", "out_of_fuel", "MEMBERS")
+    return {
+        "__builtins__": {f.__name__: f for f in (abs, len, set, sum, tuple)},
+        **{name: getattr(values, name) for name in helpers},
+        **{name: getattr(zones, name) for name in methods},
+        "BIT": tuple(1 << card for card in range(len(layout.names))),
+        "FACES": tuple(layout.faces),
+        "MEMO_SIZE": values.Memo.SIZE,
+        "ONE_OF_EACH": values.Memo(lambda cards: values.cards_in(zones.one_of_each(cards))),
+        "SPANS": values.SPANS,
+        "broken": machine.broken,
+        "end_of_turn": machine.end_of_turn,
+        "finish": machine.finish,
+        "numbered": actions.numbered,
+        "owner": layout.owner,
+        "reach": machine.reached.add,
+        "too_many": actions.too_many,
+    }

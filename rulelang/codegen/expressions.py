@@ -1,0 +1,259 @@
+"""IR expressions to Python.
+
+An expression may need statements before it: loops are written out, because on CPython 3.11 a
+comprehension costs a call.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rulelang import limits
+from rulelang.codegen.analysis import FREE_WORK, Costs
+from rulelang.codegen.masks import Masks
+from rulelang.codegen.writer import Writer
+from rulelang.runtime import layout as at
+from rulelang.runtime.machine import Machine, Point
+from rulelang.semantics.evaluate import HELPERS
+from rulelang.semantics.ir import LOOPS, Expr, Function
+
+_TEMPLATES = {
+    **{name: name + "({all})" for name in HELPERS},
+    "load": "s[{0}]",
+    "add": "({0} + {1})",
+    "sub": "({0} - {1})",
+    "mul": "({0} * {1})",
+    "div": "({0} // {1})",
+    "mod": "({0} % {1})",
+    "eq": "({0} == {1})",
+    "ne": "({0} != {1})",
+    "lt": "({0} < {1})",
+    "le": "({0} <= {1})",
+    "abs": "abs({0})",
+    "concat": "({0} + {1})",
+    "len": "len({0})",
+    "total": "sum({0})",
+    "contains": "({0} in {1})",
+    "lookup": "{0}[{1}]",
+    "union": "({0} | {1})",
+    "inter": "({0} & {1})",
+    "minus": "({0} & ~{1})",
+    "size": "({0}).bit_count()",
+    "single": "BIT[{0}]",
+    "members": "MEMBERS[{0}]",
+    "where": f"s[{at.WHERE}][{{0}}]",
+    "owner": "owner(s, {0})",
+    "in_order": "in_order(s, {0})",
+    "bag": "bag(s, {0})",
+    "next_card": "next_card(s, {0})",
+}
+#: CPython refuses an expression that is nested 200 deep.
+_LONGEST = 400
+
+
+class Expressions:
+    def __init__(self, out: Writer, machine: Machine, costs: Costs) -> None:
+        self.out = out
+        self.machine = machine
+        self.costs = costs
+        self.masks = Masks(self, machine.layout)
+        #: The functions that have been called, by their Python names; some are yet to be written.
+        self.functions: dict[Function, str] = {}
+        self.unwritten: list[Function] = []
+        self._points: dict[Point, int] = {}
+
+    def value(self, expr: Expr) -> str:
+        out, op, args = self.out, expr.op, expr.args
+        if op == "const":
+            return out.constant(expr.value)
+        if op == "local":
+            return out.local(expr.value)
+        text = self._special(expr)
+        if text is None:
+            parts = [self.value(arg) for arg in args]
+            text = _TEMPLATES[op].format(*parts, all=", ".join(parts))
+        return out.named(text) if len(text) > _LONGEST else text
+
+    def named(self, expr: Expr) -> str:
+        return self.out.named(self.value(expr))
+
+    def test(self, expr: Expr) -> str:
+        """Python that is truthy when the expression is true."""
+        if expr.op == "nonempty":
+            return self.value(expr.args[0])
+        if expr.op == "has":
+            card, cards = expr.args
+            if cards.op == "const":
+                return f"{self.masks.flags(cards.value)}[{self.value(card)}]"
+            return f"({self.value(cards)} & BIT[{self.value(card)}])"
+        if expr.op in ("and", "or"):
+            return self._logic(expr, as_test=True)
+        if expr.op == "let":
+            self._bind(expr)
+            return self.test(expr.args[1])
+        return self.value(expr)
+
+    def _special(self, expr: Expr) -> str | None:
+        out, op, args = self.out, expr.op, expr.args
+        if op in LOOPS:
+            return self._loop(expr)
+        match op:
+            case "and" | "or":
+                return self._logic(expr, as_test=False)
+            case "not":
+                return f"(not {self.test(args[0])})"
+            case "nonempty" | "has":
+                return f"(not not {self.test(expr)})"
+            case "eq" | "ne" if args[1].op == "const" and args[1].value is None:
+                return (
+                    f"({self.named(args[0])} {'is' if op == 'eq' else 'is not'} None)"
+                    if args[0].op != "const"
+                    else None
+                )
+            case "minus" if args[1].op == "const":
+                rest = self.machine.layout.card_types["Card"] & ~args[1].value
+                return f"({self.value(args[0])} & {out.constant(rest)})"
+            case "if":
+                return self._choice(expr)
+            case "let":
+                self._bind(expr)
+                return self.value(args[1])
+            case "mark":
+                self.mark(expr.value)
+                return self.value(args[0])
+            case "list":
+                return "(" + "".join(f"{self.value(arg)}, " for arg in args) + ")"
+            case "call":
+                return self._call(expr)
+            case "span":
+                return f"SPANS[{self.value(args[0])}, {self.value(args[1])}]"
+            case "need":
+                name = self.named(args[0])
+                return (
+                    "need(None)"
+                    if name == "None"
+                    else f"({name} if {name} is not None else need(None))"
+                )
+            case "bounded":
+                name = self.named(args[0])
+                return f"({name} if -1073741823 < {name} < 1073741823 else bounded({name}))"
+            case "first" if args[0].op != "const":
+                name = self.named(args[0])
+                return f"({name}[0] if {name} else nothing_there())"
+            case "largest" | "smallest" if args[0].op == "list" and len(args[0].args) == 2:
+                one, other = map(self.named, args[0].args)
+                return f"({one} if {one} {'>' if op == 'largest' else '<'} {other} else {other})"
+            case "in_order" if args[0].type.name == "ordered":
+                return f"s[{self.value(args[0])} + {self.machine.layout.listed_count}]"
+        return None
+
+    def _bind(self, let: Expr) -> None:
+        self.out.line(f"{self.out.local(let.value)} = {self.value(let.args[0])}")
+
+    def mark(self, point: Point) -> None:
+        if point not in self._points:
+            self._points[point] = len(self.machine.points)
+            self.machine.points.append(point)
+        self.out.line(f"reach({self._points[point]})")
+
+    def _logic(self, expr: Expr, as_test: bool) -> str:
+        out = self.out
+        write = self.test if as_test else self.value
+        left = write(expr.args[0])
+        start = len(out.lines)
+        right = write(expr.args[1])
+        if len(out.lines) == start:
+            return f"({left} {expr.op} {right})"
+        needed, name = out.cut(start), out.fresh()
+        out.line(f"{name} = {left}")
+        with out.block(f"if {name}:" if expr.op == "and" else f"if not {name}:"):
+            out.paste(needed)
+            out.line(f"{name} = {right}")
+        return name
+
+    def _choice(self, expr: Expr) -> str:
+        out = self.out
+        test = self.test(expr.args[0])
+        start = len(out.lines)
+        branches = [(self.value(arg), out.cut(start)) for arg in expr.args[1:]]
+        if not branches[0][1] and not branches[1][1]:
+            return f"({branches[0][0]} if {test} else {branches[1][0]})"
+        name = out.fresh()
+        for heading, (text, needed) in zip((f"if {test}:", "else:"), branches, strict=True):
+            with out.block(heading):
+                out.paste(needed)
+                out.line(f"{name} = {text}")
+        return name
+
+    def function(self, function: Function) -> str:
+        if function not in self.functions:
+            self.functions[function] = self.out.fresh("function")
+            self.unwritten.append(function)
+        return self.functions[function]
+
+    def _call(self, expr: Expr) -> str:
+        name = self.function(expr.value)
+        return f"{name}({', '.join(['s', *map(self.value, expr.args)])})"
+
+    def write_function(self, function: Function) -> None:
+        """One that reads no state remembers its results."""
+        out = self.out
+        out.span = function.span
+        names = [out.local(parameter) for parameter in function.parameters]
+        with out.block(f"def {self.functions[function]}({', '.join(['s', *names])}):"):
+            memo = "" if function.body.reads else out.constant({})
+            if memo:
+                out.line(f"key = {', '.join(names) or '()'}")
+                out.line(f"if (known := {memo}.get(key, s)) is not s: return known")
+            self.charge_if_heavy(self.costs.of_function(function))
+            result = self.named(function.body)
+            if memo:
+                out.line(f"if len({memo}) >= MEMO_SIZE: {memo}.clear()")
+                out.line(f"{memo}[key] = {result}")
+            out.line(f"return {result}")
+
+    def charge(self, work: str | int) -> None:
+        self.out.line(f"s[{at.FUEL}] = fuel = s[{at.FUEL}] - {work}")
+        self.out.line("if fuel < 0: out_of_fuel()")
+
+    def charge_if_heavy(self, cost: int) -> None:
+        if cost > FREE_WORK:
+            self.charge(min(cost, 10 * FREE_WORK))
+
+    def items(self, source: Expr, each: int) -> str:
+        """Python for a loop's items, once the loop has been paid for."""
+        text = self.value(source)
+        if self.costs.is_charged(source, each):
+            text = self.out.named(text)
+            self.charge(f"len({text}) * {each}")
+        return text
+
+    @contextmanager
+    def provided(self, test: Expr) -> Iterator[None]:
+        if test.op == "const" and test.value:
+            yield
+        else:
+            with self.out.block(f"if {self.test(test)}:"):
+                yield
+
+    def _loop(self, expr: Expr) -> str:
+        out, op = self.out, expr.op
+        source, test, body = expr.args
+        if op == "keep":
+            return self.masks.keep(expr)
+        if op == "sum" and (planes := self.masks.total(expr)) is not None:
+            return planes
+        items = self.items(source, self.costs.of_iteration(expr))
+        name = out.fresh()
+        out.line(f"{name} = " + {"map": "[]", "flat": "[]", "any": "False"}.get(op, "0"))
+        with out.block(f"for {out.local(expr.value)} in {items}:"), self.provided(test):
+            step = {"map": ".append({})", "flat": " += {}", "sum": " += {}", "merged": " |= {}"}
+            out.line(name + step.get(op, " = {}").format(self.value(body)))
+            if op == "flat":
+                out.line(f"if len({name}) > {limits.LIST_ITEMS}: short({name})")
+            elif op in ("any", "find"):
+                out.line("break")
+        if op == "find":
+            out.line("else: nothing_there()")
+        return f"tuple({name})" if op in ("map", "flat") else name

@@ -1,0 +1,145 @@
+"""The errors that rulelang raises, and the places in a rules file that they point at."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+
+class Source(NamedTuple):
+    """The text of one rules file, under the name that messages give it."""
+
+    name: str
+    text: str
+
+
+class Span(NamedTuple):
+    """A stretch of a rules file, as character offsets."""
+
+    source: Source
+    start: int
+    end: int
+
+    @property
+    def line(self) -> int:
+        return self.source.text.count("\n", 0, self.start) + 1
+
+    @property
+    def column(self) -> int:
+        return self.start - self.source.text.rfind("\n", 0, self.start)
+
+    @property
+    def words(self) -> str:
+        """The text itself, on one line."""
+        return " ".join(self.source.text[self.start : self.end].split())
+
+    def __str__(self) -> str:
+        return f"{printable(self.source.name)}:{self.line}:{self.column}"
+
+    def excerpt(self) -> str:
+        """The line on which the span starts, and under it a line that marks the span."""
+        text = self.source.text
+        first = max(self.start - self.column + 1, self.start - 100)
+        last = text.find("\n", self.start)
+        last = min(len(text) if last < 0 else last, self.start + 100)
+        before = printable(text[first : self.start].expandtabs(4)).lstrip()
+        marked = printable(text[self.start : min(self.end, last)])
+        line = before + printable(text[self.start : last].replace("\t", " "))
+        return f"    {line}\n    {' ' * len(before)}{'^' * max(1, len(marked))}"
+
+
+class Problem(NamedTuple):
+    """One fault in a rules file. `related` is a second place that takes part in it."""
+
+    span: Span
+    message: str
+    related: Span | None = None
+
+    @property
+    def file(self) -> str:
+        return self.span.source.name
+
+    @property
+    def line(self) -> int:
+        return self.span.line
+
+    @property
+    def column(self) -> int:
+        return self.span.column
+
+    def __str__(self) -> str:
+        text = f"{self.span}: {printable(self.message)}\n{self.span.excerpt()}"
+        if self.related is not None:
+            text += f"\n{self.related}: this is the other place\n{self.related.excerpt()}"
+        return text
+
+
+class RulelangError(Exception):
+    """The base of every error that rulelang raises."""
+
+
+class RulesError(RulelangError):
+    """A rules file is faulty. `problems` has the file, line, column and message of each fault."""
+
+    def __init__(self, problems: Iterable[Problem]) -> None:
+        self.problems = tuple(problems)
+        super().__init__(self.problems)
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.problems))
+
+
+class UsageError(RulelangError):
+    """An argument is wrong: an unknown game or option, say, or too many players."""
+
+
+class IllegalAction(RulelangError):
+    """The rules do not allow this action now. The message says which rule."""
+
+
+class RecordError(RulelangError):
+    """A saved game is damaged, or is not a saved game."""
+
+
+class PlayError(RulelangError):
+    """A rule failed during play.
+
+    `problem` points at the rule. `state` is the last good state and `action` the step from it
+    that failed; either is None if there was none.
+    """
+
+    def __init__(self, problem: Problem, state: Any = None, action: str | None = None) -> None:
+        super().__init__(problem)
+        self.problem = problem
+        self.state = state
+        self.action = action
+
+    def __str__(self) -> str:
+        return str(self.problem)
+
+
+class BrokenClaim(PlayError):
+    """An invariant, or a scenario's `then`, does not hold. `values` says what it saw."""
+
+    claim: str = ""
+    values: tuple[tuple[str, str], ...] = ()
+
+
+def fault(span: Span, message: str, related: Span | None = None) -> RulesError:
+    return RulesError([Problem(span, message, related)])
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """Return "; did you mean 'x'?" for the nearest known word, or "" if none is near."""
+    import difflib
+
+    by_lower = {name.lower(): name for name in sorted(known) if name != word}
+    near = difflib.get_close_matches(word.lower()[:100], by_lower, n=1)
+    return f"; did you mean '{by_lower[near[0]]}'?" if near else ""
+
+
+def printable(text: str) -> str:
+    """Replace what a terminal would obey instead of showing."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else " " if c.isspace() else "\ufffd" for c in text)

@@ -1,0 +1,22 @@
+"""The limits that keep a hostile or mistaken file from hanging or exhausting the machine."""
+
+FILE_BYTES = 1_000_000
+RECORD_BYTES = 50_000_000
+FILES = 64
+PROBLEMS = 20
+BRACKETS = 30
+INDENTS = 16
+EXPRESSION_DEPTH = 80
+PLAYERS = 32
+CARDS = 2_000
+SLOTS = 50_000
+LIST_ITEMS = 10_000
+TEXT_LENGTH = 2_000
+NUMBER = 10**15
+ACTIONS = 10_000
+#: Work allowed between two decisions, in worst-case expression nodes.
+FUEL = 50_000_000
+#: Work allowed for all the values that are worked out while loading.
+LOAD_FUEL = 2_000_000
+#: Decisions after which a playout gives up on a game that does not end.
+PLAYOUT_DECISIONS = 2_000_000

@@ -1,0 +1,1 @@
+"""States, actions, views, chance and saved games. Imports nothing from the compiler."""

@@ -1,0 +1,125 @@
+"""Actions, and the descriptions of the rules that offer them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+from rulelang import limits
+from rulelang.errors import Span
+from rulelang.runtime.layout import Layout, Type
+from rulelang.runtime.naming import group_label, label
+from rulelang.runtime.values import Fault
+
+CHANCE = "chance"
+_WORD = re.compile(r'"((?:[^"\\]|\\.)*)"|(\S+)')
+
+
+class Parameter(NamedTuple):
+    """`possible` is every value that it can ever take, or None if the compiler cannot tell.
+
+    It `is_silent`, and left out of the action's text, when only one card fits it.
+    """
+
+    name: str
+    type: Type
+    possible: tuple[Any, ...] | None
+    is_silent: bool = False
+
+
+class ActionKind(NamedTuple):
+    name: str
+    parameters: tuple[Parameter, ...]
+    span: Span
+    note: str = ""
+    is_secret: bool = False
+
+
+class DecisionKind(NamedTuple):
+    """`context` has a (name, type) for each argument; a view leaves out those named ""."""
+
+    name: str
+    context: tuple[tuple[str, Type], ...]
+    actions: tuple[ActionKind, ...]
+    span: Span
+    note: str = ""
+
+
+class Action(str):
+    """One thing that a player may do. It is its own text, such as `bank "5M"`.
+
+    `name` is the rule's name, and `arguments` are the words after it, without quotes.
+    """
+
+    __slots__ = ("_kind", "_repeats", "_run", "_values")
+    _kind: ActionKind
+    _run: Callable[..., Any]
+    _values: tuple[Any, ...]
+    _repeats: dict[int, Action]
+
+    @property
+    def name(self) -> str:
+        return self.partition(" ")[0]
+
+    @property
+    def arguments(self) -> tuple[str, ...]:
+        return tuple(words_of(self)[1:])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Action, (str(self),)
+
+
+def words_of(text: str) -> list[str]:
+    return [bare or re.sub(r"\\(.)", r"\1", inner) for inner, bare in _WORD.findall(text)]
+
+
+def make(text: str, kind: ActionKind, run: Callable[..., Any], values: tuple[Any, ...]) -> Action:
+    action = Action(text)
+    action._kind, action._run, action._values, action._repeats = kind, run, values, {}
+    return action
+
+
+def maker(layout: Layout, kind: ActionKind, run: Callable[..., Any]) -> Callable[[Any], Action]:
+    """A function from a key to the action of this kind.
+
+    The key has the parameters' values, then the naming fields of those that are groups. A key
+    of one item is that item alone.
+    """
+    count = len(kind.parameters)
+    groups = [p.type.name for p in kind.parameters if p.type.kind == "group"]
+    is_single = count + sum(len(layout.group_fields[name]) for name in groups) == 1
+
+    def action_for(key: Any) -> Action:
+        key = (key,) if is_single else key
+        fields = iter(key[count:])
+        words = [kind.name]
+        for parameter, value in zip(kind.parameters, key, strict=False):
+            type_ = parameter.type
+            if type_.kind == "group":
+                own = [next(fields) for _ in layout.group_fields[type_.name]]
+                words.append(group_label(layout, type_.name, own))
+            elif not parameter.is_silent:
+                words.append(label(layout, value, type_))
+        return make(" ".join(words), kind, run, key[:count])
+
+    return action_for
+
+
+def numbered(actions: Iterable[Action]) -> list[Action]:
+    """Tell apart actions that read alike, by "(2)", "(3)" and so on after the first."""
+    counts: dict[str, int] = {}
+    result = []
+    for action in actions:
+        count = counts[action] = counts.get(action, 0) + 1
+        if count > 1:
+            if count not in action._repeats:
+                text = f"{action} ({count})"
+                action._repeats[count] = make(text, action._kind, action._run, action._values)
+            action = action._repeats[count]
+        result.append(action)
+    return result
+
+
+def too_many() -> None:
+    raise Fault(f"there are over {limits.ACTIONS:,} actions here; ask in several smaller steps")

@@ -1,0 +1,118 @@
+"""What a traced build writes down as it runs. `events.py` tells it to each seat."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from rulelang.runtime.actions import CHANCE
+from rulelang.runtime.layout import BOX, LOG, WHERE, Layout, Slots, Type
+from rulelang.runtime.naming import holding_name, label, place_name, seat_name, shown
+from rulelang.runtime.values import MEMBERS
+from rulelang.runtime.zones import Zones
+
+
+class Place(NamedTuple):
+    """`is_placed` says that the card has a position there, and is not loose in a bag."""
+
+    address: int
+    name: str
+    audience: int
+    is_placed: bool
+
+
+class Moved(NamedTuple):
+    card: int
+    origin: Place
+    to: Place
+
+
+class Revealed(NamedTuple):
+    card: int
+    place: Place
+    audience: int
+
+
+class Shuffled(NamedTuple):
+    address: int
+    name: str
+
+
+class Picked(NamedTuple):
+    """A chance step, as the text of the action that explicit chance would take."""
+
+    text: str
+
+
+class Told(NamedTuple):
+    """Anything else: an event's kind, and its text as words and shown values."""
+
+    kind: str
+    parts: tuple[Any, ...]
+
+
+Entry = Moved | Revealed | Shuffled | Picked | Told
+
+
+class Journal(Zones):
+    """Zones that write each change to the step's log, and the other things a build reports."""
+
+    def __init__(self, layout: Layout) -> None:
+        super().__init__(layout)
+        self._holdings = {v.address + i: v for v in layout.variables for i in range(v.copies)}
+
+    def _place(self, slots: Slots, card: int) -> Place:
+        zone = slots[WHERE][card]
+        name = place_name(self.layout, slots, zone)
+        return Place(zone, name, self.layout.audience(zone), card in self.placed(slots, zone))
+
+    def move(self, slots: Slots, card: int, to: int, end: str = "") -> None:
+        origin = self._place(slots, card)
+        super().move(slots, card, to, end)
+        slots[LOG].append(Moved(card, origin, self._place(slots, card)))
+
+    def shuffle(self, slots: Slots, zone: int) -> None:
+        super().shuffle(slots, zone)
+        slots[LOG].append(Shuffled(zone, place_name(self.layout, slots, zone)))
+
+    def store(self, slots: Slots, address: int, value: Any) -> None:
+        layout = self.layout
+        if address > BOX and slots[address] != value:
+            name: tuple[Any, ...]
+            if address >= self.groups_from:
+                offset = (address - self.groups_from) % self.group_size
+                group = address - offset
+                variables = layout.group_variables[layout.group_type(slots, group)]
+                holding = next(v for v in variables if v.address == offset)
+                name = (f"{place_name(layout, slots, group)}.{holding.name}",)
+            elif (found := self._holdings.get(address)) is None:
+                slots[address] = value
+                return
+            elif (holding := found).holder and holding.holder.kind == "card":
+                card = shown(layout, slots, address - holding.address, holding.holder)
+                name = (card, f".{holding.name}")
+            else:
+                name = (holding_name(layout, holding, address),)
+            parts = (*name, " = ", shown(layout, slots, value, holding.type))
+            slots[LOG].append(Told("set", parts))
+        slots[address] = value
+
+    def reveal(self, slots: Slots, cards: int, seat: int | None) -> None:
+        audience = (1 << self.layout.players) - 1 if seat is None else 1 << seat
+        for card in MEMBERS[cards]:
+            slots[LOG].append(Revealed(card, self._place(slots, card), audience))
+
+    def tell(self, slots: Slots, kind: str, types: tuple[Type, ...], *values: Any) -> None:
+        parts = (shown(self.layout, slots, *pair) for pair in zip(values, types, strict=True))
+        slots[LOG].append(Told(kind, tuple(parts)))
+
+    def picked(self, slots: Slots, value: Any, type_: Type) -> None:
+        slots[LOG].append(Picked(f"{CHANCE} {label(self.layout, value, type_)}"))
+        if type_.kind != "card":
+            slots[LOG].append(
+                Told("chance", ("chance gives ", shown(self.layout, slots, value, type_)))
+            )
+
+    def ended(self, slots: Slots, ending: str, winners: tuple[int, ...]) -> None:
+        who = ", ".join(map(seat_name, winners)) or "nobody"
+        text = f"the game ends ({ending.replace('_', ' ')}): {who} win{'s' * (len(winners) < 2)}"
+        slots[LOG].append(Told("end", (text,)))

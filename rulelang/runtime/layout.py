@@ -1,0 +1,172 @@
+"""Where a compiled game keeps each thing in a state's flat list of slots.
+
+Values are plain: a player, a table row and a card are small numbers, a set of cards is a bit
+mask, a list is a tuple, and a zone or a group is the address of the slot that holds its cards.
+
+    | engine | plain zones | listed zones | their orders | their bottoms | variables | groups... |
+
+A listed zone has cards in known positions: it is ordered, or it is shuffled and the rules put
+cards on top of or under it. Groups are blocks of [cards, home, fields...] added as they form.
+"""
+
+from __future__ import annotations
+
+from array import array
+from typing import Any, NamedTuple
+
+from rulelang.errors import Span
+
+Slots = list[Any]
+
+(
+    ASK,  # (lister, seat, frame, *arguments) of the pending decision
+    RANDOM,
+    FUEL,
+    WHERE,  # the zone of each card
+    LOG,  # what has happened in this step; traced builds only
+    RESULT,  # what an action hands back to the rule that asked for it
+    ACTIVE,
+    NEXT,
+    TURNS,
+    PHASE,
+    IN_PLAY,
+    ENDING,
+    WINNERS,
+    SCORES,
+    EMPTIED,  # groups that dissolved this turn; a rule may still hold them
+    SPARE,  # group blocks that may be used again
+    SKIP_TO,  # the phase in which a scenario starts
+    BOX,  # the zone of cards that are out of the game
+) = range(18)
+
+GROUP_HOME = 1
+GROUP_FIELDS = 2
+
+
+class Type(NamedTuple):
+    """The type of a value.
+
+    `kind` is int, bool, text, word, player, row, card, cards, zone, group, list, or unknown (the
+    items of `[]`, and `none`). `name` is the option, table, card type, zone order or group type.
+    """
+
+    kind: str
+    name: str = ""
+    of: Type | None = None
+    optional: bool = False
+
+    @property
+    def item(self) -> Type:
+        assert self.of is not None
+        return self.of
+
+
+class Holding(NamedTuple):
+    """A variable, zone or list of groups: one slot, or one for each player, row or card.
+
+    For a field of a group, `address` is the offset in the group's block.
+    """
+
+    name: str
+    type: Type
+    holder: Type | None
+    address: int
+    copies: int
+    span: Span
+    seen_by: str = "all"
+
+
+class Table(NamedTuple):
+    rows: tuple[str, ...]
+    columns: dict[str, tuple[Type, tuple[Any, ...]]]
+
+
+class Layout:
+    """Filled in by the compiler, then only read."""
+
+    def __init__(self, players: int) -> None:
+        self.players = players
+        self.tables: dict[str, Table] = {}
+        self.words: dict[str, tuple[str, ...]] = {}
+        #: Each card's name. Copies of a card are neighbours, and `faces` gives the first of them.
+        self.names: list[str] = []
+        self.faces: list[int] = []
+        self.card_types: dict[str, int] = {}
+        self.card_fields: dict[str, tuple[Type, dict[int, Any]]] = {}
+        self.homes: list[int] = []
+        self.zones: list[Holding] = []
+        self.variables: list[Holding] = []
+        self.group_lists: list[Holding] = []
+        #: For each group type, the fields that name a group, then its variables.
+        self.group_fields: dict[str, list[Holding]] = {}
+        self.group_variables: dict[str, list[Holding]] = {}
+        #: Secret choices in progress: (what each seat chose, what it chose from).
+        self.sealed: list[tuple[Holding, Holding]] = []
+        self.phases: list[str] = []
+        self.listed_from = 0
+        self.listed_count = 0
+        self.reads_turns = False
+        self.initial: Slots = [None] * BOX
+        self.initial[ACTIVE] = self.initial[NEXT] = self.initial[TURNS] = 0
+        self.initial[IN_PLAY] = tuple(range(players))
+        self.initial[SCORES] = (0,) * players
+        self.initial[WINNERS] = self.initial[EMPTIED] = self.initial[SPARE] = ()
+        self._by_address: dict[int, Holding] = {}
+
+    @property
+    def groups_from(self) -> int:
+        return len(self.initial)
+
+    @property
+    def group_size(self) -> int:
+        sizes = (len(f) + len(self.group_variables[n]) for n, f in self.group_fields.items())
+        return GROUP_FIELDS + max(sizes, default=0)
+
+    def opening_slots(self) -> Slots:
+        """The slots before setup, with every card in its deck's zone."""
+        slots = self.initial.copy()
+        slots[WHERE] = array("H", self.homes)
+        for card, zone in enumerate(self.homes):
+            slots[zone] |= 1 << card
+            if self.holding(zone).type.name == "ordered":
+                slots[zone + self.listed_count] = (card, *slots[zone + self.listed_count])
+        return slots
+
+    def holding(self, address: int) -> Holding:
+        """The zone, variable or list of groups that has this slot."""
+        if not self._by_address:
+            holdings = [*self.zones, *self.variables, *self.group_lists]
+            self._by_address = {h.address + i: h for h in holdings for i in range(h.copies)}
+        return self._by_address[address]
+
+    def group_type(self, slots: Slots, group: int) -> str:
+        return self.holding(slots[group + GROUP_HOME]).type.item.name
+
+    def owner(self, slots: Slots, zone: int) -> int | None:
+        """The seat that has this zone or group, if one does."""
+        if zone >= len(self.initial):
+            zone = slots[zone + GROUP_HOME]
+        holding = self.holding(zone)
+        is_owned = holding.holder is not None and holding.holder.kind == "player"
+        return zone - holding.address if is_owned else None
+
+    def audience(self, zone: int) -> int:
+        """The seats that see the cards in a zone, as a bit mask."""
+        everyone = (1 << self.players) - 1
+        if zone >= len(self.initial):
+            return everyone
+        holding = self.holding(zone)
+        if holding.seen_by == "owner":
+            return 1 << (zone - holding.address)
+        return everyone if holding.seen_by == "all" else 0
+
+    def place_rank(self, slots: Slots, zone: int) -> tuple[int, int, int]:
+        """Sorts zones as the rules declare them, then groups as they lie.
+
+        Saved games refer to this order, so it must not rest on addresses.
+        """
+        if zone >= len(self.initial):
+            home = slots[zone + GROUP_HOME]
+            return 1, home, slots[home].index(zone) if slots[zone] else -1
+        holding = self.holding(zone)
+        return 0, self.zones.index(holding), zone - holding.address

@@ -1,0 +1,207 @@
+"""A compiled game for one table size: its generated functions, and what they stand for.
+
+Generated code runs on a list of slots, in place. A paused rule is a frame, `(resume, caller,
+*locals)`, and frames chain into a stack that states share. A function returns the frame to go on
+with, or None once it has put a decision in `slots[ASK]`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, Protocol
+
+from rulelang.errors import BrokenClaim, PlayError, Problem, RulelangError, Span
+from rulelang.limits import FUEL as FULL_TANK
+from rulelang.runtime.actions import Action, DecisionKind
+from rulelang.runtime.layout import (
+    ASK,
+    ENDING,
+    FUEL,
+    LOG,
+    RANDOM,
+    SCORES,
+    WHERE,
+    WINNERS,
+    Layout,
+    Slots,
+    Type,
+)
+from rulelang.runtime.naming import in_words, seen_by, shown
+from rulelang.runtime.values import NONE_USED, Fault
+from rulelang.runtime.zones import Zones
+
+Frame = tuple[Any, ...]
+Function = Callable[..., Any]
+
+
+class Mode(NamedTuple):
+    """Which build of a game. Each flag costs time only in the builds that have it."""
+
+    players: int
+    explicit: bool = False
+    #: Check the invariants while playing, and be able to start from the named scenarios.
+    claims: bool = False
+    scenarios: tuple[str, ...] = ()
+    #: Write what happens to `slots[LOG]`.
+    traced: bool = False
+    #: Add each point of the rules that is reached to `Machine.reached`.
+    coverage: bool = False
+
+
+class Rules(Protocol):
+    """What the runtime needs of a `Game`."""
+
+    def _machine(self, mode: Mode) -> Machine: ...
+
+    def _describe(self, with_claims: bool) -> dict[str, Any]: ...
+
+
+class Label(NamedTuple):
+    """A place where a rule can be paused. `types` are those of the locals in its frame."""
+
+    types: tuple[Type, ...]
+    is_in_action: bool
+    is_after_turn: bool
+
+
+class Point(NamedTuple):
+    """Something that coverage counts: a "line", an "action" taken, or a guard "met"/"unmet"."""
+
+    kind: str
+    span: Span
+    name: str = ""
+
+
+class Claim(NamedTuple):
+    name: str
+    span: Span
+    watches: tuple[tuple[str, Type], ...]
+
+
+def no_actions(slots: Slots, ask: Frame) -> tuple[Action, ...]:
+    return ()
+
+
+OVER: Frame = (no_actions, None, None)
+
+
+class Machine:
+    """Filled in by the code generator, then only read."""
+
+    def __init__(self, rules: Rules, mode: Mode, layout: Layout, zones: Zones, span: Span) -> None:
+        self.rules = rules
+        self.mode = mode
+        self.layout = layout
+        self.zones = zones
+        self.span = span
+        self.opening = layout.opening_slots()
+        self.source = ""
+        self.namespace: dict[str, Any] = {}
+        #: The rule behind each line of `source`.
+        self.spans: list[Span] = []
+        #: Where play begins: "" for the real setup, or a scenario's name.
+        self.entries: dict[str, Function] = {}
+        #: A scenario's `then` lines, by the span of each.
+        self.probes: dict[Span, Function] = {}
+        #: Each measure, and whether it takes a seat.
+        self.measures: dict[str, tuple[Function, bool]] = {}
+        self.labels: dict[Function, Label] = {}
+        #: By the function that lists their actions. Chance steps are in `chances`.
+        self.decisions: dict[Function, DecisionKind] = {}
+        self.chances: dict[Function, DecisionKind] = {}
+        #: In traced builds: for a lister and an action's name, a function that tests its guards.
+        self.explainers: dict[tuple[Function, str], Function] = {}
+        self.points: list[Point] = []
+        self.reached: set[int] = set()
+
+    def begin(self, generator: int | None, entry: str = "") -> Slots:
+        """Run from the start to the first decision."""
+        slots = self.opening.copy()
+        slots[WHERE] = slots[WHERE][:]
+        slots[RANDOM] = generator
+        slots[FUEL] = FULL_TANK
+        if self.mode.traced:
+            slots[LOG] = []
+        try:
+            frame = self.entries[entry](slots, ())
+            while frame:
+                frame = frame[0](slots, frame)
+        except Exception as error:
+            raise self.failure(error) from None
+        return slots
+
+    def step(self, slots: Slots, action: Action) -> Slots:
+        """The slots after a legal action. Errors come out raw, for `failure`."""
+        slots = slots.copy()
+        slots[WHERE] = slots[WHERE][:]
+        slots[FUEL] = FULL_TANK
+        slots[LOG] = []
+        frame = action._run(slots, slots[0], action._values)
+        while frame:
+            frame = frame[0](slots, frame)
+        return slots
+
+    def call(self, function: Function, slots: Slots, *arguments: Any) -> Any:
+        """Call a generated function that only reads."""
+        slots[FUEL] = FULL_TANK
+        try:
+            return function(slots, *arguments)
+        except Exception as error:
+            raise self.failure(error) from None
+
+    def finish(
+        self, slots: Slots, ending: str, winners: tuple[int, ...] | None, scores: tuple[int, ...]
+    ) -> None:
+        """End the game. With None for `winners`, the highest scores win."""
+        if len(scores) != self.mode.players:
+            raise Fault(f"there are {len(scores)} scores for {self.mode.players} seats")
+        if winners is None:
+            best = max(scores)
+            winners = tuple([seat for seat, score in enumerate(scores) if score == best])
+        elif len(winners) > 1:
+            winners = tuple(sorted(set(winners)))
+        slots[ASK] = OVER
+        slots[ENDING], slots[WINNERS], slots[SCORES] = ending, winners, scores
+        if self.mode.traced:
+            self.zones.ended(slots, ending, winners)  # type: ignore[attr-defined]
+
+    def end_of_turn(self, frame: Frame) -> Frame:
+        while frame and not self.labels[frame[0]].is_after_turn:
+            frame = frame[1]
+        if not frame:
+            raise Fault("there is no turn to end here")
+        return frame
+
+    def broken(self, slots: Slots, claim: Claim, *values: Any) -> BrokenClaim:
+        seen = tuple(
+            (words, in_words(seen_by(shown(self.layout, slots, value, type_), None)))
+            for (words, type_), value in zip(claim.watches, values, strict=True)
+        )
+        details = "; ".join(f"{words} is {value}" for words, value in seen)
+        message = f"{claim.name} does not hold" + (f": {details}" if details else "")
+        error = BrokenClaim(Problem(claim.span, message))
+        error.claim, error.values = claim.name, seen
+        return error
+
+    def failure(self, error: Exception, state: Any = None, action: str | None = None) -> Exception:
+        """Turn an error from generated code into one that points at the rule."""
+        if not isinstance(error, RulelangError):
+            message = str(error) if isinstance(error, Fault) else _MESSAGES.get(type(error))
+            if message is None or (type(error) is TypeError and "NoneType" not in str(error)):
+                return error
+            span, traceback = self.span, error.__traceback__
+            while traceback is not None:
+                if traceback.tb_frame.f_globals is self.namespace:
+                    span = self.spans[traceback.tb_lineno - 1]
+                traceback = traceback.tb_next
+            error = PlayError(Problem(span, message))
+        if isinstance(error, PlayError) and error.state is None:
+            error.state, error.action = state, action and str(action)
+        return error
+
+
+_MESSAGES: dict[type, str] = {
+    TypeError: NONE_USED,
+    ZeroDivisionError: "this divides by zero",
+    RecursionError: "these procedures call each other without end",
+}

@@ -1,0 +1,124 @@
+"""Values in the rules' own names, and what each seat may see of them."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from rulelang.runtime.layout import GROUP_HOME, WHERE, Holding, Layout, Slots, Type
+from rulelang.runtime.values import MEMBERS
+
+UNSEEN = "?"
+
+
+class Shown(NamedTuple):
+    """A card's name, and the seats that may see it as a bit mask."""
+
+    name: str
+    audience: int
+
+
+class Unordered(tuple[Shown, ...]):
+    """A set of cards. Its order would give hidden cards away."""
+
+    __slots__ = ()
+
+
+def seat_name(seat: int) -> str:
+    return f"p{seat + 1}"
+
+
+def quoted(text: str) -> str:
+    return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+def label(layout: Layout, value: Any, type_: Type) -> str:
+    """A single value as it is written in an action or a scenario."""
+    if value is None or type_.kind == "bool":
+        return str(value).lower()
+    match type_.kind:
+        case "player":
+            return seat_name(value)
+        case "row":
+            return layout.tables[type_.name].rows[value]
+        case "card":
+            return quoted(layout.names[value])
+        case "text":
+            return quoted(value)
+        case "zone":
+            return holding_name(layout, layout.holding(value), value)
+    return str(value)
+
+
+def holder_name(layout: Layout, holding: Holding, address: int) -> str:
+    assert holding.holder is not None
+    return label(layout, address - holding.address, holding.holder)
+
+
+def holding_name(layout: Layout, holding: Holding, address: int) -> str:
+    if holding.holder is None:
+        return holding.name
+    return f"{holder_name(layout, holding, address)}.{holding.name}"
+
+
+def group_label(layout: Layout, group_type: str, fields: Any) -> str:
+    declared = layout.group_fields[group_type]
+    words = [label(layout, v, field.type) for field, v in zip(declared, fields, strict=True)]
+    return " ".join(words) or group_type
+
+
+def place_name(layout: Layout, slots: Slots, zone: int) -> str:
+    """A zone or group in words: "draw pile", "p1's hand", "p2's red pile"."""
+    if zone < layout.groups_from:
+        holding, home = layout.holding(zone), zone
+        name = holding.name.replace("_", " ")
+    else:
+        home = slots[zone + GROUP_HOME]
+        holding = layout.holding(home)
+        kind = holding.type.item.name
+        fields = layout.group_fields[kind]
+
+        def words(group: int) -> str:
+            return group_label(layout, kind, [slots[group + f.address] for f in fields])
+
+        name = f"{words(zone)} {kind.lower()}" if fields else kind.lower()
+        alike = [group for group in slots[home] if words(group) == words(zone)]
+        number = alike.index(zone) + 1 if zone in alike else len(alike) + 1
+        name += f" {number}" if number > 1 else ""
+    return f"{holder_name(layout, holding, home)}'s {name}" if holding.holder else name
+
+
+def shown(layout: Layout, slots: Slots, value: Any, type_: Type) -> Any:
+    """A value as plain data, with each card as a `Shown`."""
+    if value is None:
+        return None
+    match type_.kind:
+        case "card":
+            return Shown(layout.names[value], layout.audience(slots[WHERE][value]))
+        case "cards":
+            return Unordered(shown(layout, slots, card, Type("card")) for card in MEMBERS[value])
+        case "list":
+            return [shown(layout, slots, item, type_.item) for item in value]
+        case "zone" | "group":
+            return place_name(layout, slots, value)
+        case "player" | "row":
+            return label(layout, value, type_)
+    return value
+
+
+def seen_by(data: Any, seat: int | None) -> Any:
+    """Shown data with "?" for each card that `seat` may not see. None sees everything."""
+    if isinstance(data, Shown):
+        return data.name if seat is None or data.audience >> seat & 1 else UNSEEN
+    if isinstance(data, Unordered):
+        names = [card.name for card in data if seat is None or card.audience >> seat & 1]
+        return names + [UNSEEN] * (len(data) - len(names))
+    if isinstance(data, list):
+        return [seen_by(item, seat) for item in data]
+    return data
+
+
+def in_words(data: Any) -> str:
+    """Plain data, as `seen_by` returns it, for a person to read."""
+    if isinstance(data, list):
+        return "[" + ", ".join(map(in_words, data)) + "]"
+    return str(data).lower() if data is None or isinstance(data, bool) else str(data)

@@ -1,0 +1,86 @@
+"""The saved game's format, which docs/saved-games.md specifies."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+from rulelang import limits
+from rulelang.errors import RecordError
+from rulelang.runtime.history import History, unwind
+from rulelang.runtime.machine import Machine
+
+FORMAT = "rulelang saved game"
+VERSION = 1
+
+
+def write(machine: Machine, history: History) -> str:
+    (seed, scenario), steps = unwind(history)
+    record = {
+        "format": FORMAT,
+        "version": VERSION,
+        "players": machine.mode.players,
+        # Text, because a JSON number above 2**53 does not survive JavaScript.
+        "seed": None if seed is None else str(seed),
+        "scenario": scenario or None,
+        "actions": steps,
+        **machine.rules._describe(with_claims=bool(scenario)),
+    }
+    return json.dumps(record, indent=1)
+
+
+def read(text: str | bytes) -> dict[str, Any]:
+    """Return a saved game's fields, each of the right shape, or raise RecordError."""
+    if not isinstance(text, str | bytes):
+        raise RecordError(f"a saved game is JSON text, not {type(text).__name__}")
+    if len(text) > limits.RECORD_BYTES:
+        raise RecordError(f"a saved game has at most {limits.RECORD_BYTES:,} bytes")
+    try:
+        record = json.loads(text.lstrip("\ufeff") if isinstance(text, str) else text)
+    except json.JSONDecodeError as error:
+        where = f"line {error.lineno}, column {error.colno}"
+        raise RecordError(f"this saved game is damaged: its JSON breaks off at {where}") from None
+    except (ValueError, RecursionError):
+        raise RecordError("this is not a saved game: it cannot be read as JSON") from None
+    if not isinstance(record, dict) or record.get("format") != FORMAT:
+        raise RecordError(f'this is not a saved game: it lacks "format": "{FORMAT}"')
+    _expect(record, "version", int)
+    if record["version"] != VERSION:
+        raise RecordError(
+            f"this saved game has format version {record['version']}, and this rulelang reads "
+            f"version {VERSION}; a newer rulelang may open it"
+        )
+    _expect(record, "players", int)
+    _expect(record, "scenario", str, type(None))
+    _expect(record, "options", dict)
+    if (seed := _expect(record, "seed", str, type(None))) is not None:
+        if not (seed.isascii() and seed.isdigit() and len(seed) <= 20 and int(seed) < 2**64):
+            raise damaged("its 'seed' is not a number below 2**64")
+        record["seed"] = int(seed)
+    if not all(type(step) is str for step in _expect(record, "actions", list)):
+        raise damaged("one of its 'actions' is not a text")
+    files = _expect(record, "files", list)
+    if not 0 < len(files) <= limits.FILES:
+        raise damaged(f"it must hold 1 to {limits.FILES} 'files'")
+    references = [_expect(record, "game", int), *_expect(record, "variants", list)]
+    for file in files:
+        if type(file) is not dict:
+            raise damaged("one of its 'files' is not an object")
+        _expect(file, "name", str)
+        _expect(file, "text", str)
+        references += _expect(file, "links", dict).values()
+    if not all(type(index) is int and 0 <= index < len(files) for index in references):
+        raise damaged("it refers to a rules file that it does not hold")
+    return record
+
+
+def damaged(reason: str) -> RecordError:
+    return RecordError(f"this saved game is damaged: {reason}")
+
+
+def _expect(fields: dict[str, Any], name: str, *types: type) -> Any:
+    if name not in fields:
+        raise damaged(f"it has no '{name}'")
+    if type(fields[name]) not in types:
+        raise damaged(f"its '{name}' is of the wrong kind")
+    return fields[name]

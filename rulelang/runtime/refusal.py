@@ -1,0 +1,88 @@
+"""Say why an action is illegal, in the words of the rule that forbids it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from rulelang.errors import IllegalAction, Span, printable, suggestion
+from rulelang.runtime.actions import Action, ActionKind, words_of
+from rulelang.runtime.layout import ASK, Layout, Slots
+from rulelang.runtime.machine import OVER
+from rulelang.runtime.naming import group_label, label, seat_name
+from rulelang.runtime.trace import Trace
+
+
+def explain(trace: Trace, text: str, legal: tuple[Action, ...]) -> IllegalAction:
+    machine, slots = trace.machine, trace.slots
+    ask = slots[ASK]
+    shown = printable(text[:200])
+    if ask is OVER:
+        return IllegalAction(f"cannot {shown}: the game is over")
+    if ask[0] in machine.chances:
+        return IllegalAction(f"'{shown}' is not one of this chance step's outcomes")
+    decision = machine.decisions[ask[0]]
+    name, *words = words_of(text) or [""]
+    kind = next((kind for kind in decision.actions if kind.name == name), None)
+    if kind is None:
+        known = {kind.name for other in machine.decisions.values() for kind in other.actions}
+        if name in known:
+            offered = ", ".join(dict.fromkeys(action.name for action in legal))
+            reason = f"the decision now is '{decision.name}', which offers {offered}"
+        else:
+            reason = f"there is no action called '{printable(name[:200])}'{suggestion(name, known)}"
+    else:
+        inquiry = Inquiry(machine.layout, slots, kind, words)
+        machine.call(machine.explainers[ask[0], name], slots, ask, inquiry)
+        reason = inquiry.reason + suggestion(text, legal) * (not inquiry.is_about_a_rule)
+    return IllegalAction(f"{seat_name(ask[1])} cannot {shown}: {printable(reason)}")
+
+
+class Inquiry:
+    """Steers an action's generated explainer through the values that a text names."""
+
+    def __init__(self, layout: Layout, slots: Slots, kind: ActionKind, words: list[str]) -> None:
+        self.layout = layout
+        self.slots = slots
+        self.kind = kind
+        self.words = words
+        spoken = " ".join(f"<{p.name}>" for p in kind.parameters if not p.is_silent)
+        self.reason = f"it is written '{f'{kind.name} {spoken}'.strip()}'"
+        self.is_about_a_rule = False
+        self._progress = -1
+
+    def matching(self, index: int, values: Iterable[Any], source: Span) -> list[Any]:
+        """The values of a parameter that the text could mean."""
+        parameters = self.kind.parameters
+        parameter = parameters[index]
+        start = sum(self._width(i) for i in range(index))
+        wanted = self.words[start : start + self._width(index)]
+        if len(wanted) < self._width(index):
+            return []
+        found = [v for v in values if parameter.is_silent or self._words(index, v) == wanted]
+        if not found:
+            what = f"'{' '.join(wanted)}' does not fit" if wanted else "nothing fits"
+            self._note(2 * index + 1, f"{what} '{source.words}' ({source})")
+        return found
+
+    def unmet(self, bound: int, name: str, span: Span) -> None:
+        """A guard has failed, with `bound` of the parameters known."""
+        rule = f"'{name.replace('_', ' ')}': " if name else ""
+        self._note(2 * bound, f"the rules require {rule}{span.words} ({span})")
+
+    def _note(self, progress: int, reason: str) -> None:
+        if progress > self._progress:
+            self._progress, self.reason, self.is_about_a_rule = progress, reason, True
+
+    def _width(self, index: int) -> int:
+        parameter = self.kind.parameters[index]
+        if parameter.type.kind == "group":
+            return max(1, len(self.layout.group_fields[parameter.type.name]))
+        return 0 if parameter.is_silent else 1
+
+    def _words(self, index: int, value: Any) -> list[str]:
+        type_ = self.kind.parameters[index].type
+        if type_.kind != "group":
+            return words_of(label(self.layout, value, type_))
+        fields = [self.slots[value + f.address] for f in self.layout.group_fields[type_.name]]
+        return words_of(group_label(self.layout, type_.name, fields))

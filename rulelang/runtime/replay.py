@@ -1,0 +1,21 @@
+"""Rebuild a state from its start and its steps, for pickles and saved games."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from rulelang.errors import IllegalAction
+from rulelang.runtime.history import Start
+from rulelang.runtime.machine import Mode, Rules
+from rulelang.runtime.record import damaged
+from rulelang.runtime.state import State, begin
+
+
+def replay(rules: Rules, mode: Mode, start: Start, steps: list[Any]) -> State:
+    state = begin(rules._machine(mode), *start)
+    for number, step in enumerate(steps, start=1):
+        try:
+            state = state.apply(step)
+        except IllegalAction as error:
+            raise damaged(f"at action {number}, {error}") from None
+    return state

@@ -1,0 +1,359 @@
+"""The immutable state of a game in progress."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Hashable
+from typing import TYPE_CHECKING, Any
+
+from rulelang import limits
+from rulelang.errors import IllegalAction, PlayError, Problem, UsageError, suggestion
+from rulelang.runtime import history as past
+from rulelang.runtime import layout as at
+from rulelang.runtime.actions import Action, words_of
+from rulelang.runtime.chance import INCREMENT, MASK, MULTIPLIER, scramble
+from rulelang.runtime.machine import OVER, Machine
+from rulelang.runtime.naming import place_name, seat_name
+from rulelang.runtime.view import View, Viewer
+
+if TYPE_CHECKING:
+    from fractions import Fraction
+
+    from rulelang.runtime.events import Event
+    from rulelang.runtime.inspector import Inspector
+    from rulelang.runtime.trace import Trace
+
+_new = object.__new__
+_FULL_TANK = limits.FUEL
+#: Keeps a playout's choices unrelated to the cards, when both have the same seed.
+_PLAYOUT_STREAM = 0x5DEECE66D
+
+
+class State:
+    """A game at one moment. It never changes; `apply` returns the next one.
+
+    States are hashable and picklable. Two are equal when the same rules, players and seed were
+    followed by the same actions. Get the first from `Game.start`.
+    """
+
+    __slots__ = ("_actions", "_history", "_machine", "_slots", "_trace")
+    _machine: Machine
+    _slots: at.Slots
+    _history: past.History
+    _actions: tuple[Action, ...] | None
+    #: The trace of this state or of an ancestor.
+    _trace: Trace | None
+
+    @property
+    def player(self) -> int | None:
+        """The seat to decide, from 0. None at a chance step, and when the game is over."""
+        return self._slots[0][1]  # type: ignore[no-any-return]
+
+    @property
+    def players(self) -> int:
+        """The number of seats."""
+        return self._machine.layout.players
+
+    @property
+    def is_over(self) -> bool:
+        """Whether the game has ended."""
+        return self._slots[0] is OVER
+
+    @property
+    def winners(self) -> tuple[int, ...]:
+        """The seats that won: empty until the game is over, and after it if nobody did."""
+        return self._slots[at.WINNERS]  # type: ignore[no-any-return]
+
+    @property
+    def scores(self) -> tuple[int, ...]:
+        """A score for each seat, all 0 until the game is over."""
+        return self._slots[at.SCORES]  # type: ignore[no-any-return]
+
+    @property
+    def ending(self) -> str | None:
+        """The name of the ending that stopped the game, or None."""
+        return self._slots[at.ENDING]  # type: ignore[no-any-return]
+
+    @property
+    def turns(self) -> int:
+        """How many turns have ended, all players' together."""
+        return self._slots[at.TURNS]  # type: ignore[no-any-return]
+
+    @property
+    def history(self) -> tuple[Action, ...]:
+        """The actions so far, from the first."""
+        return tuple(step for step in past.unwind(self._history)[1] if isinstance(step, Action))
+
+    @property
+    def actions(self) -> tuple[Action, ...]:
+        """The legal actions, in a stable order. Empty only when the game is over.
+
+        Raises PlayError if the rules leave the player with nothing to do.
+        """
+        actions = self._actions
+        if actions is None:
+            slots = self._slots
+            ask = slots[0]
+            try:
+                actions = ask[0](slots, ask)
+            except Exception as error:
+                raise self._machine.failure(error, self) from None
+            if not actions and ask is not OVER:
+                raise self._stuck()
+            self._actions = actions
+        return actions
+
+    def apply(self, action: str) -> State:
+        """Return the state after an action, given as one of `actions` or as its text.
+
+        Raises IllegalAction, which names the rule in the way, or PlayError if a rule fails.
+        """
+        actions = self._actions or self.actions
+        try:
+            chosen = actions[actions.index(action)]
+        except ValueError:
+            chosen = self._find(action)
+        # This is `Machine.step`, written out with literal addresses: it is the hot path.
+        slots = self._slots.copy()
+        slots[2] = _FULL_TANK
+        slots[3] = slots[3][:]
+        try:
+            frame = chosen._run(slots, slots[0], chosen._values)
+            while frame:
+                frame = frame[0](slots, frame)
+        except Exception as error:
+            raise self._machine.failure(error, self, chosen) from None
+        state = _new(State)
+        state._machine = self._machine
+        state._slots = slots
+        state._history = (self._history, chosen)
+        state._actions = None
+        state._trace = self._trace
+        return state
+
+    def playout(self, seed: int | None = None) -> State:
+        """Return the final state after uniformly random play from here.
+
+        `seed` fixes the players' choices; the cards follow the game's own seed. With explicit
+        chance it picks the outcomes too, by their odds. Raises PlayError if the game won't end.
+        """
+        generator = scramble(checked_seed(seed) ^ _PLAYOUT_STREAM)
+        machine, history = self._machine, self._history
+        slots = self._slots.copy()
+        slots[at.WHERE] = slots[at.WHERE][:]
+        is_explicit = machine.mode.explicit
+        action = None
+        try:
+            for _ in range(limits.PLAYOUT_DECISIONS):
+                ask = slots[0]
+                if ask is OVER:
+                    return make_state(machine, slots, history, self._trace)
+                action = None
+                if is_explicit and ask[1] is None:
+                    actions = ask[0](slots, ask, True)
+                elif not (actions := ask[0](slots, ask)):
+                    raise make_state(machine, slots, history, self._trace)._stuck()
+                generator = (generator * MULTIPLIER + INCREMENT) & MASK
+                action = actions[(generator >> 32) * len(actions) >> 32]
+                slots[2] = _FULL_TANK
+                frame = action._run(slots, ask, action._values)
+                while frame:
+                    frame = frame[0](slots, frame)
+                history = (history, action)
+        except Exception as error:
+            # The slots are half changed, so play the good steps again to report them.
+            state = self
+            for step in past.unwind(history)[1][len(past.unwind(self._history)[1]) :]:
+                state = state.apply(step)
+            raise machine.failure(error, state, action) from None
+        message = f"this game has not ended after {limits.PLAYOUT_DECISIONS:,} decisions"
+        last = make_state(machine, slots, history, self._trace)
+        raise PlayError(Problem(machine.span, f"{message}; give it a turn limit"), last)
+
+    @property
+    def is_chance(self) -> bool:
+        """Whether chance moves next, which it does only with `chance="explicit"`."""
+        ask = self._slots[0]
+        return ask[1] is None and ask is not OVER
+
+    @property
+    def outcomes(self) -> tuple[tuple[Action, Fraction], ...]:
+        """At a chance step, each outcome with its probability. Otherwise empty."""
+        from collections import Counter
+        from fractions import Fraction
+
+        if not self.is_chance:
+            return ()
+        ask = self._slots[0]
+        tickets = ask[0](self._slots, ask, True)
+        counts = Counter(tickets)
+        return tuple((action, Fraction(counts[action], len(tickets))) for action in self.actions)
+
+    def view(self, seat: int) -> View:
+        """All that `seat` may see now, and no more."""
+        return View(Viewer(self._machine, self._slots, self._seat(seat)).everything())
+
+    def events(self, seat: int | None) -> tuple[Event, ...]:
+        """What `seat` has seen happen since it last decided, beginning with that action.
+
+        With None: the last action and all that followed from it, with nothing hidden.
+        """
+        from rulelang.runtime import events
+
+        if seat is None:
+            return tuple(events.of_step(self._machine.layout, self._traced().step, None))
+        return events.since_last_decision(self._traced(), self._seat(seat))
+
+    def information_state(self, seat: int) -> str:
+        """All that `seat` has seen so far. Equal for states that the seat cannot tell apart."""
+        from rulelang.runtime import events
+
+        return events.information_state(self._traced(), self._seat(seat))
+
+    def resample(self, seat: int, *, seed: int | None = None) -> State:
+        """A state that `seat` cannot tell from this one, with the hidden cards dealt afresh.
+
+        Cards that the seat saw move stay where it knows them to be. The generator is seeded anew.
+        """
+        from rulelang.runtime.resample import resample
+
+        return resample(self, self._seat(seat), checked_seed(seed))
+
+    @property
+    def world(self) -> Inspector:
+        """Zones, cards and variables by their names in the rules: read-only, nothing hidden."""
+        from rulelang.runtime.inspector import Inspector
+
+        return Inspector(self._machine, self._slots)
+
+    @property
+    def position(self) -> Hashable:
+        """A key for search within one game and table size, without history or generator."""
+        from rulelang.runtime.position import position
+
+        return position(self._machine, self._slots)
+
+    def describe(self, action: str) -> str:
+        """A legal action for its player to read: its text, and where its cards and groups lie."""
+        chosen = self._find(action)
+        layout, slots = self._machine.layout, self._slots
+        places = []
+        for parameter, value in zip(chosen._kind.parameters, chosen._values, strict=True):
+            if parameter.type.kind == "group":
+                places.append(value)
+            elif parameter.type.kind == "card" and value is not None and not self.is_chance:
+                zone = slots[at.WHERE][value]
+                places += [zone] * (layout.audience(zone) != 1 << slots[0][1])
+        names = dict.fromkeys(place_name(layout, slots, place) for place in places)
+        return f"{chosen} [{', '.join(names)}]" if names else str(chosen)
+
+    def measure(self, name: str, seat: int | None = None) -> int:
+        """The value of a `measure` that the rules declare, for `seat` if it takes a player."""
+        measures = self._machine.measures
+        if name not in measures:
+            raise UsageError(f"there is no measure called {name!r}{suggestion(name, measures)}")
+        function, takes_seat = measures[name]
+        arguments = (self._seat(seat),) if takes_seat else ()
+        return int(self._machine.call(function, self._slots, *arguments))
+
+    def to_json(self) -> str:
+        """The saved game: rules, options, seed and actions. It shows every hidden card."""
+        from rulelang.runtime import record
+
+        return record.write(self._machine, self._history)
+
+    @property
+    def _depth(self) -> int:
+        """How many actions have begun and are waiting for this decision."""
+        depth, frame = 0, self._slots[0][2]
+        while frame:
+            depth += self._machine.labels[frame[0]].is_in_action
+            frame = frame[1]
+        return depth
+
+    def _traced(self) -> Trace:
+        from rulelang.runtime.trace import catch_up
+
+        self._trace = catch_up(self._machine, self._history, self._trace)
+        return self._trace
+
+    def _seat(self, seat: object) -> int:
+        if not hasattr(seat, "__index__") or not 0 <= seat.__index__() < self.players:
+            raise UsageError(f"seats are numbered 0 to {self.players - 1}, not {seat!r}")
+        return int(seat.__index__())
+
+    def _find(self, text: object) -> Action:
+        """The legal action that a text means, whatever its spacing and quotes."""
+        from rulelang.runtime.refusal import explain
+
+        if not isinstance(text, str):
+            raise IllegalAction(f"expected one of state.actions, or its text, not {text!r}")
+        if text in self.actions:
+            return self.actions[self.actions.index(text)]
+        words = words_of(text[: limits.FILE_BYTES])
+        for action in self.actions:
+            if words_of(action) == words:
+                return action
+        raise explain(self._traced(), text, self.actions)
+
+    def _stuck(self) -> PlayError:
+        ask = self._slots[0]
+        decision = self._machine.decisions[ask[0]]
+        message = f"{seat_name(ask[1])} has no legal action in '{decision.name}'"
+        return PlayError(Problem(decision.span, message), self)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, State):
+            return NotImplemented
+        return (
+            self.players == other.players
+            and self._machine.rules == other._machine.rules
+            and past.same(self._history, other._history)
+        )
+
+    def __hash__(self) -> int:
+        return hash((self._slots[at.RANDOM], self.turns, past.recent(self._history, 24)))
+
+    def __copy__(self) -> State:
+        return self
+
+    def __deepcopy__(self, memo: object) -> State:
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from rulelang.runtime.replay import replay
+
+        start, steps = past.unwind(self._history)
+        return replay, (self._machine.rules, self._machine.mode, start, steps)
+
+    def __repr__(self) -> str:
+        who = "chance" if self.player is None else seat_name(self.player)
+        status = f"over, winners {self.winners}" if self.is_over else f"{who} to decide"
+        return f"<State after {len(self.history)} actions: {status}>"
+
+
+def make_state(
+    machine: Machine, slots: at.Slots, history: past.History, trace: Trace | None = None
+) -> State:
+    state = _new(State)
+    state._machine = machine
+    state._slots = slots
+    state._history = history
+    state._actions = None
+    state._trace = trace
+    return state
+
+
+def begin(machine: Machine, seed: int | None, scenario: str = "") -> State:
+    """The first state. The seed is None exactly when the machine's chance is explicit."""
+    slots = machine.begin(None if seed is None else scramble(seed), scenario)
+    return make_state(machine, slots, (None, (seed, scenario)))
+
+
+def checked_seed(seed: object) -> int:
+    """A seed as a number below 2**64; a fresh one for None."""
+    if seed is None:
+        return int.from_bytes(os.urandom(6))
+    if not hasattr(seed, "__index__"):
+        raise UsageError(f"a seed is a whole number, not {seed!r}")
+    return int(seed.__index__()) & MASK

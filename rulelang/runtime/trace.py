@@ -1,0 +1,81 @@
+"""Replay a state's history in the traced build, when someone asks what happened.
+
+Plain play keeps only its actions. A state remembers its trace and hands it to its children, so
+asking after every move replays each move once.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from rulelang.runtime.actions import Action
+from rulelang.runtime.chance import scramble
+from rulelang.runtime.history import History
+from rulelang.runtime.journal import Entry
+from rulelang.runtime.layout import ASK, LOG, Slots
+from rulelang.runtime.machine import Machine
+from rulelang.runtime.naming import shown
+
+
+class Step:
+    """One action and all that followed from it. The first step, setup, has no action."""
+
+    __slots__ = ("action", "arguments", "cache", "earlier", "entries", "seat")
+
+    def __init__(self, earlier: Step | None, entries: list[Entry]) -> None:
+        self.earlier = earlier
+        self.entries = entries
+        self.seat: int | None = None
+        self.action: Action | None = None
+        #: The action's values as `naming.shown` gives them, taken before it was carried out.
+        self.arguments: list[Any] = []
+        #: Whatever has been worked out from the steps so far, under a key of its owner's choice.
+        self.cache: dict[Any, Any] = {}
+
+    def since(self, key: Any) -> tuple[Any, list[Step]]:
+        """The latest value cached under `key` (or None), and the steps after it, in order."""
+        steps = []
+        step: Step | None = self
+        while step is not None and key not in step.cache:
+            steps.append(step)
+            step = step.earlier
+        return step.cache[key] if step else None, steps[::-1]
+
+
+class Trace:
+    __slots__ = ("history", "machine", "slots", "step")
+
+    def __init__(self, machine: Machine, history: History, slots: Slots, step: Step) -> None:
+        self.machine = machine
+        self.history = history
+        self.slots = slots
+        self.step = step
+
+
+def catch_up(plain: Machine, history: History, trace: Trace | None) -> Trace:
+    """The trace of `history`, going on from an ancestor's trace if there is one."""
+    pending = []
+    while history[0] is not None and (trace is None or history is not trace.history):
+        pending.append(history)
+        history = history[0]
+    if trace is None or history is not trace.history:
+        machine = plain.rules._machine(plain.mode._replace(traced=True, coverage=False))
+        seed, scenario = history[1]
+        slots = machine.begin(None if seed is None else scramble(seed), scenario)
+        trace = Trace(machine, history, slots, Step(None, slots[LOG]))
+    for history in reversed(pending):
+        trace = _advance(trace, history)
+    return trace
+
+
+def _advance(trace: Trace, history: History) -> Trace:
+    machine, before = trace.machine, trace.slots
+    ask = before[ASK]
+    actions = machine.call(ask[0], before, ask)
+    action = actions[actions.index(history[1])]
+    slots = machine.step(before, action)
+    step = Step(trace.step, slots[LOG])
+    step.seat, step.action = ask[1], action
+    for parameter, value in zip(action._kind.parameters, action._values, strict=True):
+        step.arguments.append(shown(machine.layout, before, value, parameter.type))
+    return Trace(machine, history, slots, step)

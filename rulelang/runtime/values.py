@@ -1,0 +1,196 @@
+"""Operations on values that both the compiler's constant folder and generated code use."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Any, NoReturn
+
+from rulelang import limits
+
+
+class Fault(Exception):
+    """A rule cannot be carried out. Whoever catches this knows which line it was."""
+
+
+class Memo(dict[Any, Any]):
+    """A pure function's results, looked up as `memo[argument]`, and forgotten when too many."""
+
+    __slots__ = ("_function",)
+    SIZE = 8192
+
+    def __init__(self, function: Callable[[Any], Any]) -> None:
+        self._function = function
+
+    def __missing__(self, key: Any) -> Any:
+        if len(self) >= self.SIZE:
+            self.clear()
+        value = self[key] = self._function(key)
+        return value
+
+
+class Field(dict[int, Any]):
+    """A field that only some cards have."""
+
+    __slots__ = ("name",)
+
+    def __init__(self, name: str, values: dict[int, Any]) -> None:
+        super().__init__(values)
+        self.name = name
+
+    def __missing__(self, card: int | None) -> NoReturn:
+        need(card)
+        raise Fault(f"this card has no '{self.name}'; test its type first, with 'is'")
+
+
+def cards_in(mask: int) -> tuple[int, ...]:
+    cards = []
+    while mask:
+        top = mask.bit_length() - 1
+        cards.append(top)
+        mask ^= 1 << top
+    cards.reverse()
+    return tuple(cards)
+
+
+MEMBERS = Memo(cards_in)
+_BYTES = [cards_in(byte) for byte in range(256)]
+NONE_USED = "a value here is none, and the rule needs a real one; test it with 'is none' first"
+
+
+def nth_card(mask: int, index: int) -> int:
+    """`cards_in(mask)[index]`, without listing them."""
+    base = 0
+    while (count := (mask & 0xFFFF).bit_count()) <= index:
+        index -= count
+        mask >>= 16
+        base += 16
+    low = _BYTES[mask & 255]
+    if index < len(low):
+        return base + low[index]
+    return base + 8 + _BYTES[mask >> 8 & 255][index - len(low)]
+
+
+def gather(cards: Iterable[int]) -> int:
+    mask = 0
+    for card in cards:
+        mask |= 1 << card
+    return mask
+
+
+def merge(masks: Iterable[int]) -> int:
+    union = 0
+    for mask in masks:
+        union |= mask
+    return union
+
+
+def need(value: Any) -> Any:
+    if value is None:
+        raise Fault(NONE_USED)
+    return value
+
+
+def bounded(number: int) -> int:
+    if -limits.NUMBER <= number <= limits.NUMBER:
+        return number
+    raise Fault(f"a number has grown past the limit of {limits.NUMBER:,}")
+
+
+def short(items: Any) -> Any:
+    if len(items) > limits.LIST_ITEMS:
+        raise Fault(f"a list has grown past the limit of {limits.LIST_ITEMS:,} items")
+    return items
+
+
+def span(first: int, last: int) -> tuple[int, ...]:
+    return tuple(short(range(first, min(last + 1, first + limits.LIST_ITEMS + 1))))
+
+
+def _span_of(ends: tuple[int, int]) -> tuple[int, ...]:
+    if len(SPANS) > 256:
+        SPANS.clear()
+    return span(*ends)
+
+
+SPANS = Memo(_span_of)
+
+
+def item(items: tuple[Any, ...], position: int) -> Any:
+    if 0 < position <= len(items):
+        return items[position - 1]
+    raise Fault(f"there is no item {position} in a list of {len(items)}; the first is item 1")
+
+
+def with_item(items: tuple[Any, ...], position: int, value: Any) -> tuple[Any, ...]:
+    item(items, position)
+    return (*items[: position - 1], value, *items[position:])
+
+
+def without(items: tuple[Any, ...], unwanted: tuple[Any, ...]) -> tuple[Any, ...]:
+    dropped = set(unwanted)
+    return tuple([value for value in items if value not in dropped])
+
+
+def distinct(items: tuple[Any, ...]) -> tuple[Any, ...]:
+    return tuple(dict.fromkeys(items))
+
+
+def last_items(items: tuple[Any, ...], count: int) -> tuple[Any, ...]:
+    return items[-count:] if count > 0 else ()
+
+
+def nothing_there() -> NoReturn:
+    raise Fault("there is nothing here to take a value from; test with 'is empty' first")
+
+
+def first(items: tuple[Any, ...]) -> Any:
+    return items[0] if items else nothing_there()
+
+
+def last(items: tuple[Any, ...]) -> Any:
+    return items[-1] if items else nothing_there()
+
+
+def largest(items: tuple[Any, ...]) -> Any:
+    return max(items) if items else nothing_there()
+
+
+def smallest(items: tuple[Any, ...]) -> Any:
+    return min(items) if items else nothing_there()
+
+
+def highest(items: tuple[Any, ...], keys: tuple[Any, ...]) -> tuple[Any, ...]:
+    best = max(keys, default=None)
+    return tuple([value for value, key in zip(items, keys, strict=True) if key == best])
+
+
+def lowest(items: tuple[Any, ...], keys: tuple[Any, ...]) -> tuple[Any, ...]:
+    best = min(keys, default=None)
+    return tuple([value for value, key in zip(items, keys, strict=True) if key == best])
+
+
+def arranged(items: tuple[Any, ...], keys: tuple[Any, ...]) -> tuple[Any, ...]:
+    return tuple([items[i] for i in sorted(range(len(items)), key=keys.__getitem__)])
+
+
+def clockwise(seats: tuple[int, ...], start: int) -> tuple[int, ...]:
+    """These seats, beginning with `start` or the next one after it."""
+    cut = sum(seat < start for seat in seats)
+    return seats[cut:] + seats[:cut]
+
+
+def others(seats: tuple[int, ...], seat: int) -> tuple[int, ...]:
+    return tuple([other for other in clockwise(seats, seat) if other != seat])
+
+
+def left_of(seats: tuple[int, ...], seat: int) -> int:
+    for other in seats:
+        if other > seat:
+            return other
+    if not seats:
+        raise Fault("every player has been eliminated, and the game has not ended")
+    return seats[0]
+
+
+def out_of_fuel() -> NoReturn:
+    raise Fault("this rule runs on and on without asking anyone anything; does its loop end?")

@@ -1,0 +1,155 @@
+"""All that one seat may see of a state, and no more."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+from rulelang.runtime import layout as at
+from rulelang.runtime.layout import Holding, Slots, Type
+from rulelang.runtime.machine import OVER, Machine
+from rulelang.runtime.naming import label, place_name, seen_by, shown
+from rulelang.runtime.values import MEMBERS
+
+
+class View:
+    """One seat's view. It keeps no link to the state, so it is safe to hand to a client."""
+
+    __slots__ = ("_json",)
+
+    def __init__(self, data: dict[str, Any]) -> None:
+        self._json = json.dumps(data, ensure_ascii=False)
+
+    def to_json(self) -> str:
+        """The view as JSON text."""
+        return self._json
+
+    def to_dict(self) -> dict[str, Any]:
+        """The view as a fresh dictionary of plain data."""
+        return dict(json.loads(self._json))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, View) and self._json == other._json
+
+    def __hash__(self) -> int:
+        return hash(self._json)
+
+    def __repr__(self) -> str:
+        return f"View({self._json})"
+
+
+class Viewer:
+    """Reads slots as one seat sees them. With no seat, nothing is hidden."""
+
+    def __init__(self, machine: Machine, slots: Slots, seat: int | None) -> None:
+        self.machine = machine
+        self.layout = machine.layout
+        self.slots = slots
+        self.seat = seat
+
+    def everything(self) -> dict[str, Any]:
+        slots, layout = self.slots, self.layout
+        phase = slots[at.PHASE]
+        return {
+            "seat": self.seat,
+            "player": slots[at.ASK][1],
+            "active": slots[at.ACTIVE],
+            "next_player": slots[at.NEXT],
+            "in_play": slots[at.IN_PLAY],
+            "turns": slots[at.TURNS],
+            "phase": None if phase is None else layout.phases[phase],
+            "decision": self._decision(),
+            "is_over": slots[at.ASK] is OVER,
+            "ending": slots[at.ENDING],
+            "winners": slots[at.WINNERS],
+            "scores": slots[at.SCORES],
+            "table": self._holdings(None, 0),
+            "players": [self._holdings(Type("player"), seat) for seat in range(layout.players)],
+            "rows": self._rows(),
+            "cards": self._cards(),
+        }
+
+    def _value(self, value: Any, type_: Type) -> Any:
+        return seen_by(shown(self.layout, self.slots, value, type_), self.seat)
+
+    def _sees(self, zone: int) -> bool:
+        return self.seat is None or bool(self.layout.audience(zone) >> self.seat & 1)
+
+    def _decision(self) -> dict[str, Any] | None:
+        ask = self.slots[at.ASK]
+        if (decision := self.machine.decisions.get(ask[0])) is None:
+            return None
+        pairs = zip(decision.context, ask[3:], strict=True)
+        context = {name: self._value(value, type_) for (name, type_), value in pairs if name}
+        sealed = [
+            self._value(self.slots[choice.address + self.seat], choice.type)
+            for choice, options in self.layout.sealed
+            if self.seat is not None and self.slots[options.address + self.seat] is not None
+        ]
+        return {"name": decision.name, "note": decision.note, "context": context, "sealed": sealed}
+
+    def _holdings(self, holder: Type | None, index: int) -> dict[str, Any]:
+        layout, slots = self.layout, self.slots
+
+        def held(holdings: list[Holding]) -> list[tuple[Holding, int]]:
+            return [(h, h.address + index) for h in holdings if h.holder == holder]
+
+        return {
+            "zones": {
+                z.name: self._zone(a) for z, a in held(layout.zones) if a != at.BOX or slots[a]
+            },
+            "groups": {
+                g.name: list(map(self._group, slots[a])) for g, a in held(layout.group_lists)
+            },
+            "variables": {v.name: self._value(slots[a], v.type) for v, a in held(layout.variables)},
+        }
+
+    def _zone(self, zone: int) -> dict[str, Any]:
+        cards = self.machine.zones.in_order(self.slots, zone)
+        names = [self.layout.names[card] for card in cards] if self._sees(zone) else None
+        return {"count": len(cards), "cards": names}
+
+    def _group(self, group: int) -> dict[str, Any]:
+        layout, slots = self.layout, self.slots
+        kind = layout.group_type(slots, group)
+
+        def read(holdings: list[Holding]) -> dict[str, Any]:
+            return {h.name: self._value(slots[group + h.address], h.type) for h in holdings}
+
+        return {
+            "fields": read(layout.group_fields[kind]),
+            "variables": read(layout.group_variables[kind]),
+            "cards": [layout.names[card] for card in MEMBERS[slots[group]]],
+        }
+
+    def _rows(self) -> dict[str, Any]:
+        layout = self.layout
+        holdings = [*layout.zones, *layout.group_lists, *layout.variables]
+        holders = dict.fromkeys(h.holder for h in holdings if h.holder and h.holder.kind == "row")
+        return {
+            holder.name: {
+                label(layout, row, holder): self._holdings(holder, row)
+                for row in range(len(layout.tables[holder.name].rows))
+            }
+            for holder in holders
+        }
+
+    def _cards(self) -> list[dict[str, Any]]:
+        """The variables of each card in sight, in an order that does not tell copies apart."""
+        layout, slots = self.layout, self.slots
+        found: dict[int, dict[str, Any]] = {}
+        for variable in layout.variables:
+            if variable.holder and variable.holder.kind == "card":
+                for card in MEMBERS[layout.card_types[variable.holder.name]]:
+                    if self._sees(slots[at.WHERE][card]):
+                        value = self._value(slots[variable.address + card], variable.type)
+                        found.setdefault(card, {})[variable.name] = value
+        cards = [
+            {
+                "name": layout.names[card],
+                "zone": place_name(layout, slots, slots[at.WHERE][card]),
+                "variables": variables,
+            }
+            for card, variables in found.items()
+        ]
+        return sorted(cards, key=repr)

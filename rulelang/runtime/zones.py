@@ -1,0 +1,143 @@
+"""Moving cards between zones, and forming and dissolving groups."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from rulelang import limits
+from rulelang.runtime.layout import EMPTIED, GROUP_HOME, SPARE, WHERE, Layout, Slots
+from rulelang.runtime.values import MEMBERS, Fault, gather
+
+
+class Zones:
+    """The operations on one layout's zones. Each changes `slots` in place."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+        self.listed_from = layout.listed_from
+        self.groups_from = layout.groups_from
+        self.order_at = layout.listed_count
+        self.bottom_at = 2 * layout.listed_count
+        self.group_size = layout.group_size
+        ordered = (zone for zone in layout.zones if zone.type.name == "ordered")
+        self.ordered = {zone.address + i for zone in ordered for i in range(zone.copies)}
+        faces = layout.faces
+        self.first_copies = gather(set(faces))
+        self.last_copies = gather({face: card for card, face in enumerate(faces)}.values())
+        holders = (v for v in layout.variables if v.holder and v.holder.kind == "card")
+        self.card_variables = [variable.address for variable in holders]
+
+    def move(self, slots: Slots, card: int, to: int, end: str = "") -> None:
+        where = slots[WHERE]
+        origin = where[card]
+        if origin == to >= self.groups_from:
+            return
+        bit = 1 << card
+        slots[origin] ^= bit
+        if origin >= self.listed_from:
+            self.leave(slots, origin, card)
+        if to >= self.listed_from:
+            self._enter(slots, to, card, end)
+        slots[to] |= bit
+        where[card] = to
+
+    def move_all(self, slots: Slots, cards: tuple[int, ...], to: int, end: str = "") -> None:
+        for card in cards[::-1] if end == "bottom" else cards:
+            self.move(slots, card, to, end)
+
+    def leave(self, slots: Slots, zone: int, card: int) -> None:
+        """Tidy up after a card's bit has been taken out of a listed zone or a group."""
+        if zone >= self.groups_from:
+            if not slots[zone]:
+                home = slots[zone + GROUP_HOME]
+                slots[home] = _dropping(slots[home], zone)
+                slots[EMPTIED] += (zone,)
+        elif card in slots[zone + self.order_at]:
+            slots[zone + self.order_at] = _dropping(slots[zone + self.order_at], card)
+        elif card in slots[zone + self.bottom_at]:
+            slots[zone + self.bottom_at] = _dropping(slots[zone + self.bottom_at], card)
+
+    def _enter(self, slots: Slots, zone: int, card: int, end: str) -> None:
+        if zone >= self.groups_from:
+            if not slots[zone]:
+                slots[slots[zone + GROUP_HOME]] += (zone,)
+        elif end == "bottom":
+            address = zone + (self.order_at if zone in self.ordered else self.bottom_at)
+            slots[address] = (card, *slots[address])
+        elif end or zone in self.ordered:
+            slots[zone + self.order_at] += (card,)
+
+    def shuffle(self, slots: Slots, zone: int) -> None:
+        if self._is_listed(zone) and zone not in self.ordered:
+            slots[zone + self.order_at] = slots[zone + self.bottom_at] = ()
+
+    def in_order(self, slots: Slots, zone: int) -> tuple[int, ...]:
+        """A zone's cards: from the bottom up if it is ordered, else in the deck's order."""
+        cards = slots[zone + self.order_at] if zone in self.ordered else MEMBERS[slots[zone]]
+        return cards  # type: ignore[no-any-return]
+
+    def placed(self, slots: Slots, zone: int) -> tuple[int, ...]:
+        """The cards that have a position in their zone, from the bottom up."""
+        if not self._is_listed(zone):
+            return ()
+        return (*slots[zone + self.bottom_at], *slots[zone + self.order_at])
+
+    def bag(self, slots: Slots, zone: int) -> int:
+        """The cards of a zone that have no position."""
+        return int(slots[zone] & ~gather(self.placed(slots, zone)))
+
+    def next_card(self, slots: Slots, zone: int) -> int | None:
+        """The card that a draw takes, or None if chance must pick it from the bag."""
+        placed = self.placed(slots, zone)
+        if placed and (slots[zone + self.order_at] or len(placed) == slots[zone].bit_count()):
+            return placed[-1]
+        return None
+
+    def _is_listed(self, zone: int) -> bool:
+        return self.listed_from <= zone < self.groups_from
+
+    def new_group(self, slots: Slots, home: int, fields: tuple[Any, ...]) -> int:
+        """An empty group. It appears in `home` when its first card arrives."""
+        block = [0, home, *fields]
+        block += [None] * (self.group_size - len(block))
+        if slots[SPARE]:
+            group: int = slots[SPARE][0]
+            slots[SPARE] = slots[SPARE][1:]
+        else:
+            group = len(slots)
+            if group > limits.SLOTS:
+                raise Fault("too many groups have formed in one turn")
+        slots[group : group + self.group_size] = block
+        return group
+
+    def sweep(self, slots: Slots) -> None:
+        """Let the blocks of dissolved groups be used again."""
+        slots[SPARE] = tuple(sorted({*slots[SPARE], *(g for g in slots[EMPTIED] if not slots[g])}))
+        slots[EMPTIED] = ()
+
+    def one_of_each(self, mask: int) -> int:
+        """The first copy of each card in `mask`."""
+        # With each run of copies given a top bit, subtracting its bottom bit flips just the
+        # lowest bit that is set in the run.
+        return mask & ~((mask | self.last_copies) - self.first_copies)
+
+    def unlike(self, slots: Slots, mask: int) -> tuple[int, ...]:
+        """One of each card in `mask` that differs in its name, its zone or its variables."""
+        cards: tuple[int, ...] = MEMBERS[mask]
+        if self.one_of_each(mask) == mask:
+            return cards
+        faces, where = self.layout.faces, slots[WHERE]
+        chosen: dict[tuple[Any, ...], int] = {}
+        for card in cards:
+            state = [slots[address + card] for address in self.card_variables]
+            chosen.setdefault((faces[card], where[card], *state), card)
+        if len(chosen) == self.one_of_each(mask).bit_count():
+            return tuple(chosen.values())
+        rank = self.layout.place_rank
+        keys = sorted(chosen, key=lambda key: (key[0], rank(slots, key[1]), repr(key[2:])))
+        return tuple([chosen[key] for key in keys])
+
+
+def _dropping(items: tuple[int, ...], value: int) -> tuple[int, ...]:
+    index = items.index(value)
+    return items[:index] + items[index + 1 :]

@@ -1,0 +1,1 @@
+"""Variants, names and types: from syntax trees to a small typed IR."""

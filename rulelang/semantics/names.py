@@ -1,0 +1,155 @@
+"""What a name means, alone or after a dot."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from rulelang.errors import suggestion
+from rulelang.runtime import layout as at
+from rulelang.runtime.layout import Holding, Type
+from rulelang.runtime.values import Field, cards_in
+from rulelang.semantics import types
+from rulelang.semantics.fold import const, load, make, retyped
+from rulelang.semantics.ir import Expr
+from rulelang.semantics.scope import Scope
+from rulelang.semantics.types import INT, PLAYER, list_of, optional
+from rulelang.syntax.nodes import Node
+
+if TYPE_CHECKING:
+    from rulelang.semantics.world import World
+
+#: Names that the engine keeps up to date. A game's own name of the same spelling wins.
+ENGINE = {
+    "active": (at.ACTIVE, PLAYER),
+    "next_player": (at.NEXT, optional(PLAYER)),
+    "turns": (at.TURNS, INT),
+    "winners": (at.WINNERS, list_of(PLAYER)),
+    "scores": (at.SCORES, list_of(INT)),
+}
+_OTHERS = ("me", "players", "seats", "opponents", "box", "Card", "is_over")
+
+
+class Names:
+    def __init__(self, world: World) -> None:
+        self.world = world
+
+    def name(self, node: Node, scope: Scope, hint: Type | None) -> Expr:
+        world, name = self.world, node.text
+        words = world.layout.words.get(hint.name, ()) if hint and hint.kind == "word" else ()
+        if hint is not None and name in words:
+            return const(name, types.required(hint))
+        if name in scope.names:
+            return scope.names[name]
+        if name in world.names:
+            return self._declared(world.names[name], node, scope)
+        if (built_in := self._built_in(node, scope)) is not None:
+            return built_in
+        holders = [holder for holder, other in world.places.declared if other == name and holder]
+        if words:
+            advice = f"; this option is one of {', '.join(words)}"
+        elif holders:
+            example = "me" if holders[0] == PLAYER else "x"
+            advice = f" on its own; say whose it is, like '{example}.{name}'"
+        else:
+            advice = suggestion(name, [*scope.names, *world.names, *ENGINE, *_OTHERS])
+        raise node.fault(f"there is nothing called '{name}'{advice}")
+
+    def me(self, scope: Scope) -> Expr:
+        return scope.names.get("me") or load(at.ACTIVE, PLAYER)
+
+    def _declared(self, declaration: Node, node: Node, scope: Scope) -> Expr:
+        world, name = self.world, node.text
+        match declaration.kind:
+            case "option":
+                return world.options[name]
+            case "row":
+                return world.rows[name]
+            case "table":
+                rows = range(len(world.layout.tables[name].rows))
+                return const(tuple(rows), list_of(Type("row", name)))
+            case "card":
+                return world.cards.of_type(name)
+            case "define" | "measure":
+                return world.expressions.formulas.call(declaration, node, [], scope)
+            case "group":
+                raise node.fault(f"'{name}' is a kind of group; name a list of them instead")
+        holding = world.places.holding(None, name)
+        return self._held(holding, const(holding.address))
+
+    def _built_in(self, node: Node, scope: Scope) -> Expr | None:
+        world, name = self.world, node.text
+        if name in ENGINE:
+            world.layout.reads_turns |= name == "turns"
+            return load(*ENGINE[name])
+        match name:
+            case "me":
+                return self.me(scope)
+            case "players":
+                return world.in_play
+            case "seats":
+                return world.seats
+            case "opponents":
+                return world.expressions.builtins.round_the_table("others", self.me(scope))
+            case "box":
+                return const(at.BOX, Type("zone", "plain"))
+            case "Card":
+                return world.cards.of_type("Card")
+            case "is_over":
+                ending = load(at.ENDING, optional(types.TEXT))
+                return make("ne", types.BOOL, ending, const(None, types.NONE))
+        if name[0] == "p" and name[1:].isascii() and name[1:].isdigit() and len(name) < 4:
+            if not 1 <= int(name[1:]) <= world.layout.players:
+                raise node.fault(f"there is no {name} in a game of {world.layout.players} players")
+            return const(int(name[1:]) - 1, PLAYER)
+        return None
+
+    def _held(self, holding: Holding, address: Expr) -> Expr:
+        # A variable that holds a zone differs from a zone in having no known order.
+        if holding.type.kind == "zone" and holding.type.name:
+            return retyped(address, holding.type)
+        return load(address, holding.type)
+
+    def address(self, whole: Expr, name: str) -> tuple[Holding, Expr] | None:
+        """The zone or variable `whole.name`, if there is one, and where its slot is."""
+        places = self.world.places
+        holder = places.names_of(types.required(whole.type)).get(name)
+        if holder is None:
+            return None
+        holding = places.holding(holder, name)
+        if holder.kind == "card" and holder.name != "Card":
+            cards = cards_in(self.world.cards.of_type(holder.name).value)
+            table = Field(name, {card: holding.address + card for card in cards})
+            return holding, make("lookup", INT, const(table, list_of(INT)), whole)
+        return holding, make("add", INT, whole, const(holding.address))
+
+    def attribute(self, whole: Expr, node: Node) -> Expr:
+        world, name, type_ = self.world, node.text, whole.type
+        if (held := self.address(whole, name)) is not None:
+            return self._held(*held)
+        known = list(world.places.names_of(types.required(type_)))
+        if type_.kind == "row":
+            known += world.columns(type_.name)
+            if name in known:
+                item, values = world.column(type_.name, name)
+                return make("lookup", item, const(values, list_of(item)), whole)
+        elif type_.kind == "card":
+            known += ["name", *world.cards.fields_within(type_.name)]
+            if name in known:
+                table = world.cards.field(name)
+                return make("lookup", table.type.item, table, whole)
+            whole = make("where", types.ZONE, whole)
+            known += ["zone"]
+            if name == "zone":
+                return whole
+        elif type_.kind == "group":
+            for field in world.places.group_fields(type_.name):
+                if field.name == name:
+                    return load(make("add", INT, whole, const(field.address)), field.type)
+                known.append(field.name)
+        if type_.kind in ("card", "zone", "group"):
+            known.append("owner")
+            if name == "owner":
+                return make("owner", optional(PLAYER), whole)
+        what = f"a {type_.name}" if type_.kind == "card" else types.describe(type_)
+        listing = f"; it has {', '.join(dict.fromkeys(known[:15]))}" if known else ""
+        raise node.fault(f"{what} has no '{name}'{suggestion(name, known) or listing}")

@@ -1,0 +1,189 @@
+"""Apply each file's additions and changes to the parts of the files below it."""
+
+from __future__ import annotations
+
+from rulelang import limits
+from rulelang.errors import Problem, RulesError, suggestion
+from rulelang.semantics.extension import Path, extended, with_cells
+from rulelang.semantics.layers import Layer
+from rulelang.semantics.parts import CLAIMS, EDITS, SINGLE, Key, Rules, key_of, named_lines
+from rulelang.syntax.nodes import Node
+
+_KINDS = (
+    *"option require table card group deck zone var groups define procedure phase".split(),
+    *"decision threat action reaction payment trigger ending measure".split(),
+    *CLAIMS,
+)
+
+
+def apply(layers: list[Layer], with_claims: bool) -> Rules:
+    """Merge a game's files. Without claims, invariants and scenarios are left out."""
+    game = [layer.file for layer in layers if _is_a(layer, "game")][-1]
+    merger = _Merger(Rules(game.header, [], {}, {}), with_claims)
+    problems: list[Problem] = []
+    for merger.layer in layers:
+        for index, node in enumerate(merger.layer.file.declarations):
+            try:
+                if node.kind == "note":
+                    merger.rules.notes.extend([node.name] * (merger.layer.file is game))
+                elif node.kind in ("game", "variant", "library"):
+                    if index:
+                        raise node.fault(f"'{node.kind}' belongs on the first line of a file")
+                elif node.kind != "use":
+                    merger.take(node)
+            except RulesError as error:
+                problems += error.problems
+    if problems:
+        raise RulesError(problems[: limits.PROBLEMS])
+    return merger.rules
+
+
+def _is_a(layer: Layer, kind: str) -> bool:
+    return any(node.kind == kind for node in layer.file.declarations[:1])
+
+
+class _Merger:
+    layer: Layer
+
+    def __init__(self, rules: Rules, with_claims: bool) -> None:
+        self.rules = rules
+        self.parts = rules.parts
+        self.with_claims = with_claims
+        self.removed: set[Path] = set()
+        self.changes: list[tuple[Path, str, Node]] = []
+        self.extensions: list[tuple[Key, Layer, Node]] = []
+
+    def take(self, node: Node) -> None:
+        part = node.items[0] if node.kind in ("replace", "extend") else node
+        if not self.with_claims and (node.name if node.kind == "remove" else part.kind) in CLAIMS:
+            return
+        if part.kind == "each":
+            self._take_holdings(part)
+        elif node.kind == "set":
+            self.claim(("set", node.items[0].span.words), node)
+            self.rules.settings[node.items[0].span.words] = node
+        elif part.kind == "phase" or (node.kind == "remove" and node.name == "phase"):
+            self._take_phase(node, part)
+        elif node.kind == "remove":
+            if node.name not in _KINDS:
+                kinds = suggestion(node.name, _KINDS) or ", like 'remove action bank'"
+                raise node.items[0].fault(f"say what kind of part to remove{kinds}")
+            self._remove(self._find((node.name, node.items[1].text), node.items[1]), node)
+        elif node.kind == "replace":
+            self._replace(self._find(key_of(part), part), part)
+        elif node.kind == "extend":
+            self._extend(self._find(key_of(part), part), part)
+        else:
+            self._add(part)
+
+    def claim(self, path: Path, node: Node) -> None:
+        """Note that this file sets, replaces or removes a part, which no stranger may do too."""
+        if path[0] in CLAIMS:
+            return
+        for other, text, place in self.changes:
+            if text not in self.layer.builds_on and other[: len(path)] == path[: len(other)]:
+                name = ".".join(dict.fromkeys(min(path, other, key=len)[1:]))
+                message = f"two variants change '{name}'; use one, or have one extend the other"
+                raise node.fault(message, place)
+        self.changes.append((path, self.layer.file.source.text, node))
+
+    def _find(self, key: Key, place: Node) -> Key:
+        kind, name = key
+        names = [other for other_kind, other in [*self.parts, *self._gone()] if other_kind == kind]
+        held = [other for other in names if other.endswith(f".{name}")]
+        if name in names or (len(held) == 1 and kind != "scenario"):
+            return kind, name if name in names else held[0]
+        if kind in SINGLE:
+            raise place.fault(f"the game has no '{kind}' to change; write it as a new one")
+        others = [other_kind for other_kind, other in self.parts if other == name]
+        hint = f", but there is a {others[0]} of that name" if others else suggestion(name, names)
+        raise place.fault(f"there is no {kind} called '{name}'{hint}")
+
+    def _gone(self) -> list[Key]:
+        return [(path[0], path[1]) for path in self.removed if len(path) == 2]
+
+    def _add(self, node: Node) -> None:
+        key = key_of(node)
+        if key in self.parts:
+            what = key[0] if key[0] in SINGLE else f"{key[0]} '{key[1]}'"
+            message = f"there is already a {what}; to change it, write 'replace' or 'extend' first"
+            raise node.fault(message, self.parts[key])
+        self.parts[key] = _whole(node)
+
+    def _remove(self, key: Key, node: Node) -> None:
+        self.claim(("set", key[1]) if key[0] == "option" else key, node)
+        self.parts.pop(key, None)
+        self.removed.add(key)
+        if key[0] == "option":
+            self.rules.settings.pop(key[1], None)
+
+    def _replace(self, key: Key, node: Node) -> None:
+        old = self.parts.get(key)
+        self.claim(("set", key[1]) if key[0] == "option" else key, node)
+        if key[0] == "option":
+            self.rules.settings.pop(key[1], None)
+        if old is not None and old.kind == "held" and node.kind != "held":
+            node = old.having(old.items[0], node)
+        self.parts[key] = _whole(node)
+        # What a stranger added must not depend on which of the two came first.
+        for other, layer, extension in self.extensions:
+            if other == key and layer.file.source.text not in self.layer.builds_on:
+                self.parts[key] = extended(self.parts[key], extension, key, self)
+
+    def _extend(self, key: Key, node: Node) -> None:
+        if key[0] in ("option", "zone", "var", "groups", "require", *SINGLE[:3]):
+            raise node.fault(f"a {key[0]} has no lines to add to; write 'replace' instead")
+        if key in self.parts:
+            self.parts[key] = extended(self.parts[key], node, key, self)
+            self.extensions.append((key, self.layer, node))
+
+    def _take_holdings(self, each: Node) -> None:
+        holder = each.items[0]
+        for line in each.lines:
+            if line.kind == "drop":
+                name = f"{holder.text}.{line.name}"
+                kinds = [kind for kind, other in [*self.parts, *self._gone()] if other == name]
+                self._remove(self._find((kinds[0] if kinds else "var", name), line), line)
+                continue
+            part = line.items[0] if line.kind in EDITS else line
+            held = Node("held", part.source, part.start, part.end, (holder, part))
+            if line is part:
+                self._add(held)
+            else:
+                change = self._replace if line.kind == "replace" else self._extend
+                change(self._find(key_of(held), part), held)
+
+    def _take_phase(self, node: Node, part: Node) -> None:
+        """A phase is named on its own, although it stands inside the turn or the round."""
+        if node.kind == "remove":
+            wanted = node.items[1]
+            node = Node("drop", node.source, node.start, node.end, (wanted,))
+        elif node is not part:
+            wanted = part.items[0]
+        elif part.items[1] is not None and part.items[1].items:
+            wanted = part.items[1].items[0]
+        else:
+            wanted = None
+        homes = {
+            name: key
+            for key in (("round", "round"), ("turn", "turn"))
+            if key in self.parts
+            for name, line in named_lines(self.parts[key])
+            if line.kind == "phase"
+        }
+        gone = {path[2]: (path[0], path[1]) for path in self.removed if path[0] in SINGLE}
+        key = {**gone, **homes}.get(wanted.text) if wanted else self._find(("turn", "turn"), node)
+        if key is None:
+            hint = suggestion(wanted.text, homes)
+            raise wanted.fault(f"there is no phase called '{wanted.text}'{hint}")
+        block = Node("block", node.source, node.start, node.end, (node,))
+        self._extend(key, Node(key[0], node.source, node.start, node.end, (block,)))
+
+
+def _whole(node: Node) -> Node:
+    """A complete declaration, in the form that `Rules` holds."""
+    block = node.items[-1]
+    for line in block.items if block is not None and block.kind == "block" else ():
+        if line.kind in EDITS:
+            raise line.fault(f"this changes a line, so its {node.kind} needs 'extend' before it")
+    return node.having(node.items[0], with_cells(block)) if node.kind == "table" else node

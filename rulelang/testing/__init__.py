@@ -1,0 +1,1 @@
+"""Property-test a game's rules."""
