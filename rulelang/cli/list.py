@@ -1,0 +1,46 @@
+"""`rulelang list`: the bundled games and house rules."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+import click
+
+import rulelang
+from rulelang import bundled
+from rulelang.cli import flags, terminal
+from rulelang.rulebook.words import table_sizes
+from rulelang.semantics.files import Reader
+
+
+@click.command("list")
+@flags.as_json
+def command(as_json: bool) -> None:
+    """List the bundled games and house rules."""
+    games = [_game(name) for name in bundled.paths("", "classics")]
+    variants = [_variant(name) for name in bundled.paths("variants")]
+    if as_json:
+        click.echo(json.dumps({"games": games, "variants": variants}, indent=1))
+        return
+    console = terminal.console()
+    rows = [(g["name"], table_sizes(g["players"]), g["about"] or g["title"]) for g in games]
+    console.print(terminal.table(("Game", "Players", "About"), rows))
+    console.print()
+    variants.sort(key=lambda variant: variant["extends"])
+    rows = [(v["name"], v["extends"], v["about"] or v["title"]) for v in variants]
+    console.print(terminal.table(("Variant", "Extends", "About"), rows))
+
+
+def _game(name: str) -> dict[str, Any]:
+    return {**_heading(name), "players": list(rulelang.load(name).players)}
+
+
+def _variant(name: str) -> dict[str, Any]:
+    return {**_heading(name), "extends": Reader().open(name, "variant").header.items[1].text}
+
+
+def _heading(name: str) -> dict[str, Any]:
+    file = Reader().open(name, "game")
+    about = " ".join(node.name for node in file.declarations if node.kind == "note")
+    return {"name": name, "title": file.header.name, "about": about, "path": file.path}
