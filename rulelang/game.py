@@ -14,6 +14,7 @@ from rulelang.errors import (
     printable,
     suggestion,
 )
+from rulelang.runtime.chance import MASK
 from rulelang.runtime.machine import Machine, Mode
 from rulelang.runtime.state import State, begin, checked_seed
 from rulelang.semantics import options as declared_options
@@ -87,7 +88,7 @@ class Game:
             if machine is None:
                 machine = self._machine(Mode(self._table_size(players)))
                 self._seeded[machine.mode.players] = machine
-            return begin(machine, checked_seed(seed))
+            return begin(machine, seed & MASK if type(seed) is int else checked_seed(seed))
         if chance != "explicit":
             raise UsageError(f"chance is 'seeded' or 'explicit', not {chance!r}")
         if seed is not None:

@@ -15,7 +15,7 @@ TEXT_LENGTH = 2_000
 NUMBER = 10**15
 ACTIONS = 10_000
 #: Work allowed between two decisions, in worst-case expression nodes.
-FUEL = 50_000_000
+FUEL = 200_000_000
 #: Work allowed for all the values that are worked out while loading.
 LOAD_FUEL = 2_000_000
 #: Decisions after which a playout gives up on a game that does not end.

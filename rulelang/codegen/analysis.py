@@ -8,7 +8,7 @@ from rulelang.runtime.layout import BOX, Layout
 from rulelang.semantics.ir import LOOPS, Expr, Function, Local, Program, Stmt, statements_in
 
 #: Work up to this many expression nodes is not charged to the fuel tank.
-FREE_WORK = 5_000
+FREE_WORK = 25_000
 _GROUPS = 16
 _CALLS = ("call", "turn")
 
@@ -61,9 +61,16 @@ class Costs:
         self.program = program
         self.layout: Layout = program.layout
         self._known: dict[object, int] = {}
+        self._values: dict[Local, Expr] = {}
+
+    def note(self, local: Local, value: Expr) -> None:
+        """Remember what a local stands for, which it does for good."""
+        self._values[local] = value
 
     def most_items(self, items: Expr) -> int | None:
         """How long a list or a set of cards can be, if that is known."""
+        if items.op == "local" and items.value in self._values:
+            return self.most_items(self._values[items.value])
         if items.type.kind == "cards":
             if items.op == "const":
                 return int(items.value or 0).bit_count()
@@ -77,6 +84,10 @@ class Costs:
                 return len(items.args)
             case "members" | "map" | "distinct" | "without" | "others" | "clockwise" | "need":
                 return self.most_items(items.args[0])
+            case "highest" | "lowest" | "arranged" | "mark":
+                return self.most_items(items.args[0])
+            case "let":
+                return self.most_items(items.args[1])
             case "in_order":
                 return len(self.layout.names)
             case "lookup":
@@ -102,6 +113,8 @@ class Costs:
         if not expr.args and expr.op != "call":
             return 1
         if expr not in self._known:
+            if expr.op == "let":
+                self.note(expr.value, expr.args[0])
             if expr.op in LOOPS:
                 cost = self.of_expr(expr.args[0]) + self._of_loop(
                     expr.args[0], self.of_iteration(expr)

@@ -10,10 +10,12 @@ from typing import Any
 from rulelang.codegen.analysis import Costs
 from rulelang.codegen.decisions import Decisions
 from rulelang.codegen.expressions import Expressions
+from rulelang.codegen.inline import inlined
 from rulelang.codegen.routines import Routines
 from rulelang.codegen.writer import Writer
 from rulelang.errors import fault
 from rulelang.runtime import actions, values
+from rulelang.runtime.layout import Layout
 from rulelang.runtime.machine import Machine, Mode, Rules
 from rulelang.runtime.zones import Zones
 from rulelang.semantics.evaluate import HELPERS
@@ -24,6 +26,7 @@ _TOO_DEEP = "this rule is nested too deeply to compile; move part of it to a pro
 
 
 def build(program: Program, rules: Rules, mode: Mode) -> Machine:
+    program = inlined(program)
     zones = Zones
     if mode.traced:
         from rulelang.runtime.journal import Journal as zones
@@ -87,6 +90,14 @@ def _execute(machine: Machine) -> None:
     exec(code, machine.namespace)
 
 
+def _owners(layout: Layout) -> dict[int, int | None]:
+    """The seat, if any, that has each zone and each list of groups."""
+    holdings = (*layout.zones, *layout.group_lists)
+    return {
+        h.address + i: layout.owner([], h.address + i) for h in holdings for i in range(h.copies)
+    }
+
+
 def _toolbox(machine: Machine) -> dict[str, Any]:
     """Everything that generated code may use. It has no other builtins."""
     zones, layout = machine.zones, machine.layout
@@ -94,19 +105,20 @@ def _toolbox(machine: Machine) -> dict[str, Any]:
     methods += "store reveal tell picked".split() if machine.mode.traced else []
     helpers = (*HELPERS, "nth_card", "nothing_there", "out_of_fuel", "MEMBERS")
     return {
-        "__builtins__": {f.__name__: f for f in (abs, len, set, sum, tuple)},
+        "__builtins__": {f.__name__: f for f in (abs, len, sum, tuple)},
         **{name: getattr(values, name) for name in helpers},
         **{name: getattr(zones, name) for name in methods},
+        "ALL_UNLIKE": values.Memo(zones.if_all_unlike),
         "BIT": tuple(1 << card for card in range(len(layout.names))),
         "FACES": tuple(layout.faces),
         "MEMO_SIZE": values.Memo.SIZE,
         "ONE_OF_EACH": values.Memo(lambda cards: values.cards_in(zones.one_of_each(cards))),
+        "OWNERS": _owners(layout),
         "SPANS": values.SPANS,
         "broken": machine.broken,
         "end_of_turn": machine.end_of_turn,
         "finish": machine.finish,
         "numbered": actions.numbered,
-        "owner": layout.owner,
         "reach": machine.reached.add,
         "too_many": actions.too_many,
     }

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from rulelang.codegen.expressions import Expressions
+from rulelang.codegen.sharing import is_safe
 from rulelang.runtime import layout as at
 from rulelang.runtime.chance import INCREMENT, MASK, MULTIPLIER
-from rulelang.semantics.ir import Stmt
+from rulelang.semantics.ir import Expr, Stmt
 
 #: Every subset of this many cards fits in `MEMBERS`, which then beats counting bits.
 _SMALL_DECK = 10
@@ -55,10 +56,7 @@ class Effects:
         out, write = self.out, self.write
         if not self.is_traced:
             for arg in stmt.args:
-                if any(
-                    part.op not in ("const", "local")
-                    for part in (arg.args if arg.op == "load" else [arg])
-                ):
+                if not is_safe(arg):
                     out.line(write.value(arg))
         elif stmt.op == "reveal":
             out.line(f"reveal(s, {', '.join(map(write.value, stmt.args))})")
@@ -68,7 +66,7 @@ class Effects:
 
     def _move(self, stmt: Stmt) -> None:
         out, write, layout = self.out, self.write, self.layout
-        what, zone = stmt.args
+        what, zone, *origin = stmt.args
         end = f", {out.constant(stmt.value)}" if stmt.value else ""
         is_plain = zone.type.name == "plain" or (zone.type.name == "shuffled" and not end)
         is_plain = is_plain and zone.type.kind == "zone"
@@ -77,11 +75,20 @@ class Effects:
             out.line(f"{helper}(s, {write.value(what)}, {write.value(zone)}{end})")
             return
         card, to = write.named(what), write.named(zone)
+        if origin and self._is_unlisted(origin[0]):
+            out.line(f"bit = BIT[{card}]; s[{write.value(origin[0])}] ^= bit")
+            out.line(f"s[{to}] |= bit; s[{at.WHERE}][{card}] = {to}")
+            return
         out.line(f"where = s[{at.WHERE}]; origin = where[{card}]; bit = BIT[{card}]")
         out.line("s[origin] ^= bit")
         if layout.listed_count or layout.group_lists:
             out.line(f"if origin >= {layout.listed_from}: leave(s, origin, {card})")
         out.line(f"s[{to}] |= bit; where[{card}] = {to}")
+
+    def _is_unlisted(self, zone: Expr) -> bool:
+        if zone.op == "const":
+            return bool(zone.value < self.layout.listed_from)
+        return zone.type.kind == "zone" and zone.type.name == "plain"
 
     def _chance(self, stmt: Stmt, target: str) -> None:
         out = self.out

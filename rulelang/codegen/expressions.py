@@ -43,7 +43,6 @@ _TEMPLATES = {
     "single": "BIT[{0}]",
     "members": "MEMBERS[{0}]",
     "where": f"s[{at.WHERE}][{{0}}]",
-    "owner": "owner(s, {0})",
     "in_order": "in_order(s, {0})",
     "bag": "bag(s, {0})",
     "next_card": "next_card(s, {0})",
@@ -61,6 +60,8 @@ class Expressions:
         #: The functions that have been called, by their Python names; some are yet to be written.
         self.functions: dict[Function, str] = {}
         self.unwritten: list[Function] = []
+        #: How many places so far draw on the fuel tank, or call something that may.
+        self.charges = 0
         self._points: dict[Point, int] = {}
 
     def value(self, expr: Expr) -> str:
@@ -101,6 +102,9 @@ class Expressions:
         match op:
             case "and" | "or":
                 return self._logic(expr, as_test=False)
+            case "not" if args[0].op in ("lt", "le"):
+                left, right = map(self.value, args[0].args)
+                return f"({left} {'>=' if args[0].op == 'lt' else '>'} {right})"
             case "not":
                 return f"(not {self.test(args[0])})"
             case "nonempty" | "has":
@@ -144,11 +148,19 @@ class Expressions:
             case "largest" | "smallest" if args[0].op == "list" and len(args[0].args) == 2:
                 one, other = map(self.named, args[0].args)
                 return f"({one} if {one} {'>' if op == 'largest' else '<'} {other} else {other})"
+            case "owner":
+                zone, groups = self.named(args[0]), self.machine.layout.groups_from
+                return f"OWNERS[{zone} if {zone} < {groups} else s[{zone} + {at.GROUP_HOME}]]"
+            case "item":
+                items, place = map(self.named, args)
+                is_within = f"0 < {place} <= len({items})"
+                return f"({items}[{place} - 1] if {is_within} else item({items}, {place}))"
             case "in_order" if args[0].type.name == "ordered":
                 return f"s[{self.value(args[0])} + {self.machine.layout.listed_count}]"
         return None
 
     def _bind(self, let: Expr) -> None:
+        self.costs.note(let.value, let.args[0])
         self.out.line(f"{self.out.local(let.value)} = {self.value(let.args[0])}")
 
     def mark(self, point: Point) -> None:
@@ -194,6 +206,7 @@ class Expressions:
 
     def _call(self, expr: Expr) -> str:
         name = self.function(expr.value)
+        self.charges += 1
         return f"{name}({', '.join(['s', *map(self.value, expr.args)])})"
 
     def write_function(self, function: Function) -> None:
@@ -214,6 +227,7 @@ class Expressions:
             out.line(f"return {result}")
 
     def charge(self, work: str | int) -> None:
+        self.charges += 1
         self.out.line(f"s[{at.FUEL}] = fuel = s[{at.FUEL}] - {work}")
         self.out.line("if fuel < 0: out_of_fuel()")
 
@@ -246,6 +260,8 @@ class Expressions:
             return planes
         items = self.items(source, self.costs.of_iteration(expr))
         name = out.fresh()
+        if op in ("highest", "lowest"):
+            return self._best(expr, items, name)
         out.line(f"{name} = " + {"map": "[]", "flat": "[]", "any": "False"}.get(op, "0"))
         with out.block(f"for {out.local(expr.value)} in {items}:"), self.provided(test):
             step = {"map": ".append({})", "flat": " += {}", "sum": " += {}", "merged": " |= {}"}
@@ -257,3 +273,13 @@ class Expressions:
         if op == "find":
             out.line("else: nothing_there()")
         return f"tuple({name})" if op in ("map", "flat") else name
+
+    def _best(self, loop: Expr, items: str, name: str) -> str:
+        out = self.out
+        each, best = out.local(loop.value), out.fresh()
+        out.line(f"{name} = ()")
+        with out.block(f"for {each} in {items}:"), self.provided(loop.args[1]):
+            key, beats = self.named(loop.args[2]), ">" if loop.op == "highest" else "<"
+            out.line(f"if not {name} or {key} {beats} {best}: {name} = [{each}]; {best} = {key}")
+            out.line(f"elif {key} == {best}: {name}.append({each})")
+        return f"tuple({name})"

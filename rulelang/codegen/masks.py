@@ -118,14 +118,14 @@ class Masks:
             return None
         by_value = {v: [c for c in table if table[c] == v] for v in set(table.values()) if v}
         digits = (1 << i for i in range(max(table.values()).bit_length()))
-        by_digit = {d: cards for d in digits if (cards := [c for c in table if table[c] & d])}
+        by_digit = {d: plane for d in digits if (plane := [c for c in table if table[c] & d])}
         planes = min(by_value, by_digit, key=len)
         if len(planes) > _MOST_PLANES:
             return None
         cards = self.write.named(source.args[0])
         counts = [
-            f"({cards} & {self.out.constant(sum(1 << c for c in plane))}).bit_count()"
+            f"({cards} & {self.out.constant(sum(1 << c for c in members))}).bit_count()"
             + f" * {weight}" * (weight != 1)
-            for weight, plane in sorted(planes.items())
+            for weight, members in sorted(planes.items())
         ]
         return f"({' + '.join(counts) or '0'})"

@@ -20,7 +20,7 @@ from rulelang.semantics.types import BOOL, INT
 
 #: After this many statements a resuming function hands over, so that none copies too much.
 _LONGEST_COPY = 40
-_MIN_LOOP_WORK = 50
+_MIN_LOOP_WORK = 200
 
 
 class Rest(NamedTuple):

@@ -112,6 +112,7 @@ class Layout:
         self.initial[SCORES] = (0,) * players
         self.initial[WINNERS] = self.initial[EMPTIED] = self.initial[SPARE] = ()
         self._by_address: dict[int, Holding] = {}
+        self._ranks: dict[int, tuple[int, int, int]] = {}
 
     @property
     def groups_from(self) -> int:
@@ -168,5 +169,7 @@ class Layout:
         if zone >= len(self.initial):
             home = slots[zone + GROUP_HOME]
             return 1, home, slots[home].index(zone) if slots[zone] else -1
-        holding = self.holding(zone)
-        return 0, self.zones.index(holding), zone - holding.address
+        if not self._ranks:
+            zones = enumerate(self.zones)
+            self._ranks = {z.address + i: (0, n, i) for n, z in zones for i in range(z.copies)}
+        return self._ranks[zone]

@@ -95,6 +95,8 @@ class Machine:
         self.zones = zones
         self.span = span
         self.opening = layout.opening_slots()
+        self.opening[FUEL] = FULL_TANK
+        self._is_traced = mode.traced
         self.source = ""
         self.namespace: dict[str, Any] = {}
         #: The rule behind each line of `source`.
@@ -119,8 +121,7 @@ class Machine:
         slots = self.opening.copy()
         slots[WHERE] = slots[WHERE][:]
         slots[RANDOM] = generator
-        slots[FUEL] = FULL_TANK
-        if self.mode.traced:
+        if self._is_traced:
             slots[LOG] = []
         try:
             frame = self.entries[entry](slots, ())
@@ -153,16 +154,19 @@ class Machine:
         self, slots: Slots, ending: str, winners: tuple[int, ...] | None, scores: tuple[int, ...]
     ) -> None:
         """End the game. With None for `winners`, the highest scores win."""
-        if len(scores) != self.mode.players:
+        if len(scores) != self.layout.players:
             raise Fault(f"there are {len(scores)} scores for {self.mode.players} seats")
         if winners is None:
             best = max(scores)
-            winners = tuple([seat for seat, score in enumerate(scores) if score == best])
+            if scores.count(best) == 1:
+                winners = (scores.index(best),)
+            else:
+                winners = tuple([seat for seat, score in enumerate(scores) if score == best])
         elif len(winners) > 1:
             winners = tuple(sorted(set(winners)))
         slots[ASK] = OVER
         slots[ENDING], slots[WINNERS], slots[SCORES] = ending, winners, scores
-        if self.mode.traced:
+        if self._is_traced:
             self.zones.ended(slots, ending, winners)  # type: ignore[attr-defined]
 
     def end_of_turn(self, frame: Frame) -> Frame:

@@ -346,8 +346,12 @@ def make_state(
 
 def begin(machine: Machine, seed: int | None, scenario: str = "") -> State:
     """The first state. The seed is None exactly when the machine's chance is explicit."""
-    slots = machine.begin(None if seed is None else scramble(seed), scenario)
-    return make_state(machine, slots, (None, (seed, scenario)))
+    state = _new(State)
+    state._machine = machine
+    state._slots = machine.begin(None if seed is None else scramble(seed), scenario)
+    state._history = (None, (seed, scenario))
+    state._actions = state._trace = None
+    return state
 
 
 def checked_seed(seed: object) -> int:

@@ -159,16 +159,6 @@ def smallest(items: tuple[Any, ...]) -> Any:
     return min(items) if items else nothing_there()
 
 
-def highest(items: tuple[Any, ...], keys: tuple[Any, ...]) -> tuple[Any, ...]:
-    best = max(keys, default=None)
-    return tuple([value for value, key in zip(items, keys, strict=True) if key == best])
-
-
-def lowest(items: tuple[Any, ...], keys: tuple[Any, ...]) -> tuple[Any, ...]:
-    best = min(keys, default=None)
-    return tuple([value for value, key in zip(items, keys, strict=True) if key == best])
-
-
 def arranged(items: tuple[Any, ...], keys: tuple[Any, ...]) -> tuple[Any, ...]:
     return tuple([items[i] for i in sorted(range(len(items)), key=keys.__getitem__)])
 

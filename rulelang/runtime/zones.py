@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from itertools import groupby
 from typing import Any
 
 from rulelang import limits
 from rulelang.runtime.layout import EMPTIED, GROUP_HOME, SPARE, WHERE, Layout, Slots
-from rulelang.runtime.values import MEMBERS, Fault, gather
+from rulelang.runtime.values import MEMBERS, Fault, Memo, cards_in, gather
 
 
 class Zones:
@@ -24,6 +25,7 @@ class Zones:
         faces = layout.faces
         self.first_copies = gather(set(faces))
         self.last_copies = gather({face: card for card, face in enumerate(faces)}.values())
+        self._copies = Memo(self._by_face)
         holders = (v for v in layout.variables if v.holder and v.holder.kind == "card")
         self.card_variables = [variable.address for variable in holders]
 
@@ -121,21 +123,29 @@ class Zones:
         # lowest bit that is set in the run.
         return mask & ~((mask | self.last_copies) - self.first_copies)
 
-    def unlike(self, slots: Slots, mask: int) -> tuple[int, ...]:
+    def if_all_unlike(self, mask: int) -> tuple[int, ...]:
+        """The cards in `mask` if no two are copies, and otherwise none."""
+        return cards_in(mask) if self.one_of_each(mask) == mask else ()
+
+    def unlike(self, slots: Slots, mask: int) -> list[int]:
         """One of each card in `mask` that differs in its name, its zone or its variables."""
-        cards: tuple[int, ...] = MEMBERS[mask]
-        if self.one_of_each(mask) == mask:
-            return cards
-        faces, where = self.layout.faces, slots[WHERE]
-        chosen: dict[tuple[Any, ...], int] = {}
-        for card in cards:
-            state = [slots[address + card] for address in self.card_variables]
-            chosen.setdefault((faces[card], where[card], *state), card)
-        if len(chosen) == self.one_of_each(mask).bit_count():
-            return tuple(chosen.values())
-        rank = self.layout.place_rank
-        keys = sorted(chosen, key=lambda key: (key[0], rank(slots, key[1]), repr(key[2:])))
-        return tuple([chosen[key] for key in keys])
+        where, rank = slots[WHERE], self.layout.place_rank
+        result: list[int] = []
+        for copies in self._copies[mask]:
+            if len(copies) == 1:
+                result += copies
+                continue
+            chosen: dict[Any, int] = {}
+            for card in copies:
+                key: Any = rank(slots, where[card])
+                if self.card_variables:
+                    key = key, repr([slots[address + card] for address in self.card_variables])
+                chosen.setdefault(key, card)
+            result += [chosen[key] for key in sorted(chosen)]
+        return result
+
+    def _by_face(self, mask: int) -> list[tuple[int, ...]]:
+        return [tuple(run) for _, run in groupby(cards_in(mask), self.layout.faces.__getitem__)]
 
 
 def _dropping(items: tuple[int, ...], value: int) -> tuple[int, ...]:

@@ -58,7 +58,8 @@ class Actions:
         if action.items[2] is None and (is_reaction or "turn" not in self.declared):
             example = "to some_threat" if is_reaction else "in some_phase"
             raise action.items[0].fault(f"say when this may be done, like '{example}'")
-        for place in children(action.items[2]) or [None]:
+        places: list[Node | None] = [*children(action.items[2])]
+        for place in places or [None]:
             name = place.text if place else "turn"
             known = [
                 n for n, node in self.declared.items() if (node.kind == "threat") == is_reaction

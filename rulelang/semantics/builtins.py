@@ -125,9 +125,10 @@ class Builtins:
             raise node.items[1].fault(f"{types.describe(key.type)} cannot be put in order")
         whole, each = Local("", items.type), Local(local.name, local.type)
         key = substitute(key, {local: read(each)})
+        if name != "sorted":
+            return make(name, items.type, items, TRUE, key, value=each)
         keys = make("map", list_of(key.type), read(whole), TRUE, key, value=each)
-        op = "arranged" if name == "sorted" else name
-        return bind(whole, items, make(op, items.type, read(whole), keys))
+        return bind(whole, items, make("arranged", items.type, read(whole), keys))
 
     def round_the_table(self, name: str, seat: Expr) -> Expr:
         in_play = self.world.in_play

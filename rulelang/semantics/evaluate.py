@@ -12,7 +12,7 @@ from rulelang.semantics.ir import LOOPS, Expr, Local
 
 #: The ops that are plain calls of the function of that name in `runtime/values.py`.
 HELPERS = """gather merge need bounded short span item with_item without distinct last_items first
-last largest smallest highest lowest arranged clockwise others left_of""".split()
+last largest smallest arranged clockwise others left_of""".split()
 
 STRICT: dict[str, Callable[..., Any]] = {
     **{name: getattr(values, name) for name in HELPERS},
@@ -80,12 +80,14 @@ class Evaluator:
     def _loop(self, expr: Expr, env: dict[Local, Any]) -> Any:
         source, test, body = expr.args
         items = self.value(source, env)
-        found = []
-        for env[expr.value] in values.cards_in(items) if expr.op == "keep" else items:
+        passed, found = [], []
+        for item in values.cards_in(items) if expr.op == "keep" else items:
+            env[expr.value] = item
             if self.value(test, env):
                 if expr.op == "any":
                     return True
-                found.append(env[expr.value] if expr.op == "keep" else self.value(body, env))
+                passed.append(item)
+                found.append(self.value(body, env))
                 if expr.op == "find":
                     return found[0]
         match expr.op:
@@ -95,7 +97,10 @@ class Evaluator:
             case "merged":
                 return values.merge(found)
             case "keep":
-                return values.gather(found)
+                return values.gather(passed)
+            case "highest" | "lowest":
+                best = (max if expr.op == "highest" else min)(found, default=None)
+                return tuple(item for item, key in zip(passed, found, strict=True) if key == best)
             case "sum":
                 return sum(found)
             case "any":

@@ -15,6 +15,8 @@ from rulelang.semantics.types import BOOL, INT, NONE, list_of
 #: Folding is optional, so one expression gets little time.
 _FOLD_FUEL = 20_000
 _INLINE_SIZE = 70
+_MOST_COPIES = 8
+_UNROLLED_SIZE = 100
 
 
 def const(value: Any, type_: Type = INT) -> Expr:
@@ -136,6 +138,8 @@ def _add(op: str, type_: Type, args: Args, value: Any) -> Expr | None:
     left, right = args
     if right.op == "const" and right.value == 0 and not left.type.optional:
         return left
+    if op == "add" and left.op == "const" and left.value == 0 and not right.type.optional:
+        return right
     return None
 
 
@@ -184,6 +188,11 @@ def _reduction(op: str, type_: Type, args: Args, value: Any) -> Expr | None:
             part = part if op == "merge" else make("single", type_, part)
             result = make("union", type_, result, part)
         return result
+    if items.op == "list" and op in ("len", "total") and len(items.args) <= _MOST_COPIES:
+        result = const(0)
+        for part in items.args:
+            result = make("add", INT, result, part if op == "total" else const(1))
+        return result
     if items.op not in ("map", "flat"):
         return None
     source, test, body = items.args
@@ -200,6 +209,38 @@ def _reduction(op: str, type_: Type, args: Args, value: Any) -> Expr | None:
     return make(loop, type_, source, test, TRUE if loop == "any" else body, value=items.value)
 
 
+def _unrolled(op: str, type_: Type, args: Args, local: Local) -> Expr | None:
+    """A short loop over a few known items, written out so that each is a constant."""
+    source, test, body = args
+    if source.op == "list":
+        items = source.args
+        if any(item.op not in ("const", "local") for item in items) and len(items) > 1:
+            return None
+    elif source.op == "const" and type(source.value) is tuple and len(source.value) <= _MOST_COPIES:
+        items = tuple(const(item, local.type) for item in source.value)
+    else:
+        return None
+    is_unfiltered = test.op == "const" and test.value
+    if not (op in ("any", "sum", "merged") or (op == "map" and is_unfiltered)):
+        return None
+    if len(items) > 1 and len(items) * (test.size + body.size) > _UNROLLED_SIZE:
+        return None
+    if op == "map":
+        return make("list", type_, *[_with(local, item, body) for item in items])
+    result = FALSE if op == "any" else const(0, type_)
+    for item in items:
+        part = test if op == "any" else make("if", type_, test, body, const(0, type_))
+        joining = {"any": "or", "sum": "add", "merged": "union"}[op]
+        result = make(joining, type_, result, _with(local, item, part))
+    return result
+
+
+def _with(local: Local, item: Expr, body: Expr) -> Expr:
+    if item.op in ("const", "local"):
+        return substitute(body, {local: item})
+    return bind(local, item, body)
+
+
 def _loop(op: str, type_: Type, args: Args, value: Any) -> Expr | None:
     source, test, body = args
     is_identity = body.op == "local" and body.value is value
@@ -209,6 +250,8 @@ def _loop(op: str, type_: Type, args: Args, value: Any) -> Expr | None:
         # A loop over a filter is one loop with both tests.
         earlier = substitute(source.args[1], {source.value: read(value)})
         return make(op, type_, source.args[0], all_of(earlier, test), body, value=value)
+    if (unrolled := _unrolled(op, type_, args, value)) is not None:
+        return unrolled
     if source.op == "members" and (op == "any" or test.op != "const"):
         # Filter cards as a set, where the code generator can often do without a loop.
         cards = source.args[0]

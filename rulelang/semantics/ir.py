@@ -15,14 +15,15 @@ Expressions are pure. By `op`, with their `args` and [`value`]:
 and the loops, each `(source, test, body) [Local]` over the items of a list that pass the test:
 
     map   flat (joins lists)   merged (joins sets)   sum   any (no body)   find (the first body)
-    keep (a set of cards to those that pass; no body)
+    keep (a set of cards to those that pass; no body)   highest, lowest (the items, by the body)
 
 Statements, by `op`, with their `args`, {`blocks`} and [`value`]; `local` is what they bind:
 
     assign(value)   store(address, value)   if(test) {then, else}   while(test) {body}
     for(list) {body}   call(*arguments) [routine]   turn(seat) [routine]   return   end_turn
     ask(seat, *arguments) [decision]   chance(list or cards)   finish(winners, scores) [ending]
-    move(card or list of cards, zone) [end]   new_group(home, *fields)   shuffle(zone)   sweep
+    move(card or list of cards, zone, [the card's zone, if known]) [end]
+    new_group(home, *fields)   shuffle(zone)   sweep
     reveal(cards, seat or none)   tell(*values) [kind]   check(test, *watches) [Claim]
     mark [Point]
 
@@ -38,7 +39,7 @@ from rulelang.errors import Span
 from rulelang.runtime.actions import ActionKind, DecisionKind
 from rulelang.runtime.layout import Layout, Type
 
-LOOPS = frozenset(["map", "flat", "merged", "sum", "any", "find", "keep"])
+LOOPS = frozenset(["map", "flat", "merged", "sum", "any", "find", "keep", "highest", "lowest"])
 STATE_READS = frozenset(["load", "where", "owner", "in_order", "bag", "next_card", "mark"])
 _NO_LOCALS: frozenset[Local] = frozenset()
 

@@ -93,7 +93,7 @@ class Moves:
                 assign(card, make("next_card", CARD, source), span),
                 *when(is_hidden, [bag], span),
             ]
-        move = Stmt("move", span, (read(card), to), value=_ENDS[destination.kind])
+        move = Stmt("move", span, (read(card), to, source), value=_ENDS[destination.kind])
         one = [*self._refill(source, has_cards, span), *when(has_cards, [*pick, move], span)]
         if count.op == "const" and count.value == 1:
             return steps + one

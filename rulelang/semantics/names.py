@@ -9,8 +9,8 @@ from rulelang.runtime import layout as at
 from rulelang.runtime.layout import Holding, Type
 from rulelang.runtime.values import Field, cards_in
 from rulelang.semantics import types
-from rulelang.semantics.fold import const, load, make, retyped
-from rulelang.semantics.ir import Expr
+from rulelang.semantics.fold import all_of, bind, const, load, make, read, retyped
+from rulelang.semantics.ir import Expr, Local
 from rulelang.semantics.scope import Scope
 from rulelang.semantics.types import INT, PLAYER, list_of, optional
 from rulelang.syntax.nodes import Node
@@ -138,9 +138,12 @@ class Names:
                 table = world.cards.field(name)
                 return make("lookup", table.type.item, table, whole)
             whole = make("where", types.ZONE, whole)
-            known += ["zone"]
+            groups = {node.name.lower(): node.name for node in world.rules.all("group")}
+            known += ["zone", *groups]
             if name == "zone":
                 return whole
+            if name in groups:
+                return self._as_group(whole, Type("group", groups[name], optional=True))
         elif type_.kind == "group":
             for field in world.places.group_fields(type_.name):
                 if field.name == name:
@@ -153,3 +156,16 @@ class Names:
         what = f"a {type_.name}" if type_.kind == "card" else types.describe(type_)
         listing = f"; it has {', '.join(dict.fromkeys(known[:15]))}" if known else ""
         raise node.fault(f"{what} has no '{name}'{suggestion(name, known) or listing}")
+
+    def _as_group(self, zone: Expr, kind: Type) -> Expr:
+        """The zone if it is a group of this kind, and otherwise none."""
+        places, layout = self.world.places, self.world.layout
+        local = Local("", types.ZONE)
+        test = make("le", types.BOOL, const(layout.listed_from + layout.listed_count), read(local))
+        if len(self.world.rules.all("group")) > 1:
+            lists = [key for key, node in places.declared.items() if node.kind == "groups"]
+            own = [h for key in lists if (h := places.holding(*key)).type.item.name == kind.name]
+            homes = const(tuple(h.address + i for h in own for i in range(h.copies)), list_of(INT))
+            home = load(make("add", INT, read(local), const(at.GROUP_HOME)), INT)
+            test = all_of(test, make("contains", types.BOOL, home, homes))
+        return bind(local, zone, make("if", kind, test, read(local), const(None, kind)))

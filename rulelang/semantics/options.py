@@ -43,7 +43,7 @@ class Option(NamedTuple):
             return fits and all(self._replace(type=INT).allows(item) for item in value)
         if type(value) is not {"int": int, "bool": bool, "word": str}[self.type.kind]:
             return False
-        return value in self.choices if self.choices is not None else abs(value) <= limits.NUMBER
+        return value in (self.choices or range(-limits.NUMBER, limits.NUMBER + 1))
 
 
 def declared(rules: Rules) -> dict[str, Option]:

@@ -53,7 +53,9 @@ class World:
         self.evaluator = Evaluator()
         self.options = {name: const(values[name], o.type) for name, o in options.items()}
         self.layout.words = {
-            name: tuple(o.choices or ()) for name, o in options.items() if o.type.kind == "word"
+            name: tuple(map(str, o.choices or ()))
+            for name, o in options.items()
+            if o.type.kind == "word"
         }
         #: The declaration behind each name that an expression can use.
         self.names: dict[str, Node] = {}

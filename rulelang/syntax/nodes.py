@@ -61,7 +61,7 @@ class Node:
                 stack += [item for item in node.items[::-1] if item is not None]
 
     def fault(self, message: str, related: Node | None = None) -> RulesError:
-        return fault(self.span, message, related and related.span)
+        return fault(self.span, message, related.span if related else None)
 
 
 def children(node: Node | None) -> list[Node]:

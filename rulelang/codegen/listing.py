@@ -1,0 +1,216 @@
+"""The Python that lists a decision's legal actions."""
+
+from __future__ import annotations
+
+from contextlib import ExitStack
+
+from rulelang import limits
+from rulelang.codegen.expressions import Expressions
+from rulelang.codegen.sharing import inputs_of, is_safe, shared
+from rulelang.runtime import layout as at
+from rulelang.semantics.choices import possible_cards
+from rulelang.semantics.fold import TRUE, all_of, make
+from rulelang.semantics.ir import ActionRule, Choice, Decision, Expr, Guard
+
+#: Every subset of this many cards fits in a memo.
+CHUNK = 13
+_MOST_CHUNKS = 4
+
+
+class Listing:
+    """For an action with the table `A`, `A[key]` is one action and `As[values]` a tuple of them."""
+
+    def __init__(self, write: Expressions) -> None:
+        self.write = write
+        self.out = write.out
+        self.costs = write.costs
+        self.layout = write.machine.layout
+        self.zones = write.machine.zones
+
+    def emit(self, decision: Decision, tables: list[str], unpack: str) -> None:
+        out, write = self.out, self.write
+        if not any(rule.guards or rule.choices for rule in decision.actions):
+            out.line(f"return ({''.join(f'{table}, ' for table in tables)})")
+            return
+        start, charges = len(out.lines), write.charges
+        values, rules = shared(decision)
+        for local, value in values.items():
+            self.costs.note(local, value)
+            out.line(f"{out.local(local)} = {write.value(value)}")
+        only = rules[0] if len(rules) == 1 and not rules[0].guards else None
+        if only is not None and self._is_listed_whole(only):
+            parts = self._whole(only.choices[0], tables[0])
+        else:
+            parts = []
+            out.line("legal = []")
+            for rule, table in zip(rules, tables, strict=True):
+                self._rule(rule, table)
+        listing = out.cut(start)
+        out.span = decision.kind.span
+        out.line(unpack)
+        if write.charges > charges:
+            out.line(f"s[{at.FUEL}] = {limits.FUEL}")
+        out.paste(listing, deeper=0)
+        if parts:
+            out.line(f"return {' + '.join(parts)}")
+            return
+        if sum(map(self._most_actions, rules)) > limits.ACTIONS:
+            out.line(f"if len(legal) > {limits.ACTIONS}: too_many()")
+        out.line("return tuple(legal)")
+
+    def _most_actions(self, rule: ActionRule) -> int:
+        most = 1
+        for choice in rule.choices:
+            items = self.costs.most_items(choice.source)
+            most *= limits.LIST_ITEMS if items is None else items
+        return most
+
+    def _possible(self, choice: Choice) -> int:
+        cards = possible_cards(self.layout, choice.source)
+        return cards & self.layout.card_types[choice.local.type.name]
+
+    def _has_copies(self, choice: Choice) -> bool:
+        return self.zones.one_of_each(self._possible(choice)) != self._possible(choice)
+
+    def _may_read_alike(self, choice: Choice) -> bool:
+        """Whether two values of a parameter can have one name."""
+        if choice.local.type.kind != "card":
+            return choice.local.type.kind == "group"
+        return self._has_copies(choice) and (choice.is_scattered or bool(self.zones.card_variables))
+
+    def _is_listed_whole(self, rule: ActionRule) -> bool:
+        if len(rule.choices) != 1 or self._may_read_alike(choice := rule.choices[0]):
+            return False
+        return choice.local.type.kind == "card" or not choice.guards
+
+    def _filtered(self, choice: Choice) -> Expr:
+        self.out.span = choice.span
+        if choice.local.type.kind != "card":
+            return choice.source
+        test = all_of(*(guard.test for guard in choice.guards))
+        return make("keep", choice.source.type, choice.source, test, TRUE, value=choice.local)
+
+    def _whole(self, choice: Choice, table: str) -> list[str]:
+        """Tuples that together have the actions for all of one parameter's values."""
+        out = self.out
+        values = self.write.value(self._filtered(choice))
+        if choice.local.type.kind != "card" or self._possible(choice).bit_count() <= CHUNK:
+            return [f"{table}s[{values}]"]
+        cards = out.named(values)
+        if self._has_copies(choice):
+            last, first = map(out.constant, (self.zones.last_copies, self.zones.first_copies))
+            cards = out.named(f"{cards} & ~(({cards} | {last}) - {first})")
+        elif (size := len(self.layout.names)) <= CHUNK * _MOST_CHUNKS:
+            full = 2**CHUNK - 1
+            return [
+                f"{table}c[{i // CHUNK}][{cards} >> {i} & {full}]" for i in range(0, size, CHUNK)
+            ]
+        return [f"{table}w({cards})"]
+
+    def _provided(self, guards: list[Guard], blocks: ExitStack) -> None:
+        for guard in guards:
+            self.out.span = guard.span
+            blocks.enter_context(self.write.provided(guard.test))
+
+    def _rule(self, rule: ActionRule, table: str) -> None:
+        out = self.out
+        if any(guard.test.op == "const" for guard in rule.guards):
+            return
+        out.span = rule.kind.span
+        with ExitStack() as blocks:
+            # Most actions are ruled out soonest by having nothing to choose from.
+            source = rule.choices[0].source if rule.choices else None
+            if source is not None and source.op == "inter" and source.size <= 8 and is_safe(source):
+                if not self.write.machine.mode.coverage:
+                    blocks.enter_context(out.block(f"if {self.write.value(source)}:"))
+            self._provided(rule.guards, blocks)
+            if not rule.choices:
+                out.line(f"legal.append({table})")
+            elif self._is_listed_whole(rule):
+                out.line(f"legal += {' + '.join(self._whole(rule.choices[0], table))}")
+            elif not any(map(self._may_read_alike, rule.choices)):
+                self._each(rule, table, "legal")
+            else:
+                out.line("found = []")
+                self._each(rule, table, "found")
+                with out.block("if found:"):
+                    out.line("legal += found if len({*found}) == len(found) else numbered(found)")
+
+    def _work(self, rule: ActionRule) -> list[int]:
+        """The uncharged work for each value of each parameter."""
+        costs, work = self.costs, [20]
+        for choice in rule.choices[::-1]:
+            work[-1] += sum(costs.of_expr(guard.test) for guard in choice.guards)
+            items = (
+                0 if costs.is_charged(choice.source, work[-1]) else costs.most_items(choice.source)
+            )
+            work.append(costs.of_expr(choice.source) + work[-1] * (items or 0))
+        return work[-2::-1]
+
+    def _each(self, rule: ActionRule, table: str, into: str) -> None:
+        out = self.out
+        values = [out.local(choice.local) for choice in rule.choices]
+        fields: list[str] = []
+        with ExitStack() as blocks:
+            for choice, work in zip(rule.choices, self._work(rule), strict=True):
+                is_last = choice is rule.choices[-1]
+                if is_last and self._remembered(choice, work, values, fields, table, into):
+                    break
+                self._loop(choice, work, blocks)
+                if choice.local.type.kind == "group":
+                    named = self.layout.group_fields[choice.local.type.name]
+                    fields += [f"s[{out.local(choice.local)} + {field.address}]" for field in named]
+                if is_last:
+                    out.line(f"{into}.append({table}[{', '.join(values + fields)}])")
+            if self._most_actions(rule) > 100 * limits.ACTIONS:
+                out.line(f"if len({into}) > {limits.ACTIONS}: too_many()")
+
+    def _loop(self, choice: Choice, work: int, blocks: ExitStack) -> None:
+        out, write = self.out, self.write
+        name, source = out.local(choice.local), self._filtered(choice)
+        if choice.local.type.kind != "card":
+            blocks.enter_context(out.block(f"for {name} in {write.items(source, work)}:"))
+            self._provided(choice.guards, blocks)
+            return
+        cards = write.named(source)
+        blocks.enter_context(out.block(f"if {cards}:"))
+        if self.costs.is_charged(choice.source, work):
+            write.charge(f"({cards}).bit_count() * {work}")
+        items = f"MEMBERS[{cards}]"
+        if self._may_read_alike(choice):
+            items = f"ALL_UNLIKE[{cards}] or unlike(s, {cards})"
+        elif self._has_copies(choice):
+            items = f"ONE_OF_EACH[{cards}]"
+        blocks.enter_context(out.block(f"for {name} in {items}:"))
+
+    def _remembered(
+        self, choice: Choice, work: int, values: list[str], fields: list[str], table: str, into: str
+    ) -> bool:
+        """List the last parameter's actions from a memo, if a few readings of the state settle them."""
+        out, write = self.out, self.write
+        found = None if choice.local.type.kind in ("card", "group") else inputs_of(choice)
+        if found is None or (self.costs.most_items(choice.source) or limits.ACTIONS) > 100:
+            return False
+        inputs, guards = found
+        out.span = choice.span
+        items = write.named(choice.source)
+        with out.block(f"if {items}:"):
+            for local, value in inputs.items():
+                out.line(f"{out.local(local)} = {write.value(value)}")
+            needed = {out.local(v) for guard in guards for v in guard.test.free - {choice.local}}
+            key = [*values[:-1], *fields, *sorted(needed - set(values), key=lambda v: int(v[1:]))]
+            is_fixed = not choice.source.reads and {*map(out.local, choice.source.free)} <= set(key)
+            memo = out.constant({})
+            out.line(f"key = {', '.join(key + [items] * (not is_fixed)) or '()'}")
+            with out.block(f"if (known := {memo}.get(key)) is None:"):
+                out.line("known = []")
+                with ExitStack() as blocks:
+                    if self.costs.is_charged(choice.source, work):
+                        write.charge(f"len({items}) * {work}")
+                    blocks.enter_context(out.block(f"for {values[-1]} in {items}:"))
+                    self._provided(guards, blocks)
+                    out.line(f"known.append({table}[{', '.join(values + fields)}])")
+                out.line(f"if len({memo}) >= MEMO_SIZE: {memo}.clear()")
+                out.line(f"{memo}[key] = known")
+            out.line(f"{into} += known")
+        return True
