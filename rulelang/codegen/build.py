@@ -101,7 +101,8 @@ def _owners(layout: Layout) -> dict[int, int | None]:
 def _toolbox(machine: Machine) -> dict[str, Any]:
     """Everything that generated code may use. It has no other builtins."""
     zones, layout = machine.zones, machine.layout
-    methods = "move move_all leave shuffle in_order bag next_card new_group sweep unlike".split()
+    methods = "move move_all move_set leave shuffle in_order bag next_card".split()
+    methods += "new_group sweep unlike".split()
     methods += "store reveal tell picked".split() if machine.mode.traced else []
     helpers = (*HELPERS, "nth_card", "nothing_there", "out_of_fuel", "MEMBERS")
     return {

@@ -70,6 +70,9 @@ class Effects:
         end = f", {out.constant(stmt.value)}" if stmt.value else ""
         is_plain = zone.type.name == "plain" or (zone.type.name == "shuffled" and not end)
         is_plain = is_plain and zone.type.kind == "zone"
+        if what.op == "members" and is_plain and not self.is_traced:
+            out.line(f"move_set(s, {write.value(what.args[0])}, {write.value(zone)})")
+            return
         if what.type.kind == "list" or self.is_traced or not is_plain:
             helper = "move_all" if what.type.kind == "list" else "move"
             out.line(f"{helper}(s, {write.value(what)}, {write.value(zone)}{end})")
@@ -93,7 +96,8 @@ class Effects:
     def _chance(self, stmt: Stmt, target: str) -> None:
         out = self.out
         items = self.write.named(stmt.args[0])
-        out.line(f"if not {items}: nothing_there()")
+        if not stmt.value and not (stmt.args[0].op == "const" and stmt.args[0].value):
+            out.line(f"if not {items}: nothing_there()")
         out.line(f"s[{at.RANDOM}] = r = (s[{at.RANDOM}] * {MULTIPLIER} + {INCREMENT}) & {MASK}")
         is_set = stmt.args[0].type.kind == "cards"
         if is_set and len(self.layout.names) > _SMALL_DECK:

@@ -142,6 +142,13 @@ class Expressions:
             case "bounded":
                 name = self.named(args[0])
                 return f"({name} if -1073741823 < {name} < 1073741823 else bounded({name}))"
+            case "first" if args[0].op == "members":
+                cards = self.named(args[0].args[0])
+                return f"(({cards} & -{cards}).bit_length() - 1 if {cards} else nothing_there())"
+            case "left_of" if args[1].op != "const":
+                seats, seat = map(self.named, args)
+                after = out.named(f"({seat} + 1) % {self.machine.layout.players}")
+                return f"({after} if {after} in {seats} else left_of({seats}, {seat}))"
             case "first" if args[0].op != "const":
                 name = self.named(args[0])
                 return f"({name}[0] if {name} else nothing_there())"

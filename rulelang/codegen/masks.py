@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
 
+from rulelang.codegen.sharing import is_safe
 from rulelang.runtime.layout import Layout
 from rulelang.runtime.values import cards_in
 from rulelang.semantics.choices import possible_cards
@@ -63,18 +65,15 @@ class Masks:
         if op == "not" and card in test.free:
             cards = out.named(cards)
             return f"({cards} ^ {self._narrow(cards, args[0], card, possible)[0]})", possible
+        if card in test.free and is_safe(test) and (allowed := self._allowed(test, card, possible)):
+            return f"({cards} & {allowed})", possible
         name = out.fresh()
         out.line(f"{name} = {cards}")
-        if op == "or" and card in test.free:
-            first = out.named(self._narrow(name, args[0], card, possible)[0])
-            return (
-                f"({first} | {self._narrow(f'({name} ^ {first})', args[1], card, possible)[0]})",
-                possible,
-            )
+        if op == "or" or card not in test.free:
+            self._narrow_to_any(name, _alternatives(test, card), card, possible)
+            return name, possible
         with out.block(f"if {name}:"):
-            if card not in test.free:
-                out.line(f"if not {write.test(test)}: {name} = 0")
-            elif op == "let" and card not in args[0].free:
+            if op == "let" and card not in args[0].free:
                 out.line(f"{out.local(test.value)} = {write.value(args[0])}")
                 out.line(f"{name} = {self._narrow(name, args[1], card, possible)[0]}")
             elif (allowed := self._allowed(test, card, possible)) is not None:
@@ -86,6 +85,30 @@ class Masks:
                 with out.block(f"for {each} in MEMBERS[{name}]:"):
                     out.line(f"if not {write.test(test)}: {name} ^= BIT[{each}]")
         return name, possible
+
+    def _narrow_to_any(self, name: str, tests: list[Expr], card: Local, possible: int) -> None:
+        """Leave in the variable `name` the cards that pass one of the tests."""
+        out, write = self.out, self.write
+        if not tests:
+            out.line(f"{name} = 0")
+        elif card not in tests[0].free:
+            with ExitStack() as blocks:
+                if not is_safe(tests[0]):
+                    blocks.enter_context(out.block(f"if {name}:"))
+                blocks.enter_context(out.block(f"if not {write.test(tests[0])}:"))
+                self._narrow_to_any(name, tests[1:], card, possible)
+        elif len(tests) == 1:
+            out.line(f"{name} = {self._narrow(name, tests[0], card, possible)[0]}")
+        else:
+            passed = out.fresh()
+            out.line(f"{passed} = {self._narrow(name, tests[0], card, possible)[0]}")
+            with out.block(f"if {passed} != {name}:"):
+                if len(tests) == 2 and card not in tests[1].free:
+                    out.line(f"if not {write.test(tests[1])}: {name} = {passed}")
+                else:
+                    out.line(f"{name} ^= {passed}")
+                    self._narrow_to_any(name, tests[1:], card, possible)
+                    out.line(f"{name} |= {passed}")
 
     def _allowed(self, test: Expr, card: Local, possible: int) -> str | None:
         """A mask for a test that compares the card with something that is the same for all."""
@@ -129,3 +152,9 @@ class Masks:
             for weight, members in sorted(planes.items())
         ]
         return f"({' + '.join(counts) or '0'})"
+
+
+def _alternatives(test: Expr, card: Local) -> list[Expr]:
+    if test.op != "or" or card not in test.free:
+        return [test]
+    return [part for arg in test.args for part in _alternatives(arg, card)]

@@ -119,7 +119,7 @@ class Machine:
     def begin(self, generator: int | None, entry: str = "") -> Slots:
         """Run from the start to the first decision."""
         slots = self.opening.copy()
-        slots[WHERE] = slots[WHERE][:]
+        slots[WHERE] = slots[WHERE].__copy__()
         slots[RANDOM] = generator
         if self._is_traced:
             slots[LOG] = []
@@ -134,7 +134,7 @@ class Machine:
     def step(self, slots: Slots, action: Action) -> Slots:
         """The slots after a legal action. Errors come out raw, for `failure`."""
         slots = slots.copy()
-        slots[WHERE] = slots[WHERE][:]
+        slots[WHERE] = slots[WHERE].__copy__()
         slots[FUEL] = FULL_TANK
         slots[LOG] = []
         frame = action._run(slots, slots[0], action._values)

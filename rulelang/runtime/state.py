@@ -116,7 +116,7 @@ class State:
         # This is `Machine.step`, written out with literal addresses: it is the hot path.
         slots = self._slots.copy()
         slots[2] = _FULL_TANK
-        slots[3] = slots[3][:]
+        slots[3] = slots[3].__copy__()
         try:
             frame = chosen._run(slots, slots[0], chosen._values)
             while frame:

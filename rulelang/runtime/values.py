@@ -127,6 +127,9 @@ def with_item(items: tuple[Any, ...], position: int, value: Any) -> tuple[Any, .
 
 
 def without(items: tuple[Any, ...], unwanted: tuple[Any, ...]) -> tuple[Any, ...]:
+    if len(unwanted) == 1 and items.count(unwanted[0]) == 1:
+        index = items.index(unwanted[0])
+        return items[:index] + items[index + 1 :]
     dropped = set(unwanted)
     return tuple([value for value in items if value not in dropped])
 

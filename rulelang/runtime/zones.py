@@ -47,6 +47,21 @@ class Zones:
         for card in cards[::-1] if end == "bottom" else cards:
             self.move(slots, card, to, end)
 
+    def move_set(self, slots: Slots, cards: int, to: int) -> None:
+        """`move_all` for a set of cards and a zone that keeps no order."""
+        where, listed_from = slots[WHERE], self.listed_from
+        rest = cards
+        while rest:
+            bit = rest & -rest
+            rest ^= bit
+            card = bit.bit_length() - 1
+            origin = where[card]
+            where[card] = to
+            slots[origin] ^= bit
+            if origin >= listed_from:
+                self.leave(slots, origin, card)
+        slots[to] |= cards
+
     def leave(self, slots: Slots, zone: int, card: int) -> None:
         """Tidy up after a card's bit has been taken out of a listed zone or a group."""
         if zone >= self.groups_from:

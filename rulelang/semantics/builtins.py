@@ -8,7 +8,17 @@ from rulelang.errors import suggestion
 from rulelang.runtime import values
 from rulelang.semantics import types
 from rulelang.semantics.conversions import present
-from rulelang.semantics.fold import TRUE, all_of, bind, const, make, negated, read, substitute
+from rulelang.semantics.fold import (
+    FALSE,
+    TRUE,
+    all_of,
+    bind,
+    const,
+    make,
+    negated,
+    read,
+    substitute,
+)
 from rulelang.semantics.ir import Expr, Local, Stmt
 from rulelang.semantics.scope import Scope
 from rulelang.semantics.types import BOOL, INT, PLAYER, list_of
@@ -103,15 +113,16 @@ class Builtins:
 
     def _some(self, tests: Expr, wanted: bool) -> Expr:
         """Whether some item of a list of tests comes out as `wanted`."""
+        if tests.op == "list" and len(tests.args) <= 8:
+            found = FALSE
+            for test in tests.args:
+                found = make("or", BOOL, found, _comes_out(test, wanted))
+            return found
         if tests.op not in ("map", "flat"):
             each = Local("", tests.type.item)
             tests = Expr("map", tests.type, (tests, TRUE, read(each)), each)
         source, test, body = tests.args
-        if tests.op == "flat":
-            body = self._some(body, wanted)
-        else:
-            body = make("nonempty", BOOL, body) if body.type.kind == "cards" else present(body)
-            body = body if wanted else negated(body)
+        body = self._some(body, wanted) if tests.op == "flat" else _comes_out(body, wanted)
         return make("any", BOOL, source, all_of(test, body), TRUE, value=tests.value)
 
     def _ranking(self, name: str, node: Node, scope: Scope) -> Expr:
@@ -171,3 +182,8 @@ class Builtins:
             items = self.check.as_cards(items, node)
         scope.before.append(Stmt("chance", node.span, (items,), local=local))
         return read(local)
+
+
+def _comes_out(test: Expr, wanted: bool) -> Expr:
+    test = make("nonempty", BOOL, test) if test.type.kind == "cards" else present(test)
+    return test if wanted else negated(test)

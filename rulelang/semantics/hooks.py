@@ -81,7 +81,7 @@ class Hooks:
         if (ending := self.world.rules.parts.get(("ending", line.name))) is None:
             hint = suggestion(line.name, [node.name for node in self.world.rules.all("ending")])
             raise line.items[0].fault(f"there is no ending called '{line.name}'{hint}")
-        return [self._call(ending, body.scope, is_forced=True), Stmt("return", line.span)]
+        return [self._call(ending, body.scope, is_forced=True)]
 
     def _call(self, node: Node, scope: Scope, is_forced: bool) -> Stmt:
         used = {word.text for word in node.items[-1].walk() if word.kind == "NAME"}
@@ -124,7 +124,8 @@ class Hooks:
             if won.type.kind == "player":
                 won = make("list", seats.type, check.converted(won, PLAYER, node, scope))
             won = check.converted(won, seats.type, clauses["winners"], scope)
-        steps.append(assign(winners, won, clauses.get("winners", node).span))
+        if "winners" in clauses or "scores" not in clauses:
+            steps.append(assign(winners, won, clauses.get("winners", node).span))
         if "scores" not in clauses:
             seat = Local("", PLAYER)
             point = make(

@@ -85,7 +85,7 @@ class Moves:
         to = _fixed(self._destination(destination, scope), steps, span)
         card = Local("", CARD)
         has_cards = make("nonempty", BOOL, load(source, CARDS))
-        pick = [Stmt("chance", span, (load(source, CARDS),), local=card)]
+        pick = [Stmt("chance", span, (load(source, CARDS),), local=card, value=True)]
         if self.world.places.is_listed(source.type):
             bag = Stmt("chance", span, (make("bag", CARDS, source),), local=card)
             is_hidden = make("eq", BOOL, read(card), NOTHING)
