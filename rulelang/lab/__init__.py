@@ -1,0 +1,19 @@
+"""Bots, simulation and comparison: what does a house rule do to the game?"""
+
+from rulelang.lab.bots import BotError, bot_named, decide
+from rulelang.lab.intervals import Estimate
+from rulelang.lab.results import Results
+from rulelang.lab.simulation import Interrupted, WorkersLost, simulate
+from rulelang.lab.situation import Situation
+
+__all__ = [
+    "BotError",
+    "Estimate",
+    "Interrupted",
+    "Results",
+    "Situation",
+    "WorkersLost",
+    "bot_named",
+    "decide",
+    "simulate",
+]

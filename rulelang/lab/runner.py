@@ -1,0 +1,188 @@
+"""Share a run's games among workers, and keep every finished game whatever befalls them."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import os
+import pickle
+import signal
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+
+from rulelang.errors import UsageError, printable
+from rulelang.lab.match import Plan
+from rulelang.lab.tally import Failure, Tally
+
+#: Seconds of play in one batch: long beside the cost of sending it, short beside a person's wait.
+_BATCH_SECONDS = 0.25
+#: Times that one game may lose its worker, with no other game in play, before it is given up.
+_ATTEMPTS = 2
+
+Progress = Callable[[int], object]
+
+
+class ExecutorLost(Exception):
+    """The caller's executor takes no more work."""
+
+
+class Runner:
+    """Plays games 0 to `games` - 1 into `tally`, which is consistent whenever `run` stops."""
+
+    def __init__(self, plan: Plan, games: int, progress: Progress | None) -> None:
+        self.tally = Tally(len(plan.arms))
+        self._plan = plan
+        self._games = games
+        self._progress = progress
+        self._next = 0
+        self._batch = 1
+        self._lost: deque[tuple[range, int]] = deque()
+
+    def run(self, workers: int | None, executor: Executor | None) -> None:
+        if executor is not None:
+            self._share(executor, workers or 2 * (os.cpu_count() or 1))
+        elif workers is None or workers == 1:
+            for index in range(self._games):
+                self._count(self._plan.play([index]))
+        else:
+            self._in_processes(min(workers, self._games))
+
+    def _in_processes(self, workers: int) -> None:
+        from rulelang.lab.processes import pool
+
+        while self.tally.done < self._games:
+            # One dead process breaks a whole pool, so go on in a new one.
+            with pool(workers) as executor, contextlib.suppress(ExecutorLost):
+                self._share(executor, workers)
+
+    def _share(self, executor: Executor, workers: int) -> None:
+        # Each batch in play, with the number of times that it has been tried alone.
+        running: dict[Future[tuple[Tally, float]], tuple[range, int]] = {}
+        try:
+            while self.tally.done < self._games:
+                self._submit(executor, workers, running)
+                for future in wait(running, timeout=0.5, return_when=FIRST_COMPLETED).done:
+                    self._collect(future, *running.pop(future))
+        except ExecutorLost:
+            for future in wait(running, timeout=5).done:
+                self._collect(future, *running.pop(future))
+            self._lost.extend(running.values())
+            if self.tally.done < self._games:
+                raise
+        except KeyboardInterrupt:
+            for future in running:
+                if future.done() and not future.cancelled() and future.exception() is None:
+                    self._count(future.result()[0])
+            raise
+        finally:
+            for future in running:
+                future.cancel()
+
+    def _submit(
+        self,
+        executor: Executor,
+        workers: int,
+        running: dict[Future[tuple[Tally, float]], tuple[range, int]],
+    ) -> None:
+        """Keep the workers busy, but try lost games alone: then a second death shows the cause."""
+        parcel = self._parcel
+        while len(running) < 2 * workers and not any(tries for _, tries in running.values()):
+            if self._lost:
+                if running:
+                    return
+                indices, tries = self._lost[0]
+                tries += 1
+            elif self._next < self._games:
+                # Smaller towards the end, so that the workers finish together.
+                size = max(1, min(self._batch, (self._games - self._next) // (2 * workers)))
+                indices, tries = range(self._next, self._next + size), 0
+            else:
+                return
+            try:
+                running[executor.submit(play_batch, parcel, indices)] = indices, tries
+            except (BrokenExecutor, RuntimeError, OSError) as error:
+                raise ExecutorLost(printable(str(error))) from None
+            if tries:
+                self._lost.popleft()
+            else:
+                self._next = indices.stop
+
+    def _collect(self, future: Future[tuple[Tally, float]], indices: range, tries: int) -> None:
+        try:
+            tally, seconds = future.result()
+        except UsageError:
+            raise
+        except Exception as error:
+            self._retry(indices, tries, error)
+            return
+        fitting = int(len(indices) * _BATCH_SECONDS / max(seconds, 1e-6))
+        self._batch = max(1, min(fitting, 4 * max(self._batch, len(indices))))
+        self._count(tally)
+
+    def _retry(self, indices: range, tries: int, error: Exception) -> None:
+        if tries and len(indices) > 1:
+            half = len(indices) // 2
+            self._lost.extendleft([(indices[half:], 0), (indices[:half], 0)])
+        elif tries < _ATTEMPTS:
+            self._lost.append((indices, tries))
+        else:
+            reason = printable(f"{type(error).__name__}: {error}")
+            tally = Tally(len(self._plan.arms))
+            tally.fail(self._given_up(indices[0], reason))
+            self._count(tally)
+
+    def _given_up(self, index: int, reason: str) -> Failure:
+        message = f"every worker that played this game was lost ({reason})"
+        return Failure(index, self._plan.seed_of(index), message)
+
+    def _count(self, tally: Tally) -> None:
+        with _uninterrupted():
+            self.tally.merge(tally)
+        if self._progress is not None:
+            self._progress(self.tally.done)
+
+    @functools.cached_property
+    def _parcel(self) -> bytes:
+        try:
+            return pickle.dumps(self._plan)
+        except (pickle.PicklingError, TypeError, AttributeError) as error:
+            raise UsageError(
+                "a bot cannot be sent to the workers; define it at the top level of a module "
+                f"({printable(str(error))})"
+            ) from None
+
+
+def play_batch(parcel: bytes, indices: range) -> tuple[Tally, float]:
+    """A worker's job: the tally of some games, and the seconds that they took."""
+    plan = _opened(parcel)
+    began = time.perf_counter()
+    return plan.play(indices), time.perf_counter() - began
+
+
+@functools.lru_cache(maxsize=4)
+def _opened(parcel: bytes) -> Plan:
+    try:
+        plan: Plan = pickle.loads(parcel)
+    except (ImportError, AttributeError) as error:
+        raise UsageError(f"a worker cannot import a bot: {printable(str(error))}") from None
+    return plan
+
+
+@contextlib.contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Put off Ctrl-C, which must not leave a game half counted."""
+    is_main = threading.current_thread() is threading.main_thread()
+    if not is_main or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+        yield
+        return
+    pressed = []
+    signal.signal(signal.SIGINT, lambda *_: pressed.append(True))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+    if pressed:
+        raise KeyboardInterrupt

@@ -1,0 +1,65 @@
+"""What a bot is told when it must decide: one seat's information, and nothing else."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from rulelang.runtime.chance import derive
+
+if TYPE_CHECKING:
+    from rulelang.runtime.actions import Action
+    from rulelang.runtime.events import Event
+    from rulelang.runtime.state import State
+    from rulelang.runtime.view import View
+
+
+class Situation:
+    """A decision, as the seat that must make it sees it.
+
+    `seat` is the bot's seat, `players` the number of seats, and `actions` the legal actions.
+    """
+
+    __slots__ = ("__state", "_random", "_samples", "_seed", "actions", "players", "seat")
+
+    def __init__(self, state: State, seed: int) -> None:
+        seat = state.player
+        assert seat is not None
+        self.seat: int = seat
+        self.players: int = state.players
+        self.actions: tuple[Action, ...] = state.actions
+        self.__state = state
+        self._seed = seed
+        self._samples = 0
+        self._random: random.Random | None = None
+
+    @property
+    def view(self) -> View:
+        """All that the seat may see now."""
+        return self.__state.view(self.seat)
+
+    @property
+    def events(self) -> tuple[Event, ...]:
+        """What the seat has seen happen since it last decided."""
+        return self.__state.events(self.seat)
+
+    @property
+    def information_state(self) -> str:
+        """All that the seat has seen so far."""
+        return self.__state.information_state(self.seat)
+
+    @property
+    def random(self) -> random.Random:
+        """A generator seeded for this decision. A bot that uses no other is repeatable."""
+        if self._random is None:
+            self._random = random.Random(self._seed)
+        return self._random
+
+    def sample(self) -> State:
+        """A state that the seat cannot tell from the real one. Each call deals afresh."""
+        self._samples += 1
+        return self.__state.resample(self.seat, seed=derive(self._seed, self._samples))
+
+
+Bot = Callable[[Situation], str]

@@ -1,0 +1,89 @@
+"""Running totals over games. They are whole numbers, so the order of the games cannot matter."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+import attrs
+
+#: What one game came to, such as `("turns",): 31` or `("wins", 0): 1`. An absent fact is 0.
+Key = tuple[Any, ...]
+Facts = Mapping[Key, int]
+
+#: Failures kept with their records. The rest are only counted, so that memory stays flat.
+KEPT_FAILURES = 10
+
+
+class Sums:
+    """The sum and the sum of squares of each fact."""
+
+    def __init__(self) -> None:
+        self.games = 0
+        self.totals: Counter[Key] = Counter()
+        self.squares: Counter[Key] = Counter()
+
+    def add(self, facts: Facts) -> None:
+        self.games += 1
+        totals, squares = self.totals, self.squares
+        for key, value in facts.items():
+            totals[key] = totals.get(key, 0) + value
+            squares[key] = squares.get(key, 0) + value * value
+
+    def merge(self, other: Sums) -> None:
+        self.games += other.games
+        self.totals.update(other.totals)
+        self.squares.update(other.squares)
+
+
+@attrs.frozen
+class Failure:
+    """A game that could not be played to its end.
+
+    `index` is its place in the run, from 0, and `seed` the seed that it started from. `record` is
+    the saved game up to the last good state, for `rulelang.from_json`, and `action` the step that
+    failed from there; either is None if there was none.
+    """
+
+    index: int
+    seed: int
+    message: str
+    record: str | None = attrs.field(default=None, repr=False)
+    action: str | None = None
+
+
+class Tally:
+    """The sums for each set of rules in a run, and for each one's differences from the first."""
+
+    def __init__(self, arms: int) -> None:
+        self.sums = [Sums() for _ in range(arms)]
+        self.differences = [Sums() for _ in range(arms - 1)]
+        self.failed = 0
+        self.failures: list[Failure] = []
+
+    @property
+    def done(self) -> int:
+        return self.sums[0].games + self.failed
+
+    def add(self, games: list[Facts]) -> None:
+        """Count one seed's game under each set of rules."""
+        for sums, facts in zip(self.sums, games, strict=True):
+            sums.add(facts)
+        base = games[0]
+        for sums, facts in zip(self.differences, games[1:], strict=True):
+            sums.add({key: facts.get(key, 0) - base.get(key, 0) for key in {*base, *facts}})
+
+    def fail(self, failure: Failure) -> None:
+        self.failed += 1
+        self._keep([failure])
+
+    def merge(self, other: Tally) -> None:
+        ours, theirs = self.sums + self.differences, other.sums + other.differences
+        for sums, more in zip(ours, theirs, strict=True):
+            sums.merge(more)
+        self.failed += other.failed
+        self._keep(other.failures)
+
+    def _keep(self, failures: list[Failure]) -> None:
+        self.failures = sorted(self.failures + failures, key=lambda f: f.index)[:KEPT_FAILURES]

@@ -1,0 +1,47 @@
+"""Figures in words, for the terminal and the report."""
+
+from __future__ import annotations
+
+import math
+
+from rulelang.errors import printable
+from rulelang.lab.intervals import Estimate
+from rulelang.lab.results import Results
+
+
+def spoken(name: str) -> str:
+    return printable(name.replace("_", " "))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def figure(estimate: Estimate, *, is_share: bool = False, signed: bool = False) -> tuple[str, str]:
+    """The value and its interval, with as many decimals as the interval can bear."""
+    if math.isnan(estimate.value):
+        return "-", ""
+    scale = 100 if is_share else 1
+    width = (estimate.high - estimate.low) * scale
+    places = 1 if is_share else 2
+    if 0 < width < math.inf and not is_share:
+        places = max(0, min(6, 1 - math.floor(math.log10(width))))
+    spec = f"{'+' * signed}z,.{places}f"
+    value = format(estimate.value * scale, spec)
+    value += (" points" if signed else "%") * is_share
+    if math.isinf(width):
+        return value, "too few games"
+    return value, f"{estimate.low * scale:{spec}} to {estimate.high * scale:{spec}}"
+
+
+def with_interval(estimate: Estimate, *, is_share: bool = False, signed: bool = False) -> str:
+    value, interval = figure(estimate, is_share=is_share, signed=signed)
+    return f"{value} ({interval})" if interval else value
+
+
+def conditions(results: Results) -> str:
+    """Who played, and how much."""
+    bots = ", ".join(results.lineup if len(results.bots) > 1 else results.bots)
+    rotated = ", rotated" * (results.rotated and len(results.bots) > 1)
+    table = f"{counted(results.players, 'player')} ({bots}{rotated})"
+    return f"{counted(results.games, 'game')}, {table}, seed {results.seed}"
