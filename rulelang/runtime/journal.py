@@ -7,29 +7,34 @@ from typing import Any, NamedTuple
 from rulelang.runtime.actions import CHANCE
 from rulelang.runtime.layout import BOX, LOG, WHERE, Layout, Slots, Type
 from rulelang.runtime.naming import holding_name, label, place_name, seat_name, shown
-from rulelang.runtime.values import MEMBERS
+from rulelang.runtime.values import MEMBERS, gather
 from rulelang.runtime.zones import Zones
 
 
 class Place(NamedTuple):
-    """`is_placed` says that the card has a position there, and is not loose in a bag."""
+    """`position` is the card's index in `Zones.placed`, or None if it is loose there."""
 
     address: int
     name: str
     audience: int
-    is_placed: bool
+    position: int | None
 
 
 class Moved(NamedTuple):
+    """`twins` has the copies that nobody could tell from the card, and the card itself."""
+
     card: int
     origin: Place
     to: Place
+    twins: int
+    end: str
 
 
 class Revealed(NamedTuple):
     card: int
     place: Place
     audience: int
+    twins: int
 
 
 class Shuffled(NamedTuple):
@@ -44,10 +49,14 @@ class Picked(NamedTuple):
 
 
 class Told(NamedTuple):
-    """Anything else: an event's kind, and its text as words and shown values."""
+    """Anything else: an event's kind, and its text as words and shown values.
+
+    For a variable that was set, `address` is its slot.
+    """
 
     kind: str
     parts: tuple[Any, ...]
+    address: int | None = None
 
 
 Entry = Moved | Revealed | Shuffled | Picked | Told
@@ -59,16 +68,28 @@ class Journal(Zones):
     def __init__(self, layout: Layout) -> None:
         super().__init__(layout)
         self._holdings = {v.address + i: v for v in layout.variables for i in range(v.copies)}
+        self._copies_of_face: dict[int, int] = {}
+        for card, face in enumerate(layout.faces):
+            self._copies_of_face[face] = self._copies_of_face.get(face, 0) | 1 << card
+
+    def twins(self, slots: Slots, card: int) -> int:
+        twins = self._copies_of_face[self.layout.faces[card]]
+        for at in self.card_variables:
+            twins = gather(c for c in MEMBERS[twins] if slots[at + c] == slots[at + card])
+        return twins
 
     def _place(self, slots: Slots, card: int) -> Place:
         zone = slots[WHERE][card]
         name = place_name(self.layout, slots, zone)
-        return Place(zone, name, self.layout.audience(zone), card in self.placed(slots, zone))
+        placed = self.placed(slots, zone)
+        position = placed.index(card) if card in placed else None
+        return Place(zone, name, self.layout.audience(zone), position)
 
     def move(self, slots: Slots, card: int, to: int, end: str = "") -> None:
         origin = self._place(slots, card)
         super().move(slots, card, to, end)
-        slots[LOG].append(Moved(card, origin, self._place(slots, card)))
+        arrival = self._place(slots, card)
+        slots[LOG].append(Moved(card, origin, arrival, self.twins(slots, card), end))
 
     def shuffle(self, slots: Slots, zone: int) -> None:
         super().shuffle(slots, zone)
@@ -93,13 +114,14 @@ class Journal(Zones):
             else:
                 name = (holding_name(layout, holding, address),)
             parts = (*name, " = ", shown(layout, slots, value, holding.type))
-            slots[LOG].append(Told("set", parts))
+            slots[LOG].append(Told("set", parts, address))
         slots[address] = value
 
     def reveal(self, slots: Slots, cards: int, seat: int | None) -> None:
         audience = (1 << self.layout.players) - 1 if seat is None else 1 << seat
         for card in MEMBERS[cards]:
-            slots[LOG].append(Revealed(card, self._place(slots, card), audience))
+            place = self._place(slots, card)
+            slots[LOG].append(Revealed(card, place, audience, self.twins(slots, card)))
 
     def tell(self, slots: Slots, kind: str, types: tuple[Type, ...], *values: Any) -> None:
         parts = (shown(self.layout, slots, *pair) for pair in zip(values, types, strict=True))

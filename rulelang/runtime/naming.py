@@ -117,6 +117,13 @@ def seen_by(data: Any, seat: int | None) -> Any:
     return data
 
 
+def is_seen(data: Any, watchers: int) -> bool:
+    """Whether all the seats in a bit mask may see every card in some shown data."""
+    if isinstance(data, Shown):
+        return data.audience & watchers == watchers
+    return not isinstance(data, Unordered | list) or all(is_seen(d, watchers) for d in data)
+
+
 def in_words(data: Any) -> str:
     """Plain data, as `seen_by` returns it, for a person to read."""
     if isinstance(data, list):

@@ -23,7 +23,7 @@ def write(machine: Machine, history: History) -> str:
         # Text, because a JSON number above 2**53 does not survive JavaScript.
         "seed": None if seed is None else str(seed),
         "scenario": scenario or None,
-        "actions": steps,
+        "actions": [step if isinstance(step, str) else step.written() for step in steps],
         **machine.rules._describe(with_claims=bool(scenario)),
     }
     return json.dumps(record, indent=1)
@@ -57,8 +57,8 @@ def read(text: str | bytes) -> dict[str, Any]:
         if not (seed.isascii() and seed.isdigit() and len(seed) <= 20 and int(seed) < 2**64):
             raise damaged("its 'seed' is not a number below 2**64")
         record["seed"] = int(seed)
-    if not all(type(step) is str for step in _expect(record, "actions", list)):
-        raise damaged("one of its 'actions' is not a text")
+    if not all(type(step) in (str, dict) for step in _expect(record, "actions", list)):
+        raise damaged("one of its 'actions' is neither a text nor a re-deal")
     files = _expect(record, "files", list)
     if not 0 < len(files) <= limits.FILES:
         raise damaged(f"it must hold 1 to {limits.FILES} 'files'")

@@ -8,6 +8,7 @@ from rulelang.errors import IllegalAction
 from rulelang.runtime.history import Start
 from rulelang.runtime.machine import Mode, Rules
 from rulelang.runtime.record import damaged
+from rulelang.runtime.redeal import BadRedeal
 from rulelang.runtime.state import State, begin
 
 
@@ -15,7 +16,13 @@ def replay(rules: Rules, mode: Mode, start: Start, steps: list[Any]) -> State:
     state = begin(rules._machine(mode), *start)
     for number, step in enumerate(steps, start=1):
         try:
-            state = state.apply(step)
-        except IllegalAction as error:
+            state = state.apply(step) if isinstance(step, str) else _redealt(state, step)
+        except (IllegalAction, BadRedeal) as error:
             raise damaged(f"at action {number}, {error}") from None
     return state
+
+
+def _redealt(state: State, written: dict[str, Any]) -> State:
+    from rulelang.runtime.resample import repeat
+
+    return repeat(state, written)

@@ -15,22 +15,29 @@ from rulelang.runtime.journal import Entry
 from rulelang.runtime.layout import ASK, LOG, Slots
 from rulelang.runtime.machine import Machine
 from rulelang.runtime.naming import shown
+from rulelang.runtime.redeal import Redeal
 
 
 class Step:
-    """One action and all that followed from it. The first step, setup, has no action."""
+    """One action and all that followed from it. Setup and a re-deal have no action."""
 
-    __slots__ = ("action", "arguments", "cache", "earlier", "entries", "seat")
+    __slots__ = ("action", "arguments", "cache", "earlier", "redeal", "seat", "slots")
 
-    def __init__(self, earlier: Step | None, entries: list[Entry]) -> None:
+    def __init__(self, earlier: Step | None, slots: Slots) -> None:
         self.earlier = earlier
-        self.entries = entries
+        #: The state after this step.
+        self.slots = slots
+        self.redeal: Redeal | None = None
         self.seat: int | None = None
         self.action: Action | None = None
         #: The action's values as `naming.shown` gives them, taken before it was carried out.
         self.arguments: list[Any] = []
         #: Whatever has been worked out from the steps so far, under a key of its owner's choice.
         self.cache: dict[Any, Any] = {}
+
+    @property
+    def entries(self) -> list[Entry]:
+        return self.slots[LOG]  # type: ignore[no-any-return]
 
     def since(self, key: Any) -> tuple[Any, list[Step]]:
         """The latest value cached under `key` (or None), and the steps after it, in order."""
@@ -62,7 +69,7 @@ def catch_up(plain: Machine, history: History, trace: Trace | None) -> Trace:
         machine = plain.rules._machine(plain.mode._replace(traced=True, coverage=False))
         seed, scenario = history[1]
         slots = machine.begin(None if seed is None else scramble(seed), scenario)
-        trace = Trace(machine, history, slots, Step(None, slots[LOG]))
+        trace = Trace(machine, history, slots, Step(None, slots))
     for history in reversed(pending):
         trace = _advance(trace, history)
     return trace
@@ -70,11 +77,15 @@ def catch_up(plain: Machine, history: History, trace: Trace | None) -> Trace:
 
 def _advance(trace: Trace, history: History) -> Trace:
     machine, before = trace.machine, trace.slots
+    if isinstance(history[1], Redeal):
+        step = Step(trace.step, history[1].apply(machine, before))
+        step.redeal = history[1]
+        return Trace(machine, history, step.slots, step)
     ask = before[ASK]
     actions = machine.call(ask[0], before, ask)
     action = actions[actions.index(history[1])]
     slots = machine.step(before, action)
-    step = Step(trace.step, slots[LOG])
+    step = Step(trace.step, slots)
     step.seat, step.action = ask[1], action
     for parameter, value in zip(action._kind.parameters, action._values, strict=True):
         step.arguments.append(shown(machine.layout, before, value, parameter.type))

@@ -1,0 +1,184 @@
+"""Where a seat thinks that each hidden card may be, from what it has seen.
+
+A *spot* is the loose part of a hidden zone, or one position in a pile that nobody sees. For each
+spot this keeps the cards that may be there. Nothing here depends on what the seat has not seen:
+when a card comes to light, it is taken to be whichever of its copies was best known.
+"""
+
+from __future__ import annotations
+
+import copy
+
+from rulelang.runtime.journal import Moved, Place, Revealed, Shuffled, Told
+from rulelang.runtime.layout import Slots
+from rulelang.runtime.machine import Machine
+from rulelang.runtime.naming import is_seen
+from rulelang.runtime.trace import Step
+from rulelang.runtime.values import MEMBERS
+
+
+class Knowledge:
+    """What all the seats in the bit mask `watchers` know in common."""
+
+    def __init__(self, machine: Machine, watchers: int) -> None:
+        self.machine = machine
+        self.watchers = watchers
+        #: By spot: a zone's address, or a negative number for a position.
+        self.may_hold: dict[int, int] = {}
+        self.sizes: dict[int, int] = {}
+        #: The positions of each hidden zone, from the bottom up.
+        self.positions: dict[int, tuple[int, ...]] = {}
+        #: The slots of the variables that were last set to, or for, a card out of sight.
+        self.set_unseen: frozenset[int] = frozenset()
+        self._positions_made = 0
+        layout, slots = machine.layout, machine.opening
+        for zone in (z.address + i for z in layout.zones for i in range(z.copies)):
+            if self._sees(audience := layout.audience(zone)):
+                continue
+            self.may_hold[zone], self.sizes[zone], self.positions[zone] = 0, 0, ()
+            placed = machine.zones.placed(slots, zone)
+            for index, card in enumerate(placed or MEMBERS[slots[zone]]):
+                self._put(Place(zone, "", audience, index if placed else None), 1 << card)
+
+    def copy(self) -> Knowledge:
+        twin = copy.copy(self)
+        twin.may_hold, twin.sizes = self.may_hold.copy(), self.sizes.copy()
+        twin.positions = self.positions.copy()
+        return twin
+
+    def follow(self, step: Step) -> None:
+        for entry in step.entries:
+            if isinstance(entry, Moved):
+                self._move(entry)
+            elif isinstance(entry, Revealed):
+                if self._sees(entry.audience) and entry.place.address in self.positions:
+                    self.pin(entry.card, entry.twins, self._spot(entry.place))
+            elif isinstance(entry, Shuffled):
+                self._shuffle(entry.address)
+            elif isinstance(entry, Told) and entry.address is not None:
+                if all(is_seen(part, self.watchers) for part in entry.parts):
+                    self.set_unseen -= {entry.address}
+                else:
+                    self.set_unseen |= {entry.address}
+
+    def pin(self, card: int, twins: int, spot: int) -> None:
+        """The card has been seen in this spot."""
+        self._identify(card, twins, spot)
+        self.may_hold[spot] |= 1 << card
+        self._settle()
+
+    def look(self, slots: Slots, watchers: int) -> None:
+        """Become the knowledge of fewer seats, who look at the zones that they can see."""
+        self.watchers = watchers
+        layout = self.machine.layout
+        for zone in [zone for zone in self.positions if self._sees(layout.audience(zone))]:
+            for card in MEMBERS[slots[zone]]:
+                self._identify(card, self.machine.zones.twins(slots, card), zone)  # type: ignore[attr-defined]
+            del self.may_hold[zone], self.sizes[zone], self.positions[zone]
+        self._settle()
+
+    def _sees(self, audience: int) -> bool:
+        return audience & self.watchers == self.watchers
+
+    def _spot(self, place: Place) -> int:
+        # Whoever sees a zone may pick from anywhere in it, so its order tells the others nothing.
+        if place.position is None or place.audience:
+            return place.address
+        return self.positions[place.address][place.position]
+
+    def _move(self, move: Moved) -> None:
+        cards = 1 << move.card
+        if is_hidden := move.origin.address in self.positions:
+            spot = self._spot(move.origin)
+            if self._sees(move.origin.audience | move.to.audience):
+                self._identify(move.card, move.twins, spot)
+            else:
+                cards = self.may_hold[spot]
+            self._take(move.origin.address, spot)
+        if move.to.address in self.positions:
+            self._put(move.to, cards)
+        if is_hidden:
+            self._settle()
+
+    def _take(self, zone: int, spot: int) -> None:
+        self.sizes[spot] -= 1
+        if spot != zone:
+            self.positions[zone] = tuple(p for p in self.positions[zone] if p != spot)
+            del self.may_hold[spot], self.sizes[spot]
+        elif not self.sizes[spot]:
+            self.may_hold[spot] = 0
+
+    def _put(self, place: Place, cards: int) -> None:
+        zone, index = place.address, place.position
+        if index is None or place.audience:
+            self.may_hold[zone] |= cards
+            self.sizes[zone] += 1
+        else:
+            self._positions_made += 1
+            spot, others = -self._positions_made, self.positions[zone]
+            self.positions[zone] = (*others[:index], spot, *others[index:])
+            self.may_hold[spot], self.sizes[spot] = cards, 1
+
+    def _shuffle(self, zone: int) -> None:
+        if zone in self.positions and zone not in self.machine.zones.ordered:
+            for spot in self.positions[zone]:
+                self.may_hold[zone] |= self.may_hold.pop(spot)
+                self.sizes[zone] += self.sizes.pop(spot)
+            self.positions[zone] = ()
+
+    def _identify(self, card: int, twins: int, spot: int) -> None:
+        """Strike out a card that has come to light in `spot`."""
+        may_hold, bit = self.may_hold, 1 << card
+        candidates = twins & may_hold[spot] or bit
+
+        def vagueness(twin: int) -> tuple[int, list[int]]:
+            spots = [other for other, cards in may_hold.items() if cards >> twin & 1]
+            return len(spots), spots
+
+        best = bit if candidates == bit else 1 << min(MEMBERS[candidates], key=vagueness)
+        for other, cards in may_hold.items():
+            # It may have been another copy after all, which leaves that one where this could be.
+            if cards & best:
+                cards = (cards | candidates) ^ best
+            may_hold[other] = cards ^ bit | best if cards & bit else cards
+
+    def _settle(self) -> None:
+        """Draw the conclusions that follow from counting."""
+        may_hold, is_settled = self.may_hold, False
+        while not is_settled:
+            is_settled, anywhere, in_doubt = True, 0, 0
+            for cards in may_hold.values():
+                in_doubt |= anywhere & cards
+                anywhere |= cards
+            for spot, cards in may_hold.items():
+                if not cards & in_doubt:
+                    continue
+                if (cards & ~in_doubt).bit_count() == self.sizes[spot]:
+                    may_hold[spot] = cards & ~in_doubt
+                elif cards.bit_count() == self.sizes[spot]:
+                    for other in may_hold:
+                        may_hold[other] &= ~cards
+                    may_hold[spot] = cards
+                else:
+                    continue
+                is_settled = False
+                break
+
+
+def knowledge_of(machine: Machine, last: Step, watchers: int) -> Knowledge:
+    """What the watchers know after a step. It is shared: copy it before changing it."""
+    key = ("knows", watchers)
+    known, steps = last.since(key)
+    if not steps:
+        return known  # type: ignore[no-any-return]
+    knowledge = known.copy() if known else Knowledge(machine, watchers)
+    everyone = (1 << machine.layout.players) - 1
+    for step in steps:
+        if step.redeal is None:
+            knowledge.follow(step)
+        elif watchers not in (everyone, 1 << step.redeal.seat):
+            # What the other seats saw in private did not happen in this deal.
+            knowledge = knowledge_of(machine, step, everyone).copy()
+            knowledge.look(step.slots, watchers)
+    last.cache[key] = knowledge
+    return knowledge
