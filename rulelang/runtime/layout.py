@@ -91,6 +91,8 @@ class Layout:
         #: Each card's name. Copies of a card are neighbours, and `faces` gives the first of them.
         self.names: list[str] = []
         self.faces: list[int] = []
+        #: The name now of each card that a variant has renamed.
+        self.renamed: dict[str, str] = {}
         self.card_types: dict[str, int] = {}
         self.card_fields: dict[str, tuple[Type, dict[int, Any]]] = {}
         self.homes: list[int] = []

@@ -48,6 +48,7 @@ class Cards:
     def called(self, name: str, place: Node) -> int:
         """All the copies of a card."""
         self.build()
+        name = name if name in self._by_name else self.layout.renamed.get(name, name)
         if name not in self._by_name:
             raise place.fault(f'there is no card called "{name}"{suggestion(name, self._by_name)}')
         return self._by_name[name]
@@ -167,16 +168,21 @@ class Cards:
         if kind.text != "Card" and kind.text not in self.declared:
             hint = suggestion(kind.text, self.declared)
             raise kind.fault(f"there is no card type called '{kind.text}'{hint}")
-        name = expressions.title(title, scope)
-        self._by_name[name] = 0
+        names = [expressions.title(title, scope)]
+        while (renaming := settings.get((names[-1], "name"))) is not None:
+            if (new := expressions.title(renaming.items[1], scope)) in names:
+                break
+            names.append(new)
+        name = names[-1]
+        self._by_name.update(dict.fromkeys(names, 0))
+        self.layout.renamed.update(dict.fromkeys(names[:-1], name))
         fields = self._fields(kind.text)
         given = {field: node.items[2] for field, node in fields.items()}
-        changes = [(s.items[0].items[1], s.items[1]) for (c, _), s in settings.items() if c == name]
+        own = (s for (card, field), s in settings.items() if card in names and field != "name")
+        changes = [(setting.items[0].items[1], setting.items[1]) for setting in own]
         written = [trait.items for trait in children(traits)]
         for index, (field, value) in enumerate([*written, *changes]):
-            if index >= len(written) and field.text == "name":
-                name = expressions.title(value, scope)
-            elif index >= len(written) and field.text == "copies":
+            if index >= len(written) and field.text == "copies":
                 count = value
             elif field.text not in fields:
                 hint = suggestion(field.text, fields)

@@ -81,6 +81,7 @@ class Conversions:
 
     def _unused_copy(self, name: str, place: Node, stock: dict[str, int]) -> int:
         copies = cards_in(self.world.cards.called(name, place))
+        name = self.world.layout.names[copies[0]] if copies else name
         stock[name] = stock.get(name, 0) + 1
         if stock[name] > len(copies):
             raise place.fault(f'the game has only {len(copies)} of "{name}"')

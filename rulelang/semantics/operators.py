@@ -109,7 +109,11 @@ def _holds_cards(value: Expr) -> bool:
 
 def _has_names(check: Expressions, cards: Expr, written: Expr, place: Node) -> Expr:
     """Whether the cards are exactly those named: in that order, if they have an order."""
-    names = list(card_names(written) or ())
+    layout = check.world.layout
+    check.world.cards.build()
+    names = [
+        n if n in layout.names else layout.renamed.get(n, n) for n in card_names(written) or ()
+    ]
     masks = {name: check.world.cards.called(name, place) for name in names}
     items = check.as_list(cards, place)
     if items.type.item.kind != "card":

@@ -154,9 +154,10 @@ class _Payment:
         means = const(0)
         for _, fund in self.funds:
             means = make("add", INT, fund, means)
+        reckoning: list[Stmt] = []
         if self.cards is not None:
             each = Local("", CARD)
-            cards = make("members", list_of(CARD), self._payable())
+            cards = make("members", list_of(CARD), self._all_payable(reckoning))
             worth = substitute(self._worth(), {self.card: read(each)})
             means = make("add", INT, make("sum", INT, cards, TRUE, worth, value=each), means)
         body = self.lowering.statements.block(
@@ -171,7 +172,23 @@ class _Payment:
             *take_result(waived, span),
             *when(is_waived, [*after, Stmt("return", span)], span),
         ]
-        return when(make("lt", BOOL, means, read(self.amount)), steps, span)
+        return reckoning + when(make("lt", BOOL, means, read(self.amount)), steps, span)
+
+    def _all_payable(self, steps: list[Stmt]) -> Expr:
+        """The cards that can pay, now or once others have. Adds to `steps` what that takes."""
+        payable, span = self._payable(), self.span
+        scope = self.scope.inner(self.card)
+        tests = (self.check.test(clause.items[1], scope) for clause in self._clauses("exempt"))
+        if all(self.picked not in test.free for test in tests):
+            return payable
+        every = Local("", CARDS)
+        more = [assign(self.picked, make("union", CARDS, read(self.picked), payable), span)]
+        steps.append(Stmt("while", span, (make("nonempty", BOOL, payable),), (more,)))
+        steps += [
+            assign(every, read(self.picked), span),
+            assign(self.picked, const(0, CARDS), span),
+        ]
+        return read(every)
 
     def _picking(self) -> list[Stmt]:
         """The payer picks cards one at a time. They stay where they are until delivered."""

@@ -57,6 +57,8 @@ class _Merger:
         part = node.items[0] if node.kind in ("replace", "extend") else node
         if not self.with_claims and (node.name if node.kind == "remove" else part.kind) in CLAIMS:
             return
+        if node.kind == "remove" and node.items[2] and not self._has(node.name, node.items[1].text):
+            return
         if part.kind == "each":
             self._take_holdings(part)
         elif node.kind == "set":
@@ -98,6 +100,12 @@ class _Merger:
         others = [other_kind for other_kind, other in self.parts if other == name]
         hint = f", but there is a {others[0]} of that name" if others else suggestion(name, names)
         raise place.fault(f"there is no {kind} called '{name}'{hint}")
+
+    def _has(self, kind: str, name: str) -> bool:
+        if kind == "phase":
+            flows = self.rules.all("round", "turn")
+            return any(name in dict(named_lines(flow)) for flow in flows)
+        return any(k == kind and name in (n, n.partition(".")[2]) for k, n in self.parts)
 
     def _gone(self) -> list[Key]:
         return [(path[0], path[1]) for path in self.removed if len(path) == 2]
