@@ -17,6 +17,16 @@ def callees(block: list[Stmt]) -> list[str]:
     return [stmt.value for stmt in statements_in(block) if stmt.op in _CALLS]
 
 
+def bodies(program: Program) -> list[list[Stmt]]:
+    """The body of every routine and every action."""
+    rules = (rule for decision in program.decisions.values() for rule in decision.actions)
+    return [routine.body for routine in program.routines.values()] + [rule.body for rule in rules]
+
+
+def ends_turns(program: Program) -> bool:
+    return any(stmt.op == "end_turn" for body in bodies(program) for stmt in statements_in(body))
+
+
 def reaching(program: Program, ops: Iterable[str]) -> set[str]:
     """The routines that hold one of these statements, or call a routine that does."""
     wanted = set(ops)

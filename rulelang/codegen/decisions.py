@@ -68,22 +68,12 @@ class Decisions:
             names[f"{table}s"] = Memo(lambda items: tuple([actions[item] for item in items]))
             return
 
-        def walk(cards: int) -> tuple[Action, ...]:
-            found = []
-            while cards:
-                card = cards.bit_length() - 1
-                found.append(actions[card])
-                cards ^= 1 << card
-            found.reverse()
-            return tuple(found)
-
-        def chunk(first: int, cards: int) -> tuple[Action, ...]:
-            return tuple([actions[first + card] for card in cards_in(cards)])
+        def offered(first: int, cards: int) -> tuple[Action, ...]:
+            return tuple([actions[card] for card in cards_in(one_of_each(cards << first))])
 
         one_of_each, size = self.machine.zones.one_of_each, len(self.layout.names)
-        names[f"{table}w"] = walk
-        names[f"{table}s"] = Memo(lambda cards: walk(one_of_each(cards)))
-        names[f"{table}c"] = [Memo(partial(chunk, first)) for first in range(0, size, CHUNK)]
+        names[f"{table}s"] = Memo(partial(offered, 0))
+        names[f"{table}c"] = [Memo(partial(offered, first)) for first in range(0, size, CHUNK)]
 
     def _explainer(self, rule: ActionRule, lister: str, unpack: str) -> None:
         """A function that takes an `Inquiry` through an action's parameters and guards."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 from collections import Counter
 
-from rulelang.codegen.analysis import callees, recursive
+from rulelang.codegen.analysis import bodies, callees, ends_turns, recursive
 from rulelang.semantics.ir import Program, Routine, Stmt, statements_in
 
 _SMALL_STATEMENTS = 3
@@ -33,13 +33,9 @@ def inlined(program: Program) -> Program:
 class _Inliner:
     def __init__(self, program: Program) -> None:
         self.program = program
-        bodies = [routine.body for routine in program.routines.values()]
-        bodies += [
-            rule.body for decision in program.decisions.values() for rule in decision.actions
-        ]
-        self.calls = Counter(name for body in bodies for name in callees(body))
+        self.calls = Counter(name for body in bodies(program) for name in callees(body))
         self.recursive = recursive(program)
-        self.ends_turns = any(s.op == "end_turn" for body in bodies for s in statements_in(body))
+        self.ends_turns = ends_turns(program)
         self.done: dict[str, Routine] = {}
 
     def routine(self, name: str, chain: int) -> Routine:

@@ -94,18 +94,14 @@ class Listing:
         """Tuples that together have the actions for all of one parameter's values."""
         out = self.out
         values = self.write.value(self._filtered(choice))
-        if choice.local.type.kind != "card" or self._possible(choice).bit_count() <= CHUNK:
+        size = len(self.layout.names)
+        if choice.local.type.kind != "card" or self._has_copies(choice):
             return [f"{table}s[{values}]"]
-        cards = out.named(values)
-        if self._has_copies(choice):
-            last, first = map(out.constant, (self.zones.last_copies, self.zones.first_copies))
-            cards = out.named(f"{cards} & ~(({cards} | {last}) - {first})")
-        elif (size := len(self.layout.names)) <= CHUNK * _MOST_CHUNKS:
-            full = 2**CHUNK - 1
-            return [
-                f"{table}c[{i // CHUNK}][{cards} >> {i} & {full}]" for i in range(0, size, CHUNK)
-            ]
-        return [f"{table}w({cards})"]
+        if self._possible(choice).bit_count() <= CHUNK or size > CHUNK * _MOST_CHUNKS:
+            return [f"{table}s[{values}]"]
+        # A hand is seldom seen twice, but each chunk of it is.
+        cards, full = out.named(values), 2**CHUNK - 1
+        return [f"{table}c[{i // CHUNK}][{cards} >> {i} & {full}]" for i in range(0, size, CHUNK)]
 
     def _provided(self, guards: list[Guard], blocks: ExitStack) -> None:
         for guard in guards:
@@ -120,9 +116,9 @@ class Listing:
         with ExitStack() as blocks:
             # Most actions are ruled out soonest by having nothing to choose from.
             source = rule.choices[0].source if rule.choices else None
-            if source is not None and source.op == "inter" and source.size <= 8 and is_safe(source):
-                if not self.write.machine.mode.coverage:
-                    blocks.enter_context(out.block(f"if {self.write.value(source)}:"))
+            is_cheap = source is not None and source.op == "inter" and source.size <= 8
+            if source and is_cheap and is_safe(source) and not self.write.machine.mode.coverage:
+                blocks.enter_context(out.block(f"if {self.write.value(source)}:"))
             self._provided(rule.guards, blocks)
             if not rule.choices:
                 out.line(f"legal.append({table})")

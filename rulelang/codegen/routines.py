@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from rulelang.codegen.analysis import FREE_WORK, live_before_one, reaching, recursive
+from rulelang.codegen.analysis import FREE_WORK, ends_turns, live_before_one, reaching, recursive
 from rulelang.codegen.effects import Effects
 from rulelang.codegen.expressions import Expressions
 from rulelang.runtime import layout as at
@@ -42,7 +42,7 @@ class Routines:
         self.pausing_ops = {"ask", "end_turn", *["chance"] * self.mode.explicit}
         self.pausing = reaching(program, self.pausing_ops)
         self.ending = reaching(program, ["finish"])
-        self.has_end_turn = bool(reaching(program, ["end_turn"]))
+        self.has_end_turn = ends_turns(program)
         self.recursive = recursive(program)
         self.names: dict[str, str] = {}
         self.listers: dict[str, str] = {}

@@ -40,7 +40,7 @@ def _shape(expr: Expr, bound: tuple[Local, ...] = ()) -> Hashable:
 
 def _rewritten(expr: Expr, swap: Callable[[Expr], Expr | None]) -> Expr:
     """The expression with each outermost part replaced for which `swap` has something."""
-    if not expr.reads:
+    if not expr.reads and not expr.free:
         return expr
     if (other := swap(expr)) is not None:
         return other
@@ -110,7 +110,7 @@ def inputs_of(choice: Choice) -> tuple[dict[Local, Expr], list[Guard]] | None:
     unconditional = first.args if first and first.op in ("eq", "ne", "lt", "le", "contains") else ()
 
     def swap(expr: Expr) -> Expr | None:
-        if choice.local in expr.free or expr.free & bound:
+        if expr.op == "local" or choice.local in expr.free or expr.free & bound:
             return None
         if expr not in unconditional and not is_safe(expr):
             return None
