@@ -36,6 +36,9 @@ class Effects:
             case "new_group":
                 home, *fields = map(write.value, args)
                 out.line(f"{target} = new_group(s, {home}, ({''.join(f'{f}, ' for f in fields)}))")
+            case "result":
+                winners, scores = map(write.value, args)
+                out.line(f"finish(s, {out.constant(stmt.value)}, {winners}, {scores})")
             case "shuffle":
                 out.line(f"shuffle(s, {write.value(args[0])})")
             case "sweep":

@@ -219,8 +219,7 @@ class Routines:
             out.line(f"s[{at.RESULT}] = None")
             out.line("return end_of_turn(k)")
         elif op == "finish":
-            arguments = ", ".join(map(write.value, stmt.args))
-            out.line(f"return finish(s, {out.constant(stmt.value)}, {arguments})")
+            out.line("return None")
         elif op == "ask":
             seat, *arguments_ = map(write.value, stmt.args)
             self._pause(self.lister(stmt.value), seat, self._frame(rest), arguments_)

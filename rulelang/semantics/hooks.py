@@ -107,10 +107,11 @@ class Hooks:
         test = self.check.test(clauses["when"], scope) if "when" in clauses else TRUE
         span = node.span
         finish = [Stmt("mark", span, value=Point("line", span, node.name))] * self.world.coverage
-        finish += self.lowering.claims.at_rest(span) + self._finish(node, clauses, scope)
+        finish += self._result(node, clauses, scope)
+        finish += [*self.lowering.claims.at_rest(span), Stmt("finish", span)]
         return when(TRUE if is_forced else test, finish, clauses.get("when", node).span)
 
-    def _finish(self, node: Node, clauses: dict[str, Node], scope: Scope) -> list[Stmt]:
+    def _result(self, node: Node, clauses: dict[str, Node], scope: Scope) -> list[Stmt]:
         """Without scores, a winner scores 1. Without winners, the highest scores win."""
         check, seats = self.check, self.world.seats
         winners, scores = Local("", seats.type), Local("", list_of(INT))
@@ -137,4 +138,4 @@ class Hooks:
         by_score = "scores" in clauses and "winners" not in clauses
         who = const(None, seats.type) if by_score else read(winners)
         span = clauses.get("scores", node).span
-        return [*steps, Stmt("finish", span, (who, read(scores)), value=node.name)]
+        return [*steps, Stmt("result", span, (who, read(scores)), value=node.name)]

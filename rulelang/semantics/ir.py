@@ -22,7 +22,7 @@ Statements, by `op`, with their `args`, {`blocks`} and [`value`]; `local` is wha
     assign(value)   store(address, value)   if(test) {then, else}   while(test) {body}
     for(list) {body}   call(*arguments) [routine]   turn(seat) [routine]   return   end_turn
     ask(seat, *arguments) [decision]   chance(list or cards) [True if known not to be empty]
-      finish(winners, scores) [ending]
+      result(winners or none, scores) [ending]   finish
     move(card or list of cards, zone, [the card's zone, if known]) [end]
     new_group(home, *fields)   shuffle(zone)   sweep
     reveal(cards, seat or none)   tell(*values) [kind]   check(test, *watches) [Claim]

@@ -39,14 +39,21 @@ class Payments:
         self.check = lowering.world.expressions
 
     def pays(self, line: Node, body: Body) -> list[Stmt]:
-        payer, amount, payee, call = line.items
+        if line.kind == "pays":
+            payer, amount, payee, call = line.items
+        else:
+            payer, (payee, amount, call) = None, line.items
         check, scope = self.check, body.scope
         if (payment := self.world.rules.parts.get(("payment", call.name))) is None:
             hint = suggestion(call.name, [node.name for node in self.world.rules.all("payment")])
             raise call.items[0].fault(f"there is no payment called '{call.name}'{hint}")
+        if payer and _is_from_the_bank(payment):
+            raise line.fault(f"'{call.name}' has no 'from' line, so the bank pays: use 'collects'")
+        if not payer and not _is_from_the_bank(payment):
+            raise line.fault(f"'{call.name}' has a 'from' line, so a player pays: use 'pays'")
         arguments = (
             check.names.me(scope),
-            check.typed(payer, PLAYER, scope),
+            check.typed(payer, PLAYER, scope) if payer else NOTHING,
             check.typed(payee, optional(PLAYER), scope) if payee else NOTHING,
             check.typed(amount, INT, scope),
             *check.arguments(
@@ -65,6 +72,10 @@ class Payments:
         _Payment(self.lowering, node).lower()
 
 
+def _is_from_the_bank(payment: Node) -> bool:
+    return all(clause.kind != "source" for clause in payment.lines)
+
+
 class _Payment:
     def __init__(self, lowering: Lowering, node: Node) -> None:
         self.lowering = lowering
@@ -75,7 +86,8 @@ class _Payment:
         for local in own:
             if local.name in _OWN_NAMES:
                 raise node.items[1].fault(f"every payment has its own '{local.name}'")
-        self.payer, self.amount = Local("payer", PLAYER), Local("amount", INT)
+        self.payer = Local("payer", optional(PLAYER) if _is_from_the_bank(node) else PLAYER)
+        self.amount = Local("amount", INT)
         payee = Local("payee", optional(PLAYER))
         self.parameters = [Local("me", PLAYER), self.payer, payee, self.amount, *own]
         self.paid, self.picked = Local("paid", INT), Local("picked", CARDS)
@@ -90,8 +102,13 @@ class _Payment:
             else:
                 cards = check.as_cards(value, source.items[1])
                 self.cards = make("union", CARDS, self.cards or const(0, CARDS), cards)
-        if not self.funds and self.cards is None:
-            raise node.items[0].fault("say what pays, like 'from cash: payer.cash'")
+        for clause in node.lines:
+            needs_cards = clause.kind in ("worth", "exempt", "optional")
+            if (needs_cards and self.cards is None) or (
+                clause.kind == "case" and _is_from_the_bank(node)
+            ):
+                example = "from table: payer.table" if needs_cards else "from cash: payer.cash"
+                raise clause.fault(f"this means nothing without a line like '{example}'")
 
     def _clauses(self, kind: str) -> list[Node]:
         return [clause for clause in self.node.lines if clause.kind == kind]
@@ -127,6 +144,8 @@ class _Payment:
         body = Body("payment", self.scope, after)
         steps = [assign(self.paid, const(0), span), assign(self.picked, const(0, CARDS), span)]
         steps += lowering.hooks.at("before", "payment", name, self.scope, span)
+        if _is_from_the_bank(self.node):
+            steps.append(assign(self.paid, amount, span))
         if "short" in cases:
             steps += self._when_short(cases["short"], after)
         for place, fund in self.funds:

@@ -62,6 +62,7 @@ class Statements:
             "unless": questions.unless,
             "cancel": questions.cancel,
             "pays": lowering.payments.pays,
+            "collects": lowering.payments.pays,
             "pay": lowering.payments.pay,
             "take_turns": flow.take_turns,
             "end_turn": flow.end_turn,

@@ -254,13 +254,12 @@ class Reference:
                 offers = self.legal(decision, dict(zip(decision.parameters, given, strict=True)))
                 rule, inner = offers[(yield given[0], checked(offers, offers))]
                 yield from self.body(rule.body, inner)
-            case "finish":
+            case "result":
                 winners, scores = given
                 if winners is None:
                     winners = [seat for seat, score in enumerate(scores) if score == max(scores)]
                 self.result = stmt.value, tuple(sorted(set(winners))), scores
-                raise Leave("finish")
-            case "return" | "end_turn":
+            case "return" | "end_turn" | "finish":
                 raise Leave(stmt.op)
             case _:
                 self.effect(stmt, given, env)
