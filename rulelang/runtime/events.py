@@ -1,128 +1,120 @@
-"""What happened, told to one seat with nothing that it may not see."""
+"""What a seat has seen: since it last decided, and since the game began."""
 
 from __future__ import annotations
 
-from itertools import groupby
+from hashlib import blake2b
 from typing import Any, NamedTuple
 
-from rulelang.runtime.journal import Entry, Moved, Picked, Revealed, Shuffled
-from rulelang.runtime.layout import ASK, Layout
-from rulelang.runtime.naming import UNSEEN, in_words, quoted, seat_name, seen_by
+from rulelang.runtime import layout as at
+from rulelang.runtime.journal import Moved, Revealed, Told
+from rulelang.runtime.layout import Layout
+from rulelang.runtime.machine import OVER, Machine
+from rulelang.runtime.naming import in_words, is_seen, seat_name
+from rulelang.runtime.telling import REDEALT, Event, tell
 from rulelang.runtime.trace import Step, Trace
+from rulelang.runtime.view import View, Viewer
 
-_NAMED_CARDS = 12
+__all__ = ["Event", "information_state", "of_step", "since_last_decision"]
+
+_LISTED_ACTIONS = 4
 
 
-class Event(NamedTuple):
-    """Something that happened.
+class _Memory(NamedTuple):
+    """A chain, so that the steps of a long game share what came before them."""
 
-    `kind` is action, move, reveal, shuffle, chance, set, say, turn, out or end. `player` is the
-    seat that took an action. `cards` names the cards moved or revealed, "?" for one not seen.
-    """
-
-    kind: str
+    earlier: _Memory | None
     text: str
-    player: int | None = None
-    cards: tuple[str, ...] = ()
-
-    def __str__(self) -> str:
-        return self.text
-
-
-def since_last_decision(trace: Trace, seat: int) -> tuple[Event, ...]:
-    steps = [trace.step]
-    while steps[-1].seat != seat and steps[-1].earlier is not None:
-        steps.append(steps[-1].earlier)
-    layout = trace.machine.layout
-    return tuple(event for step in reversed(steps) for event in of_step(layout, step, seat))
-
-
-def information_state(trace: Trace, seat: int) -> str:
-    layout = trace.machine.layout
-    key = ("seen", seat)
-    lines, steps = trace.step.since(key)
-    for step in steps:
-        events = of_step(layout, step, seat)
-        told = [f"{e.text} {e.cards}" if len(e.cards) > _NAMED_CARDS else e.text for e in events]
-        # A chain, so that the steps of a long game share what came before them.
-        lines = step.cache[key] = (lines, "\n".join(told)) if told else lines or (None, "")
-    parts = []
-    while lines is not None:
-        parts.append(lines[1])
-        lines = lines[0]
-    ask = trace.slots[ASK]
-    decision = trace.machine.decisions.get(ask[0])
-    now = [f"{seat_name(ask[1])} decides: {decision.name}"] if decision else []
-    return "\n".join([f"seen by {seat_name(seat)}", *filter(None, reversed(parts)), *now])
+    #: A variable was set to, or for, a hidden card: the view may show later what no event says.
+    has_unseen_values: bool
 
 
 def of_step(layout: Layout, step: Step, seat: int | None) -> list[Event]:
     """The events of one step. With no seat, nothing is hidden."""
-    events = [] if step.seat is None else [_action(step, seat)]
-    entries = (entry for entry in step.entries if not isinstance(entry, Picked))
-    for _, run in groupby(entries, _batch):
-        batch: list[Any] = list(run)
-        entry = batch[0]
-        if isinstance(entry, Moved):
-            cards = _names(layout, batch, entry.origin.audience | entry.to.audience, seat)
-            text = f"{_listed(cards)} from {entry.origin.name} to {entry.to.name}"
-            events.append(Event("move", text, cards=cards))
-        elif isinstance(entry, Revealed):
-            cards = _names(layout, batch, entry.audience | entry.place.audience, seat)
-            text = f"{_listed(cards)} shown from {entry.place.name}"
-            events.append(Event("reveal", text, cards=cards))
-        elif isinstance(entry, Shuffled):
-            events.append(Event("shuffle", f"{entry.name} is shuffled"))
-        else:
-            text = "".join(in_words(seen_by(part, seat)) for part in entry.parts)
-            events.append(Event(entry.kind, text))
-    return events
+    return [event for event, _ in tell(layout, step, seat)]
 
 
-def _batch(entry: Entry) -> Any:
-    """Neighbouring entries with equal batches are told as one event."""
-    if isinstance(entry, Moved):
-        return "move", entry.origin.address, entry.to.address
-    if isinstance(entry, Revealed):
-        return "reveal", entry.place.address, entry.audience
-    return id(entry)
+def since_last_decision(trace: Trace, seat: int) -> tuple[Event, ...]:
+    layout = trace.machine.layout
+    steps = [trace.step]
+    while (step := steps[-1]).seat != seat and step.earlier is not None:
+        if _undoes_the_past(layout, step, seat):
+            break
+        steps.append(step.earlier)
+    return tuple(event for step in reversed(steps) for event in of_step(layout, step, seat))
 
 
-def _names(layout: Layout, batch: list[Any], audience: int, seat: int | None) -> tuple[str, ...]:
-    if seat is None or audience >> seat & 1:
-        return tuple(layout.names[entry.card] for entry in batch)
-    return (UNSEEN,) * len(batch)
+def information_state(trace: Trace, seat: int) -> str:
+    key = ("seen", seat)
+    memory, steps = trace.step.since(key)
+    for step in steps:
+        memory = step.cache[key] = _after(trace.machine, step, seat, memory)
+    parts = []
+    while memory is not None:
+        parts.append(memory.text)
+        memory = memory.earlier
+    return "\n".join([f"seen by {seat_name(seat)}", *filter(None, reversed(parts))])
 
 
-def _listed(cards: tuple[str, ...]) -> str:
-    if len(cards) > _NAMED_CARDS or cards[0] is UNSEEN:
-        return "a card" if len(cards) == 1 else f"{len(cards)} cards"
-    return ", ".join(map(quoted, cards))
+def _after(machine: Machine, step: Step, seat: int, memory: _Memory | None) -> _Memory | None:
+    viewer = Viewer(machine, step.slots, seat)
+    has_unseen_values = bool(memory and memory.has_unseen_values) or any(
+        isinstance(entry, Told) and entry.kind == "set" and not is_seen([*entry.parts], 1 << seat)
+        for entry in step.entries
+    )
+    if _undoes_the_past(machine.layout, step, seat):
+        lines = [REDEALT.text, View(viewer.everything()).to_json(), *_status(viewer, step)]
+        return _Memory(None, "\n".join(lines), True)
+    if step.redeal is not None:
+        return memory
+    told = tell(machine.layout, step, seat)
+    lines = [f"{event} [{details}]" if details else event.text for event, details in told]
+    lines += _status(viewer, step)
+    if has_unseen_values and step.slots[at.ASK][1] is not None:
+        lines.append(f"view {_digest(View(viewer.everything()).to_json())}")
+    return _Memory(memory, "\n".join(lines), has_unseen_values)
 
 
-def _action(step: Step, seat: int | None) -> Event:
-    action, actor = step.action, step.seat
-    assert action is not None and actor is not None
-    text = str(action)
-    if seat is not None and seat != actor:
-        if action._kind.is_secret:
-            return Event("action", f"{seat_name(actor)} makes a secret choice", actor)
-        pairs = zip(action._kind.parameters, action._values, step.arguments, strict=True)
-        cards = [(v, seen, p.is_silent) for p, v, seen in pairs if p.type.kind == "card"]
-        hidden = [c for c in cards if c[0] is not None and not c[1].audience >> seat & 1]
-        if hidden:
-            # The number that tells like actions apart would count hidden cards.
-            text = text.rpartition(" (")[0] if text.endswith(")") else text
-        for card, seen, is_silent in hidden:
-            if not is_silent and not _comes_to_light(step, card, seat):
-                text = text.replace(quoted(seen.name), UNSEEN, 1)
-    return Event("action", f"{seat_name(actor)}: {text}", actor)
+def _status(viewer: Viewer, step: Step) -> list[str]:
+    """What a seat knows at a pause, beyond what the events have said."""
+    slots, seat = step.slots, step.slots[at.ASK][1]
+    if slots[at.ASK] is OVER:
+        return [f"scores {in_words(list(slots[at.SCORES]))}"]
+    decision: Any = viewer.decision()
+    if decision is None:
+        return []
+    facts = [f"{name} {in_words(value)}" for name, value in decision["context"].items()]
+    phase = None if slots[at.PHASE] is None else viewer.layout.phases[slots[at.PHASE]]
+    facts += [f"phase {phase}"] * (phase not in (None, decision["name"]))
+    facts += [] if slots[at.NEXT] is None else [f"next {seat_name(slots[at.NEXT])}"]
+    if seat == viewer.seat:
+        # A guard may look at hidden cards, and then the list of actions tells of them.
+        legal = step.legal(viewer.machine)
+        listed = " | ".join(legal)
+        is_short = len(legal) <= _LISTED_ACTIONS
+        facts.append(listed if is_short else f"{len(legal)} actions {_digest(listed)}")
+    details = f" [{', '.join(facts)}]" if facts else ""
+    return [f"{seat_name(seat)} decides: {decision['name']}{details}"]
 
 
-def _comes_to_light(step: Step, card: int, seat: int) -> bool:
-    for entry in step.entries:
-        if isinstance(entry, Moved | Revealed) and entry.card == card:
-            audience = entry.to.audience if isinstance(entry, Moved) else entry.audience
-            if audience >> seat & 1:
-                return True
-    return False
+def _digest(text: str) -> str:
+    return blake2b(text.encode(errors="surrogatepass"), digest_size=8).hexdigest()
+
+
+def _undoes_the_past(layout: Layout, step: Step, seat: int) -> bool:
+    """After a re-deal for another seat, what this one saw in private did not happen."""
+    return step.redeal is not None and step.redeal.seat != seat and _has_secrets(layout, step)
+
+
+def _has_secrets(layout: Layout, last: Step) -> bool:
+    """Whether some seats have, so far, seen what others have not."""
+    found, steps = last.since("has secrets")
+    public = (0, (1 << layout.players) - 1)
+    for step in steps:
+        if found:
+            break
+        audiences = [e.to.audience for e in step.entries if isinstance(e, Moved)]
+        audiences += [e.audience for e in step.entries if isinstance(e, Revealed)]
+        is_secret = step.action is not None and step.action._kind.is_secret
+        found = is_secret or any(audience not in public for audience in audiences)
+    last.cache["has secrets"] = found = bool(found)
+    return found

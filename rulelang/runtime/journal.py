@@ -1,4 +1,4 @@
-"""What a traced build writes down as it runs. `events.py` tells it to each seat."""
+"""What a traced build writes down as it runs. `telling.py` tells it to each seat."""
 
 from __future__ import annotations
 
@@ -6,7 +6,15 @@ from typing import Any, NamedTuple
 
 from rulelang.runtime.actions import CHANCE
 from rulelang.runtime.layout import BOX, LOG, WHERE, Layout, Slots, Type
-from rulelang.runtime.naming import holding_name, label, place_name, seat_name, shown
+from rulelang.runtime.naming import (
+    has_cards,
+    holding_name,
+    is_seen,
+    label,
+    place_name,
+    seat_name,
+    shown,
+)
 from rulelang.runtime.values import MEMBERS, gather
 from rulelang.runtime.zones import Zones
 
@@ -68,6 +76,7 @@ class Journal(Zones):
     def __init__(self, layout: Layout) -> None:
         super().__init__(layout)
         self._holdings = {v.address + i: v for v in layout.variables for i in range(v.copies)}
+        self._everyone = (1 << layout.players) - 1
         self._copies_of_face: dict[int, int] = {}
         for card, face in enumerate(layout.faces):
             self._copies_of_face[face] = self._copies_of_face.get(face, 0) | 1 << card
@@ -96,29 +105,33 @@ class Journal(Zones):
         slots[LOG].append(Shuffled(zone, place_name(self.layout, slots, zone)))
 
     def store(self, slots: Slots, address: int, value: Any) -> None:
-        layout = self.layout
-        if address > BOX and slots[address] != value:
-            name: tuple[Any, ...]
-            if address >= self.groups_from:
-                offset = (address - self.groups_from) % self.group_size
-                group = address - offset
-                variables = layout.group_variables[layout.group_type(slots, group)]
-                holding = next(v for v in variables if v.address == offset)
-                name = (f"{place_name(layout, slots, group)}.{holding.name}",)
-            elif (found := self._holdings.get(address)) is None:
-                slots[address] = value
-                return
-            elif (holding := found).holder and holding.holder.kind == "card":
-                card = shown(layout, slots, address - holding.address, holding.holder)
-                name = (card, f".{holding.name}")
-            else:
-                name = (holding_name(layout, holding, address),)
-            parts = (*name, " = ", shown(layout, slots, value, holding.type))
-            slots[LOG].append(Told("set", parts, address))
+        if address > BOX and (variable := self._variable(slots, address)):
+            name, type_ = variable
+            parts = (*name, " = ", shown(self.layout, slots, value, type_))
+            # Silence would tell that a hidden card, or a copy of a card, is the same as before.
+            is_open = not has_cards(parts[-1]) and is_seen(name[0], self._everyone)
+            if slots[address] != value or not is_open:
+                slots[LOG].append(Told("set", parts, address))
         slots[address] = value
 
+    def _variable(self, slots: Slots, address: int) -> tuple[tuple[Any, ...], Type] | None:
+        """The name, as words and shown values, and the type of the variable in a slot."""
+        layout = self.layout
+        if address >= self.groups_from:
+            offset = (address - self.groups_from) % self.group_size
+            group = address - offset
+            variables = layout.group_variables[layout.group_type(slots, group)]
+            own = next(v for v in variables if v.address == offset)
+            return (f"{place_name(layout, slots, group)}.{own.name}",), own.type
+        if (holding := self._holdings.get(address)) is None:
+            return None
+        if holding.holder and holding.holder.kind == "card":
+            card = shown(layout, slots, address - holding.address, holding.holder)
+            return (card, f".{holding.name}"), holding.type
+        return (holding_name(layout, holding, address),), holding.type
+
     def reveal(self, slots: Slots, cards: int, seat: int | None) -> None:
-        audience = (1 << self.layout.players) - 1 if seat is None else 1 << seat
+        audience = self._everyone if seat is None else 1 << seat
         for card in MEMBERS[cards]:
             place = self._place(slots, card)
             slots[LOG].append(Revealed(card, place, audience, self.twins(slots, card)))

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import copy
 
+from rulelang.runtime.inference import ruled_out
 from rulelang.runtime.journal import Moved, Place, Revealed, Shuffled, Told
 from rulelang.runtime.layout import Slots
 from rulelang.runtime.machine import Machine
@@ -65,6 +66,10 @@ class Knowledge:
         """The card has been seen in this spot."""
         self._identify(card, twins, spot)
         self.may_hold[spot] |= 1 << card
+        self._settle()
+
+    def rule_out(self, cards: int, spot: int) -> None:
+        self.may_hold[spot] &= ~cards
         self._settle()
 
     def look(self, slots: Slots, watchers: int) -> None:
@@ -175,6 +180,8 @@ def knowledge_of(machine: Machine, last: Step, watchers: int) -> Knowledge:
     everyone = (1 << machine.layout.players) - 1
     for step in steps:
         if step.redeal is None:
+            for zone, cards in ruled_out(machine, step, watchers, knowledge.may_hold):
+                knowledge.rule_out(cards, zone)
             knowledge.follow(step)
         elif watchers not in (everyone, 1 << step.redeal.seat):
             # What the other seats saw in private did not happen in this deal.

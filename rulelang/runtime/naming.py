@@ -117,6 +117,12 @@ def seen_by(data: Any, seat: int | None) -> Any:
     return data
 
 
+def has_cards(data: Any) -> bool:
+    """Whether there is a card anywhere in some shown data."""
+    is_many = isinstance(data, Unordered | list)
+    return any(map(has_cards, data)) if is_many else isinstance(data, Shown)
+
+
 def is_seen(data: Any, watchers: int) -> bool:
     """Whether all the seats in a bit mask may see every card in some shown data."""
     if isinstance(data, Shown):

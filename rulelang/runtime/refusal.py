@@ -7,7 +7,7 @@ from typing import Any
 
 from rulelang.errors import IllegalAction, Span, printable, suggestion
 from rulelang.runtime.actions import Action, ActionKind, words_of
-from rulelang.runtime.layout import ASK, Layout, Slots
+from rulelang.runtime.layout import ASK, WHERE, Layout, Slots
 from rulelang.runtime.machine import OVER
 from rulelang.runtime.naming import group_label, label, seat_name
 from rulelang.runtime.trace import Trace
@@ -32,7 +32,7 @@ def explain(trace: Trace, text: str, legal: tuple[Action, ...]) -> IllegalAction
         else:
             reason = f"there is no action called '{printable(name[:200])}'{suggestion(name, known)}"
     else:
-        inquiry = Inquiry(machine.layout, slots, kind, words)
+        inquiry = Inquiry(machine.layout, slots, kind, words, legal)
         machine.call(machine.explainers[ask[0], name], slots, ask, inquiry)
         reason = inquiry.reason + suggestion(text, legal) * (not inquiry.is_about_a_rule)
     return IllegalAction(f"{seat_name(ask[1])} cannot {shown}: {printable(reason)}")
@@ -41,11 +41,19 @@ def explain(trace: Trace, text: str, legal: tuple[Action, ...]) -> IllegalAction
 class Inquiry:
     """Steers an action's generated explainer through the values that a text names."""
 
-    def __init__(self, layout: Layout, slots: Slots, kind: ActionKind, words: list[str]) -> None:
+    def __init__(
+        self,
+        layout: Layout,
+        slots: Slots,
+        kind: ActionKind,
+        words: list[str],
+        legal: tuple[Action, ...],
+    ) -> None:
         self.layout = layout
         self.slots = slots
         self.kind = kind
         self.words = words
+        self._offered = [action._values for action in legal if action.name == kind.name]
         spoken = " ".join(f"<{p.name}>" for p in kind.parameters if not p.is_silent)
         self.reason = f"it is written '{f'{kind.name} {spoken}'.strip()}'"
         self.is_about_a_rule = False
@@ -59,6 +67,8 @@ class Inquiry:
         wanted = self.words[start : start + self._width(index)]
         if len(wanted) < self._width(index):
             return []
+        if parameter.type.kind == "card":
+            values = [card for card in values if self._is_known(index, card)]
         found = [v for v in values if parameter.is_silent or self._words(index, v) == wanted]
         if not found:
             what = f"'{' '.join(wanted)}' does not fit" if wanted else "nothing fits"
@@ -69,6 +79,13 @@ class Inquiry:
         """A guard has failed, with `bound` of the parameters known."""
         rule = f"'{name.replace('_', ' ')}': " if name else ""
         self._note(2 * bound, f"the rules require {rule}{span.words} ({span})")
+
+    def _is_known(self, index: int, card: int) -> bool:
+        """A hidden card is answered for as if it were not there, or asking would find it out."""
+        audience = self.layout.audience(self.slots[WHERE][card])
+        return bool(audience >> self.slots[ASK][1] & 1) or any(
+            values[index] == card for values in self._offered
+        )
 
     def _note(self, progress: int, reason: str) -> None:
         if progress > self._progress:

@@ -115,7 +115,7 @@ def _named_in_actions(trace: Trace, unseen: Unseen) -> int:
         return 0
     named = {
         (faces[value], where[value])
-        for action in machine.call(ask[0], slots, ask)
+        for action in trace.step.legal(machine)
         for parameter, value in zip(action._kind.parameters, action._values, strict=True)
         if parameter.type.kind == "card" and value is not None
     }

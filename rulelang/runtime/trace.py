@@ -14,14 +14,13 @@ from rulelang.runtime.history import History
 from rulelang.runtime.journal import Entry
 from rulelang.runtime.layout import ASK, LOG, Slots
 from rulelang.runtime.machine import Machine
-from rulelang.runtime.naming import shown
 from rulelang.runtime.redeal import Redeal
 
 
 class Step:
     """One action and all that followed from it. Setup and a re-deal have no action."""
 
-    __slots__ = ("action", "arguments", "cache", "earlier", "redeal", "seat", "slots")
+    __slots__ = ("_legal", "action", "cache", "earlier", "redeal", "seat", "slots")
 
     def __init__(self, earlier: Step | None, slots: Slots) -> None:
         self.earlier = earlier
@@ -30,14 +29,19 @@ class Step:
         self.redeal: Redeal | None = None
         self.seat: int | None = None
         self.action: Action | None = None
-        #: The action's values as `naming.shown` gives them, taken before it was carried out.
-        self.arguments: list[Any] = []
+        self._legal: tuple[Action, ...] | None = None
         #: Whatever has been worked out from the steps so far, under a key of its owner's choice.
         self.cache: dict[Any, Any] = {}
 
     @property
     def entries(self) -> list[Entry]:
         return self.slots[LOG]  # type: ignore[no-any-return]
+
+    def legal(self, machine: Machine) -> tuple[Action, ...]:
+        """The actions that can follow this step."""
+        if self._legal is None:
+            self._legal = machine.call(self.slots[ASK][0], self.slots, self.slots[ASK])
+        return self._legal
 
     def since(self, key: Any) -> tuple[Any, list[Step]]:
         """The latest value cached under `key` (or None), and the steps after it, in order."""
@@ -81,12 +85,8 @@ def _advance(trace: Trace, history: History) -> Trace:
         step = Step(trace.step, history[1].apply(machine, before))
         step.redeal = history[1]
         return Trace(machine, history, step.slots, step)
-    ask = before[ASK]
-    actions = machine.call(ask[0], before, ask)
+    actions = trace.step.legal(machine)
     action = actions[actions.index(history[1])]
-    slots = machine.step(before, action)
-    step = Step(trace.step, slots)
-    step.seat, step.action = ask[1], action
-    for parameter, value in zip(action._kind.parameters, action._values, strict=True):
-        step.arguments.append(shown(machine.layout, before, value, parameter.type))
-    return Trace(machine, history, slots, step)
+    step = Step(trace.step, machine.step(before, action))
+    step.seat, step.action = before[ASK][1], action
+    return Trace(machine, history, step.slots, step)

@@ -58,7 +58,7 @@ class Viewer:
             "in_play": slots[at.IN_PLAY],
             "turns": slots[at.TURNS],
             "phase": None if phase is None else layout.phases[phase],
-            "decision": self._decision(),
+            "decision": self.decision(),
             "is_over": slots[at.ASK] is OVER,
             "ending": slots[at.ENDING],
             "winners": slots[at.WINNERS],
@@ -75,7 +75,7 @@ class Viewer:
     def _sees(self, zone: int) -> bool:
         return self.seat is None or bool(self.layout.audience(zone) >> self.seat & 1)
 
-    def _decision(self) -> dict[str, Any] | None:
+    def decision(self) -> dict[str, Any] | None:
         ask = self.slots[at.ASK]
         if (decision := self.machine.decisions.get(ask[0])) is None:
             return None
@@ -117,6 +117,7 @@ class Viewer:
             return {h.name: self._value(slots[group + h.address], h.type) for h in holdings}
 
         return {
+            "name": place_name(layout, slots, group),
             "fields": read(layout.group_fields[kind]),
             "variables": read(layout.group_variables[kind]),
             "cards": [layout.names[card] for card in MEMBERS[slots[group]]],

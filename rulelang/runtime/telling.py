@@ -1,0 +1,178 @@
+"""One step of a game, told to one seat with nothing that it may not see."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from rulelang.runtime.journal import Entry, Moved, Picked, Place, Revealed, Shuffled, Told
+from rulelang.runtime.layout import WHERE, Layout, Slots
+from rulelang.runtime.naming import (
+    UNSEEN,
+    group_label,
+    in_words,
+    label,
+    place_name,
+    quoted,
+    seat_name,
+    seen_by,
+    shown,
+)
+from rulelang.runtime.trace import Step
+
+_NAMED_CARDS = 12
+_ENDS = {"": "", "top": "the top of ", "bottom": "the bottom of "}
+
+
+class Event(NamedTuple):
+    """Something that happened.
+
+    `kind` is action, move, reveal, shuffle, chance, set, say, turn, out or end. `player` is the
+    seat that took an action. `cards` names the cards moved or revealed, "?" for one not seen.
+    """
+
+    kind: str
+    text: str
+    player: int | None = None
+    cards: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return self.text
+
+
+REDEALT = Event("shuffle", "the hidden cards are dealt afresh")
+
+
+def tell(layout: Layout, step: Step, seat: int | None) -> Iterator[tuple[Event, str]]:
+    """Each event, with the details that its text leaves out. With no seat, nothing is hidden."""
+    if step.redeal is not None and step.redeal.seat != seat:
+        yield REDEALT, ""
+    if step.seat is not None:
+        yield _action(layout, step, seat)
+    entries = [entry for entry in step.entries if not isinstance(entry, Picked)]
+    if seat is not None:
+        entries = [e for run in _runs(entries) for e in _in_blind_order(layout, run, seat)]
+    for _, run in groupby(entries, _batch):
+        batch: list[Any] = list(run)
+        entry = batch[0]
+        if isinstance(entry, Shuffled):
+            yield Event("shuffle", f"{entry.name} is shuffled"), ""
+        elif isinstance(entry, Told):
+            text = "".join(in_words(seen_by(part, seat)) for part in entry.parts)
+            yield Event(entry.kind, text), ""
+        else:
+            yield _about_cards(layout, batch, seat)
+
+
+def _about_cards(layout: Layout, batch: list[Any], seat: int | None) -> tuple[Event, str]:
+    entry = batch[0]
+    is_seen = seat is None or _audience(entry) >> seat & 1
+    cards = tuple(layout.names[each.card] if is_seen else UNSEEN for each in batch)
+    what = names = ", ".join(map(quoted, cards))
+    if len(cards) > _NAMED_CARDS or not is_seen:
+        what = "a card" if len(cards) == 1 else f"{len(cards)} cards"
+    details = [names] if is_seen and what != names else []
+    if not _source(entry).audience:
+        positions = [_source(each).position for each in batch]
+        details += [f"at {in_words(positions)}"] * any(p is not None for p in positions)
+    if isinstance(entry, Moved):
+        kind, text = "move", f"{what} from {entry.origin.name} to {_ENDS[entry.end]}{entry.to.name}"
+    else:
+        is_private = entry.audience.bit_count() < layout.players
+        whom = f" to {seat_name(entry.audience.bit_length() - 1)}" * is_private
+        kind, text = "reveal", f"{what} shown from {entry.place.name}{whom}"
+    return Event(kind, text, cards=cards), " ".join(details)
+
+
+def _source(entry: Moved | Revealed) -> Place:
+    return entry.origin if isinstance(entry, Moved) else entry.place
+
+
+def _audience(entry: Moved | Revealed) -> int:
+    return _source(entry).audience | (entry.to if isinstance(entry, Moved) else entry).audience
+
+
+def _batch(entry: Entry) -> Any:
+    """Neighbouring entries with equal batches are told as one event."""
+    if isinstance(entry, Moved):
+        return "move", entry.origin.address, entry.to.address, entry.end
+    if isinstance(entry, Revealed):
+        return "reveal", entry.place.address, entry.audience
+    return id(entry)
+
+
+def _runs(entries: list[Any]) -> Iterator[list[Any]]:
+    """Split entries so that no move in a run takes from a place that another one fills."""
+    run: list[Any] = []
+    origins: set[int] = set()
+    destinations: set[int] = set()
+    for entry in entries:
+        is_move = isinstance(entry, Moved)
+        depends = is_move and (entry.origin.address in destinations or entry.to.address in origins)
+        if run and (depends or type(entry) is not type(run[0])):
+            yield run
+            run, origins, destinations = [], set(), set()
+        run.append(entry)
+        if is_move:
+            origins.add(entry.origin.address)
+            destinations.add(entry.to.address)
+    if run:
+        yield run
+
+
+def _in_blind_order(layout: Layout, run: list[Any], seat: int) -> list[Any]:
+    """A set of cards moves in the deck's order, which would rank hidden cards and number copies."""
+    if len(run) == 1 or not isinstance(run[0], Moved | Revealed):
+        return run
+    seen = (entry for entry in run if _audience(entry) >> seat & 1)
+    copies = [list(alike) for _, alike in groupby(seen, lambda entry: layout.faces[entry.card])]
+    unseen = (entry for entry in run if not _audience(entry) >> seat & 1)
+    return [entry for entries in (*copies, unseen) for entry in sorted(entries, key=_batch)]
+
+
+def _action(layout: Layout, step: Step, seat: int | None) -> tuple[Event, str]:
+    action, actor = step.action, step.seat
+    assert action is not None and actor is not None and step.earlier is not None
+    if seat is None or seat == actor:
+        return Event("action", f"{seat_name(actor)}: {action}", actor), ""
+    if action._kind.is_secret:
+        return Event("action", f"{seat_name(actor)} makes a secret choice", actor), ""
+    # The number that tells like actions apart may count hidden cards, so places stand for it.
+    words, places, slots = [action.name], [], step.earlier.slots
+    for parameter, value in zip(action._kind.parameters, action._values, strict=True):
+        type_ = parameter.type
+        if type_.kind == "group":
+            fields = [slots[value + field.address] for field in layout.group_fields[type_.name]]
+            words.append(group_label(layout, type_.name, fields))
+            places.append(place_name(layout, slots, value))
+            continue
+        word = label(layout, value, type_)
+        if type_.kind == "card" and layout.audience(slots[WHERE][value]) >> seat & 1:
+            places.append(_whereabouts(layout, slots, value, seat))
+        elif type_.kind == "card" and not comes_to_light(step, value, 1 << seat):
+            word = UNSEEN
+        words += [word] * (not parameter.is_silent)
+    return Event("action", f"{seat_name(actor)}: {' '.join(words)}", actor), ", ".join(places)
+
+
+def _whereabouts(layout: Layout, slots: Slots, card: int, seat: int) -> str:
+    """What tells a card in sight from its copies."""
+    words = [place_name(layout, slots, slots[WHERE][card])]
+    for variable in layout.variables:
+        holder = variable.holder
+        if holder and holder.kind == "card" and layout.card_types[holder.name] >> card & 1:
+            value = shown(layout, slots, slots[variable.address + card], variable.type)
+            words.append(in_words(seen_by(value, seat)))
+    return " ".join(words)
+
+
+def comes_to_light(step: Step, card: int, watchers: int) -> bool:
+    """Whether the seats in a bit mask see a card in this step, before it goes anywhere unseen."""
+    for entry in step.entries:
+        if isinstance(entry, Moved | Revealed) and entry.card == card:
+            if _audience(entry) & watchers == watchers:
+                return True
+            if isinstance(entry, Moved):
+                break
+    return False
