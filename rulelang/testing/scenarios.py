@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from rulelang import Game, IllegalAction, PlayError, RulesError, State, UsageError
-from rulelang.errors import BrokenClaim, Problem
+from rulelang.errors import BrokenClaim, Problem, printable, suggestion
 from rulelang.runtime.actions import CHANCE, words_of
 from rulelang.runtime.chance import Generator
 from rulelang.runtime.machine import Mode
@@ -17,6 +17,9 @@ from rulelang.semantics import options
 from rulelang.semantics.layers import layers
 from rulelang.semantics.lower import table_sizes
 from rulelang.syntax.nodes import Node
+from rulelang.testing import checks
+from rulelang.testing.coverage import Tally
+from rulelang.testing.tables import with_options
 
 _MOST_CHANCE_STEPS = 100_000
 
@@ -34,26 +37,28 @@ def scenario_names(game: Game) -> list[str]:
 
 
 def run_scenarios(
-    game: Game, names: Iterable[str] | None = None, *, coverage: bool = False
+    game: Game, names: Iterable[str] | None = None, *, tally: Tally | None = None
 ) -> Iterator[ScenarioResult]:
     """Run these scenarios (default: all), with the game's invariants checked throughout."""
     parts = game._claimed_rules.parts
     tables: dict[tuple[Game, int], list[Node]] = {}
     for name in scenario_names(game) if names is None else names:
-        node = parts["scenario", name]
+        if (node := parts.get(("scenario", name))) is None:
+            hint = suggestion(name, scenario_names(game))
+            raise UsageError(f'there is no scenario called "{printable(name)}"{hint}')
         try:
             tables.setdefault(table_of(game, node), []).append(node)
         except RulesError as error:
             yield ScenarioResult(name, error.problems[0], None)
     for (own_game, players), nodes in tables.items():
         # Scenarios that share a table are compiled together, unless one of them is faulty.
-        mode = Mode(players, True, True, tuple(node.name for node in nodes), coverage=coverage)
+        mode = Mode(players, True, True, tuple(node.name for node in nodes), coverage=bool(tally))
         try:
             own_game._machine(mode)
         except (RulesError, UsageError):
             mode = mode._replace(scenarios=())
         for node in nodes:
-            yield _Run(node).result(
+            yield _Run(node, tally).result(
                 own_game, mode._replace(scenarios=mode.scenarios or (node.name,))
             )
 
@@ -68,22 +73,34 @@ def table_of(game: Game, scenario: Node) -> tuple[Game, int]:
             game = Game(game._file, [*game._variants, *map(home.link, wanted)], game._given)
         settings = (line for line in lines if line.kind == "set")
         own = dict(options.setting_of(line, game._options) for line in settings)
-        if any(game.options[name] != value for name, value in own.items()):
-            game = Game(game._file, game._variants, {**game._given, **own})
+        game = with_options(game, own)
         sizes = [table_sizes(line, line) for line in lines if line.kind == "players"]
         if sum(map(len, sizes)) > 1:
             raise scenario.items[0].fault("a scenario is for one number of players")
-        return game, game._table_size(sizes[0][0] if sizes else None)
+        first_meant = _sizes_where_written(game, scenario)
+        size = sizes[0][0] if sizes else first_meant[0]
+        if size not in game.players and size in first_meant and not game._program(Mode(size)).unmet:
+            return game, size
+        return game, game._table_size(size if sizes else None)
     except UsageError as error:
         raise scenario.items[0].fault(str(error)) from None
 
 
-def _text(words: Iterable[Node]) -> str:
-    return " ".join(quoted(w.text) if w.kind == "TEXT" else w.span.words for w in words)
+def _sizes_where_written(game: Game, scenario: Node) -> range:
+    """A scenario keeps the table size that it was written for, though a variant forbids it."""
+    sizes = game.players
+    for layer in layers(game._file, game._variants, True):
+        for node in layer.file.declarations:
+            part = node.items[0] if node.kind == "replace" else node
+            sizes = table_sizes(part, part) if part.kind == "players" else sizes
+        if layer.file.source == scenario.source:
+            break
+    return sizes
 
 
 class _Run:
-    def __init__(self, scenario: Node) -> None:
+    def __init__(self, scenario: Node, tally: Tally | None) -> None:
+        self.tally = tally
         self.scenario = scenario
         self.forced: deque[Node] = deque()
         self.generator = Generator(0)
@@ -96,12 +113,18 @@ class _Run:
                 raise self.scenario.items[0].fault(
                     "this scenario has no 'then', so it tests nothing"
                 )
+            game._machine(mode).reached.clear()
             self.state = begin(game._machine(mode), None, name)
             for line in self.scenario.lines:
                 self._line(line)
-            self._settled()
+            last = self._settled()
             if self.forced:
                 raise self.forced[0].fault("no card was drawn, or die rolled, that could give this")
+            last.actions  # noqa: B018 - it raises if the player has none
+            checks.within_bounds(last)
+            checks.measures_work(last)
+            self._count()
+            checks.turn_can_end(last)
         except UsageError as error:
             problem = Problem(self.scenario.items[0].span, str(error))
         except RulesError as error:
@@ -112,6 +135,22 @@ class _Run:
                 problem = problem._replace(related=self.scenario.items[0].span)
         return ScenarioResult(name, problem, self.state)
 
+    def _count(self) -> None:
+        if self.tally and self.state:
+            machine = self.state._machine
+            self.tally.add_build(machine)
+            self.tally.reached.update(machine.points[index] for index in machine.reached)
+            self.tally.add_cards(self.state, self.state.history)
+
+    def _name(self, word: Node) -> str:
+        """A card that a variant has renamed still answers to its old name."""
+        assert self.state is not None
+        layout = self.state._machine.layout
+        return word.text if word.text in layout.names else layout.renamed.get(word.text, word.text)
+
+    def _text(self, words: Iterable[Node]) -> str:
+        return " ".join(quoted(self._name(w)) if w.kind == "TEXT" else w.span.words for w in words)
+
     def _settled(self) -> State:
         """Let chance act: as forced where it can, and otherwise by a fixed seed."""
         assert self.state is not None
@@ -119,7 +158,7 @@ class _Run:
             if not self.state.is_chance:
                 return self.state
             outcomes = self.state.actions
-            if self.forced and (wanted := f"{CHANCE} {_text([self.forced[0]])}") in outcomes:
+            if self.forced and (wanted := f"{CHANCE} {self._text([self.forced[0]])}") in outcomes:
                 self.forced.popleft()
             else:
                 wanted = outcomes[self.generator.below(len(outcomes))]
@@ -152,14 +191,14 @@ class _Run:
     def _applied(self, who: Node, wording: Node) -> State:
         state = self._turn_of(who)
         try:
-            return state.apply(_text(wording.items))
+            return state.apply(self._text(wording.items))
         except IllegalAction as error:
             raise wording.fault(str(error)) from None
 
     def _refuse(self, who: Node, wording: Node) -> None:
         """No legal action may begin with these words, and each word must mean something."""
         state = self._turn_of(who)
-        machine, words = state._machine, words_of(_text(wording.items))
+        machine, words = state._machine, words_of(self._text(wording.items))
         layout = machine.layout
         if all(kind.name != words[0] for d in machine.decisions.values() for kind in d.actions):
             raise wording.items[0].fault(f"there is no action called '{words[0]}'")
@@ -167,7 +206,7 @@ class _Run:
         known.update(*(table.rows for table in layout.tables.values()), *layout.words.values())
         for word in wording.items[1:]:
             is_card = word.kind == "TEXT" and layout.names
-            if word.text not in (layout.names if is_card else known) and (
+            if self._name(word) not in (layout.names if is_card else known) and (
                 is_card or word.kind == "NAME"
             ):
                 raise word.fault(f"there is nothing called '{word.text}'")

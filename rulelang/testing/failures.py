@@ -1,0 +1,177 @@
+"""A failure as a person reads it: the fault, the game in words, and a scenario to paste."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any
+
+import attrs
+
+from rulelang import PlayError, RulelangError, State
+from rulelang.errors import BrokenClaim, Problem, printable
+from rulelang.runtime.actions import CHANCE
+from rulelang.runtime.machine import Mode
+from rulelang.runtime.naming import quoted, seat_name
+from rulelang.runtime.state import begin
+from rulelang.testing.findings import Finding
+from rulelang.testing.scenarios import scenario_names
+from rulelang.testing.tables import in_rules
+
+_WIDTH = 100
+_MOST_LINES_TOLD = 200
+_WORD = re.compile(r'"(?:[^"\\]|\\.)*"|\S+')
+_PLAIN_WORD = re.compile(r'".*"|-?\w+|\(\d+\)')
+_DEALT = re.compile(r"(.*?)( from [^\"]*)")
+
+
+@attrs.frozen(kw_only=True)
+class Failure:
+    """A fault, and a game that runs into it. `str()` gives all of it for a person to read."""
+
+    #: The file, line and message.
+    problem: Problem
+    #: The name of the broken invariant; "" for any other fault.
+    invariant: str
+    #: What the invariant saw, as (expression, value).
+    values: tuple[tuple[str, str], ...]
+    players: int
+    #: The options that are not at their defaults.
+    options: dict[str, Any]
+    #: The actions and chance outcomes, for a game started with `chance="explicit"`.
+    steps: tuple[str, ...]
+    decisions: int
+    #: The length of the game before it was shrunk.
+    decisions_found: int
+    story: str
+    #: A scenario that fails in the same way, or "" if none could.
+    scenario: str
+    #: The game as far as it can be played, or None if it cannot start.
+    state: State | None
+
+    def __str__(self) -> str:
+        table = [counted(self.players, "player")]
+        table += [f"{name} = {in_rules(value)}" for name, value in self.options.items()]
+        length = counted(self.decisions, "decision")
+        if self.decisions_found > self.decisions:
+            length += f", shrunk from {self.decisions_found:,}"
+        parts = [str(self.problem), f"The game ({', '.join(table)}; {length}):", self.story]
+        if self.scenario:
+            parts += ["To keep it as a test, paste this into the rules:", self.scenario]
+        return "\n\n".join("\n".join(map(printable, part.split("\n"))) for part in parts)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def failure_of(finding: Finding, found: Finding, with_scenario: bool) -> Failure:
+    error, table = finding.error, finding.table
+    claim = error.claim if isinstance(error, BrokenClaim) else ""
+    invariant = claim.split("'")[1] if claim.startswith("invariant") else ""
+    state, seats, story = _replayed(finding)
+    return Failure(
+        problem=error.problem,
+        invariant=invariant,
+        values=error.values if isinstance(error, BrokenClaim) else (),
+        players=table.players,
+        options=table.changed_options,
+        steps=finding.steps,
+        decisions=finding.decisions,
+        decisions_found=found.decisions,
+        story=story,
+        scenario=_scenario(finding, seats, invariant) if with_scenario else "",
+        state=state,
+    )
+
+
+def _replayed(finding: Finding) -> tuple[State | None, list[int | None], str]:
+    """Play the steps without the claims, so that the step which breaks one is told in full."""
+    game, players = finding.table
+    seats: list[int | None] = []
+    lines: list[str] = []
+    state, number = None, 0
+    try:
+        state = begin(game._machine(Mode(players, explicit=True)), None)
+        _tell(state, lines, number)
+        for step in finding.steps:
+            seats.append(state.player)
+            number += state.player is not None
+            state = state.apply(step)
+            _tell(state, lines, number)
+    except PlayError as error:
+        if error.action is not None:
+            who = "" if seats[-1] is None else f"{seat_name(seats[-1])}: "
+            lines.append(f"{f'{number}.' * bool(who):>5} {who}{error.action}")
+    except RulelangError:
+        pass  # The rules do not compile for this table.
+    if len(lines) > _MOST_LINES_TOLD:
+        left_out = f"  ({len(lines) - _MOST_LINES_TOLD:,} lines are left out)"
+        lines[:-_MOST_LINES_TOLD] = [left_out]
+    return state, seats, "\n".join(lines) or "  It goes wrong before anything has happened."
+
+
+def _tell(state: State, lines: list[str], number: int) -> None:
+    for event in state.events(None):
+        if event.kind == "action":
+            lines.append(f"{number:>4}. {event.text}")
+        elif event.kind == "turn":
+            lines.append(f"  {event.text}")
+        else:
+            # Cards that are dealt one by one are told together.
+            new = _DEALT.fullmatch(event.text) if event.kind == "move" else None
+            old = _DEALT.fullmatch(lines[-1]) if lines else None
+            if new and old and new[2] == old[2] and len(old[0]) + len(new[1]) + 2 <= _WIDTH:
+                lines[-1] = f"{old[1]}, {new[0]}"
+            else:
+                lines.append(f"        {event.text}")
+
+
+def _scenario(finding: Finding, seats: list[int | None], invariant: str) -> str:
+    game, players = finding.table
+    stem = f"{invariant.replace('_', ' ')} holds" if invariant else "the game can go on"
+    taken = scenario_names(game)
+    names = (f"{stem} ({n})" if n > 1 else stem for n in range(1, len(taken) + 2))
+    lines = [f"scenario {quoted(next(name for name in names if name not in taken))}:"]
+    lines.append(f"    players {players}")
+    lines += [f"    set {k} = {in_rules(v)}" for k, v in finding.table.changed_options.items()]
+    # A rule may fail within a step that breaks an invariant, before the rest of the steps.
+    pairs = zip(seats, finding.steps, strict=False)
+    for is_chance, run in groupby(pairs, lambda pair: pair[0] is None):
+        items = [
+            _written(step.removeprefix(CHANCE))
+            if seat is None
+            else f"{seat_name(seat)} {_written(step)}"
+            for seat, step in run
+        ]
+        lines += _wrapped(CHANCE if is_chance else "when", items)
+    return "\n".join([*lines, f"    then {_last_test(finding, invariant)}"])
+
+
+def _written(step: str) -> str:
+    words = _WORD.findall(step)
+    return " ".join(word if _PLAIN_WORD.fullmatch(word) else quoted(word) for word in words)
+
+
+def _wrapped(keyword: str, items: list[str]) -> Iterator[str]:
+    line = f"    {keyword} {items[0]}"
+    for item in items[1:]:
+        if len(line) + len(item) + 2 > _WIDTH:
+            yield line
+            line = f"    {keyword} {item}"
+        else:
+            line += f", {item}"
+    yield line
+
+
+def _last_test(finding: Finding, invariant: str) -> str:
+    """The broken line, if it makes sense on its own. Invariants are checked in any case."""
+    node = finding.table.game._claimed_rules.parts.get(("invariant", invariant))
+    start = finding.error.problem.span.start
+    for line in node.lines if node and not node.items[1] else ():
+        test = line.items[0].span
+        if test.start <= start < test.end and "#" not in test.words and len(test.words) < _WIDTH:
+            return test.words
+    turns = finding.error.state.turns if finding.error.state else 0
+    return f"turns >= {turns}  # the fault shows on the way here"

@@ -1,0 +1,210 @@
+"""A game as a list of intentions, which can be cut and moved and still be played.
+
+A list of actions falls apart when one is taken out: other cards are drawn, and other players are
+asked. In a plan, each intention waits for its turn and is then carried out as soon as it can be.
+Where none fits, the player passes as quickly as possible, and chance gives what nobody wants.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from rulelang import Action, PlayError, State
+from rulelang.runtime.chance import scramble
+from rulelang.runtime.layout import ACTIVE, WHERE
+from rulelang.testing.checks import Watch
+from rulelang.testing.coverage import cards_named
+from rulelang.testing.tables import Table
+
+DECISION, CARD, DIE = "decision", "card", "die"
+
+
+class Intention(NamedTuple):
+    """`seat` takes an action, is dealt a card or rolls a die, in `turn` or later.
+
+    A "die" is any chance outcome that is not a card. `cards` are the names of those involved.
+    """
+
+    turn: int
+    seat: int
+    kind: str
+    text: str
+    cards: tuple[str, ...] = ()
+
+
+class Plan(NamedTuple):
+    """`luck` settles the chance steps that no intention does."""
+
+    table: Table
+    intentions: tuple[Intention, ...]
+    luck: int = 0
+
+
+class Move(NamedTuple):
+    """One step as it was played, and what else could have been."""
+
+    intention: Intention
+    was_planned: bool
+    choices: tuple[Action, ...]
+
+
+class Run:
+    """Plays a plan until a rule or `watch` fails (`error`), or it has gone on for too long.
+
+    `haste` ranks the actions by name, the one that gets a turn over soonest first.
+    """
+
+    def __init__(self, plan: Plan, watch: Watch | None, haste: Mapping[str, float]) -> None:
+        self.plan = plan
+        self.watch = watch
+        self.haste = haste
+        self.moves: list[Move] = []
+        self.decisions = 0
+        #: Whose each turn was.
+        self.actives: dict[int, int] = {}
+        self.error: PlayError | None = None
+        self._due: dict[str, list[Intention]] = {DECISION: [], CARD: [], DIE: []}
+        self._wanted = Counter(name for each in plan.intentions for name in each.cards)
+        self._unplanned = 0
+
+    def play(self, most_decisions: int, last_turn: int) -> Run:
+        waiting = sorted(self.plan.intentions, key=lambda each: each.turn)[::-1]
+        try:
+            state, turn = self.plan.table.start(), -1
+            for _ in range(10 * most_decisions + 1_000):
+                actions, seat = state.actions, state.player
+                if self.watch and (seat is not None or not actions):
+                    self.watch(state)
+                if state.turns != turn:
+                    turn, self._unplanned = state.turns, 0
+                    while waiting and waiting[-1].turn <= turn:
+                        self._due[waiting[-1].kind].append(waiting.pop())
+                is_spent = seat is not None and self.decisions >= most_decisions
+                if not actions or turn > last_turn or is_spent:
+                    break
+                if seat is not None:
+                    state = self._decide(state, seat)
+                elif actions[0]._kind.parameters[0].type.kind == "card":
+                    state = self._deal(state)
+                else:
+                    state = self._roll(state)
+        except PlayError as error:
+            self.error = error
+        return self
+
+    def _first_due(self, kind: str, seat: int, actions: tuple[Action, ...]) -> Action | None:
+        due = self._due[kind]
+        for index, each in enumerate(due):
+            if each.seat == seat and each.text in actions:
+                del due[index]
+                return actions[actions.index(each.text)]
+        return None
+
+    def _decide(self, state: State, seat: int) -> State:
+        names, actions = state._machine.layout.names, state.actions
+
+        def cards(action: Action) -> tuple[str, ...]:
+            return tuple([names[card] for card in cards_named(action)])
+
+        planned = self._first_due(DECISION, seat, actions)
+        if (action := planned) is None:
+            speeds = [self.haste.get(each._kind.name, 1e9) for each in actions]
+            best = min(speeds)
+            quickest = [each for each, speed in zip(actions, speeds, strict=True) if speed == best]
+            spare = (each for each in quickest if not any(map(self._wanted.get, cards(each))))
+            action = next(spare, quickest[0])
+        else:
+            self._wanted.subtract(cards(action))
+        self.decisions += 1
+        self.actives[state.turns] = state._slots[ACTIVE]
+        intention = Intention(state.turns, seat, DECISION, str(action), cards(action))
+        self.moves.append(Move(intention, planned is not None, actions))
+        return state.apply(action)
+
+    def _roll(self, state: State) -> State:
+        seat, actions = state._slots[ACTIVE], state.actions
+        planned = self._first_due(DIE, seat, actions)
+        action = planned or actions[self._any(state, len(actions))]
+        intention = Intention(state.turns, seat, DIE, str(action))
+        self.moves.append(Move(intention, planned is not None, actions))
+        return state.apply(action)
+
+    def _deal(self, state: State) -> State:
+        """Who gets a card shows only once it is dealt, so each seat's first wish is tried."""
+        actions, due = state.actions, self._due[CARD]
+        names = state._machine.layout.names
+        tried = set()
+        for index, each in enumerate(due):
+            if each.seat not in tried and each.text in actions:
+                tried.add(each.seat)
+                action = actions[actions.index(each.text)]
+                self.moves.append(Move(each._replace(turn=state.turns), True, actions))
+                after = state.apply(action)
+                if _receiver(state, action, after) == each.seat:
+                    del due[index]
+                    self._wanted.subtract(each.cards)
+                    return after
+                self.moves.pop()
+        start = self._any(state, len(actions))
+        in_turn = actions[start:] + actions[:start]
+        action = next((a for a in in_turn if not self._wanted[names[a._values[0]]]), in_turn[0])
+        name = names[action._values[0]]
+        intention = Intention(state.turns, state._slots[ACTIVE], CARD, str(action), (name,))
+        self.moves.append(Move(intention, False, actions))
+        after = state.apply(action)
+        seat = _receiver(state, action, after)
+        self.moves[-1] = Move(intention._replace(seat=seat), False, actions)
+        return after
+
+    def _any(self, state: State, count: int) -> int:
+        self._unplanned += 1
+        return scramble((self.plan.luck << 32) + (state.turns << 12) + self._unplanned) % count
+
+
+def _receiver(before: State, outcome: Action, after: State) -> int:
+    """The player who has a card that chance picked, or else the one whose turn it was."""
+    owner = after._machine.layout.owner(after._slots, after._slots[WHERE][outcome._values[0]])
+    return before._slots[ACTIVE] if owner is None else owner  # type: ignore[no-any-return]
+
+
+def plan_of(table: Table, steps: Sequence[str]) -> tuple[Plan, dict[str, float]]:
+    """The plan that plays exactly these steps, and what they show of each action's haste."""
+    intentions: list[Intention] = []
+    machine = table.machine
+    try:
+        state = table.start()
+        for step in steps:
+            action, seat = state._find(step), state.player
+            cards = tuple(machine.layout.names[card] for card in cards_named(action))
+            kind = DECISION if seat is not None else CARD if cards else DIE
+            seat = state._slots[ACTIVE] if seat is None else seat
+            intentions.append(Intention(state.turns, seat, kind, step, cards))
+            before, state = state, state.apply(action)
+            if kind == CARD:
+                intentions[-1] = intentions[-1]._replace(seat=_receiver(before, action, state))
+    except PlayError:
+        pass
+    return Plan(table, tuple(intentions)), _haste(table, intentions)
+
+
+def _haste(table: Table, intentions: list[Intention]) -> dict[str, float]:
+    """Actions that end a phase come first, then those without values, then by what followed."""
+    following: defaultdict[str, list[int]] = defaultdict(list)
+    left = Counter(each.turn for each in intentions if each.kind == DECISION)
+    for each in intentions:
+        if each.kind == DECISION:
+            left[each.turn] -= 1
+            following[each.text.partition(" ")[0]].append(left[each.turn])
+    nodes = (node for part in table.game._rules.parts.values() for node in part.walk())
+    closing = {name.text for node in nodes if node.kind == "until" for name in node.items}
+    haste = {}
+    for decision in table.machine.decisions.values():
+        for kind in decision.actions:
+            counts = following[kind.name] or [100]
+            usual = min(sum(counts) / len(counts), 999)
+            haste[kind.name] = (
+                2e3 * bool(kind.parameters) + 1e3 * (kind.name not in closing) + usual
+            )
+    return haste

@@ -1,0 +1,130 @@
+"""Test a game: run its scenarios, then search for a fault and shrink it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+import attrs
+
+from rulelang import Game, PlayError, State, UsageError
+from rulelang.errors import Problem, printable
+from rulelang.runtime.state import checked_seed
+from rulelang.testing import checks, shrinking
+from rulelang.testing.coverage import Coverage, Tally
+from rulelang.testing.failures import Failure, counted, failure_of
+from rulelang.testing.findings import Finding, as_watch, finding_of
+from rulelang.testing.scenarios import run_scenarios
+from rulelang.testing.search import Search
+from rulelang.testing.tables import Table
+
+
+@attrs.frozen(kw_only=True)
+class Report:
+    """What `check` found. `str()` gives it for a person to read."""
+
+    #: For each scenario, what is wrong with it, or None.
+    scenarios: dict[str, Problem | None]
+    invariants: tuple[str, ...]
+    failure: Failure | None
+    coverage: Coverage
+    seed: int
+    games: int
+    #: Actions and chance outcomes, in all the games together.
+    steps: int
+    #: How many mixes of table size and option values were played.
+    tables: int
+    #: Games that were given up as too long, with no sure limit on their length.
+    inconclusive: int
+
+    @property
+    def passed(self) -> bool:
+        return self.failure is None and not any(self.scenarios.values())
+
+    def __str__(self) -> str:
+        failed = {name: problem for name, problem in self.scenarios.items() if problem}
+        parts = [
+            f'Scenario "{printable(name)}" fails.\n{problem}' for name, problem in failed.items()
+        ]
+        parts += [str(self.failure)] if self.failure else []
+        lines = [f"Scenarios: {len(self.scenarios) - len(failed)} passed, {len(failed)} failed."]
+        played = f"{counted(self.games, 'game')} at {counted(self.tables, 'table')}"
+        if self.failure:
+            lines.append(f"Search: a failure after {played} (seed {self.seed}).")
+        else:
+            held = f"no failure, with {counted(len(self.invariants), 'invariant')}"
+            lines.append(f"Search: {held}, in {played} (seed {self.seed}).")
+        if self.inconclusive:
+            lines.append(
+                f"Inconclusive: {counted(self.inconclusive, 'long game')} had not ended, "
+                "under options that may lift a limit."
+            )
+        return "\n\n".join([*parts, "\n".join(lines)])
+
+
+def check(
+    game: Game,
+    *,
+    players: int | None = None,
+    seed: int = 0,
+    games: int | None = None,
+    properties: Iterable[Callable[[State], object]] = (),
+    shrink_seconds: float = shrinking.SECONDS,
+) -> Report:
+    """Do what `rulelang test` does, and return the report.
+
+    The search varies the table size, unless `players` is given, and every option that was not
+    set when the game was loaded. Each of `properties` is called with every state at which a
+    player decides or the game is over, and fails by asserting or by returning False.
+
+    Raises RulesError if the claims are faulty, and UsageError for a bad argument.
+
+    >>> import rulelang
+    >>> check(rulelang.load("tic_tac_toe"), games=20).passed
+    True
+    """
+    if not isinstance(game, Game):
+        raise UsageError(f"check takes a game from rulelang.load, not {game!r}")
+    if games is not None and (type(games) is not int or games < 0):
+        raise UsageError(f"the number of games is a whole number, 0 or more, not {games!r}")
+    seed, tally = checked_seed(seed), Tally(game)
+    watches = [as_watch(test) for test in properties]
+    search = Search(game, players=players, seed=seed, tally=tally, watches=watches)
+    scenarios = {result.name: result.problem for result in run_scenarios(game, tally=tally)}
+    finding = search.run(games)
+    return Report(
+        scenarios=scenarios,
+        invariants=tuple(node.name for node in game._claimed_rules.all("invariant")),
+        failure=finding and explained(finding, Table(game, players or 0), shrink_seconds),
+        coverage=tally.result(),
+        seed=seed,
+        games=search.games,
+        steps=search.steps,
+        tables=len(search.tables),
+        inconclusive=search.inconclusive,
+    )
+
+
+def explained(finding: Finding, given: Table, seconds: float = shrinking.SECONDS) -> Failure:
+    """Shrink a finding, and tell it. A table of 0 players leaves their number open."""
+    is_endless_game = isinstance(finding.error, checks.EndlessGame)
+    short = finding if is_endless_game else shrinking.shrunk(finding, seconds, given)
+    is_in_scenarios = finding.watch in (None, checks.within_bounds, checks.measures_work)
+    return failure_of(short, finding, with_scenario=is_in_scenarios and not is_endless_game)
+
+
+def shrink(
+    state: State, test: Callable[[State], object], *, seconds: float = shrinking.SECONDS
+) -> Failure:
+    """A short game that fails `test`, made from the game that led to `state`, which fails it.
+
+    `test` fails by asserting or by returning False. The table size and options stay as they are.
+    Raises UsageError if `state` passes the test.
+    """
+    if not isinstance(state, State):
+        raise UsageError(f"shrink takes a state, not {state!r}")
+    table, watch = Table(checks.game_of(state), state.players), as_watch(test)
+    try:
+        watch(state)
+    except PlayError as error:
+        return explained(finding_of(table, error, watch), table, seconds)
+    raise UsageError("this state passes the test, so there is nothing to shrink")

@@ -1,0 +1,90 @@
+"""Players and dealers with strong, random tastes.
+
+Uniform play does a little of everything, and so seldom gets far with anything. Here each game
+favours some actions, words and cards and shuns others (swarm testing), and leans toward the
+actions that have been taken least.
+"""
+
+from __future__ import annotations
+
+import math
+import random
+from collections.abc import Hashable, Mapping
+
+from rulelang import Action, State
+from rulelang.runtime.layout import Layout
+
+
+class _Tastes(dict[Hashable, float]):
+    """A random liking for anything, on a logarithmic scale, made up when first asked for."""
+
+    def __init__(self, rng: random.Random, strength: float) -> None:
+        self.rng = rng
+        self.strength = strength
+
+    def __missing__(self, key: Hashable) -> float:
+        self[key] = liking = (2 * self.rng.random() - 1) * self.strength
+        return liking
+
+
+class Style:
+    """One game's tastes. `taken` says how often each action has been taken in earlier games."""
+
+    def __init__(
+        self, rng: random.Random, layout: Layout, taken: Mapping[str, int] | None = None
+    ) -> None:
+        self.rng = rng
+        self.layout = layout
+        self.taken = taken or {}
+        self.shared = _Tastes(rng, rng.choice((1.5, 3, 5)))
+        self.personal = _Tastes(rng, rng.choice((0, 1, 4)))
+        self.words = _Tastes(rng, rng.choice((0, 1, 3)))
+        self.luck = _Tastes(rng, rng.choice((0, 1.5, 3)))
+        self.kinds: list[dict[str, float]] = [{} for _ in range(layout.players)]
+        self.weights: dict[str, float] = {}
+
+    def choose(self, state: State) -> Action:
+        actions, seat = state.actions, state.player
+        if len(actions) == 1:
+            return actions[0]
+        if seat is None:
+            return self._among(actions)
+        # The kind comes first, so that an action with many values does not crowd out the rest.
+        by_kind: dict[str, list[Action]] = {}
+        for action in actions:
+            by_kind.setdefault(action._kind.name, []).append(action)
+        known = self.kinds[seat]
+        weights = [known.get(name) or self._weigh_kind(seat, name) for name in by_kind]
+        alike = list(by_kind.values())[self._index(weights)]
+        return alike[0] if len(alike) == 1 else self._among(alike)
+
+    def _among(self, actions: tuple[Action, ...] | list[Action]) -> Action:
+        known = self.weights
+        return actions[self._index([known.get(a) or self._weigh(a) for a in actions])]
+
+    def _index(self, weights: list[float]) -> int:
+        point = self.rng.random() * sum(weights)
+        for index, weight in enumerate(weights):
+            point -= weight
+            if point < 0:
+                return index
+        return len(weights) - 1
+
+    def _weigh_kind(self, seat: int, name: str) -> float:
+        liking = self.shared[name] + self.personal[seat, name]
+        weight = self.kinds[seat][name] = math.exp(liking) / math.sqrt(1 + self.taken.get(name, 0))
+        return weight
+
+    def _weigh(self, action: Action) -> float:
+        tastes = self.luck if action.name == "chance" else self.words
+        liking = 0.0
+        for parameter, value in zip(action._kind.parameters, action._values, strict=True):
+            if parameter.type.kind != "card" or value is None:
+                liking += tastes[parameter.type.kind, value]
+                continue
+            # Cards that share a field's value are liked together, so that sets come together.
+            fields = self.layout.card_fields.items()
+            traits = [(name, values[value]) for name, (_, values) in fields if value in values]
+            liking += tastes[self.layout.faces[value]] + sum(map(tastes.__getitem__, traits))
+        weight = self.weights[action] = math.exp(max(-50, min(50, liking)))
+        return weight
