@@ -8,6 +8,7 @@ import pytest
 
 import rulelang
 from rulelang import bundled
+from rulelang.runtime.machine import Mode
 from rulelang.testing.scenarios import run_scenarios
 from tests.benchmarks import soak
 
@@ -41,17 +42,11 @@ def test_scenarios_pass(name):
 
 @pytest.mark.parametrize("name", CLASSICS)
 def test_random_games_keep_the_invariants_and_the_declared_bounds(name):
-    lowest, highest, longest = {
-        "crazy_eights": (-1064, 0, 400),
-        "goofspiel": (-1, 1, 24),
-        "hearts": (0, 26, 64),
-        "kuhn_poker": (-2, 6, 7),
-        "leduc_poker": (-13, 13, 8),
-        "tic_tac_toe": (-1, 1, 9),
-    }[name]
     game = rulelang.load(name)
 
     for players in game.players:
+        declared = game._program(Mode(players))
+        (lowest, highest), longest = declared.score_range, declared.longest_game
         for end in soak.play(game, players, range(30)):
             assert lowest <= min(end.scores) <= max(end.scores) <= highest
             assert len(end.history) <= longest
