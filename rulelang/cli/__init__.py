@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import builtins
 import importlib
+import io
+import sys
 from typing import Any
 
 import click
@@ -13,8 +16,9 @@ _COMMANDS = ("list", "new", "check", "play", "replay", "simulate", "test", "comp
 
 
 class _Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_COMMANDS)
+    # In this package, `list` is the module of that command.
+    def list_commands(self, ctx: click.Context) -> builtins.list[str]:
+        return [*_COMMANDS]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
@@ -30,7 +34,14 @@ class _Commands(click.Group):
             ctx.exit(2 if isinstance(error, UsageError) else 1)
 
 
-@click.group(cls=_Commands)
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="rulelang")
 def main() -> None:
-    """Card and board games as text files."""
+    """Card and board games as text files.
+
+    GAME is a bundled name (see `rulelang list`) or the path of a .rules file.
+    """
+    # A card's name may have letters that this terminal's encoding lacks.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")

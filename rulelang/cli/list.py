@@ -23,13 +23,12 @@ def command(as_json: bool) -> None:
     if as_json:
         click.echo(json.dumps({"games": games, "variants": variants}, indent=1))
         return
-    console = terminal.console()
     rows = [(g["name"], table_sizes(g["players"]), g["about"] or g["title"]) for g in games]
-    console.print(terminal.table(("Game", "Players", "About"), rows))
-    console.print()
+    terminal.print_table(("Game", "Players", "About"), rows)
+    click.echo()
     variants.sort(key=lambda variant: variant["extends"])
     rows = [(v["name"], v["extends"], v["about"] or v["title"]) for v in variants]
-    console.print(terminal.table(("Variant", "Extends", "About"), rows))
+    terminal.print_table(("Variant", "Extends", "About"), rows)
 
 
 def _game(name: str) -> dict[str, Any]:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
 from rulelang.errors import printable
+
+_WIDEST_COLUMN = 36
 
 
 def console(*, stderr: bool = False) -> Console:
@@ -20,11 +22,20 @@ def text(words: str, style: str = "") -> Text:
     return Text("\n".join(map(printable, words.split("\n"))), style=style)
 
 
-def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
-    """A plain table, whose last column takes what room is left."""
-    result = Table(box=None, pad_edge=False, header_style="bold")
-    for heading in headings:
-        result.add_column(text(heading), no_wrap=heading is not headings[-1], overflow="fold")
-    for row in rows:
-        result.add_row(*map(text, row))
-    return result
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """Print a plain table, whose last column wraps in what room is left."""
+    out = console()
+    table = [list(map(text, row)) for row in (headings, *rows)]
+    widths = [
+        min(_WIDEST_COLUMN, max(row[i].cell_len for row in table)) + 2
+        for i in range(len(headings) - 1)
+    ]
+    room = max(_WIDEST_COLUMN, out.width - sum(widths))
+    for row in table:
+        lead = Text()
+        for cell, end in zip(row, accumulate(widths), strict=False):
+            lead += cell + " " * max(2, end - lead.cell_len - cell.cell_len)
+        for line in row[-1].wrap(out, room):
+            (line := lead + line).rstrip()
+            out.print(line, style="bold" if row is table[0] else "", soft_wrap=True)
+            lead = Text(" " * sum(widths))

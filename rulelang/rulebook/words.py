@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 
@@ -26,3 +27,17 @@ def table_sizes(sizes: Sequence[int]) -> str:
     if len(sizes) > 1 and sizes[-1] - sizes[0] == len(sizes) - 1:
         return f"{sizes[0]} to {sizes[-1]}"
     return listed(list(map(str, sizes)), "or")
+
+
+def type_in_words(name: str) -> str:
+    """A card type's name with spaces in it: JustSayNo is "Just Say No"."""
+    return spaced(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
+
+
+def value_in_words(value: object) -> str:
+    """An option's value, a field or a cell."""
+    if isinstance(value, list | tuple):
+        return ", ".join(map(value_in_words, value))
+    if value is None or isinstance(value, bool):
+        return {None: "none", True: "yes", False: "no"}[value]
+    return str(value) if " " in str(value) else spaced(str(value))

@@ -1,0 +1,79 @@
+"""What is printed on the cards and the board: the part of a game that every seat knows."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from rulelang import State
+from rulelang.runtime.layout import Type
+from rulelang.runtime.naming import shown
+from rulelang.runtime.view import Viewer
+
+Fields = dict[str, Any]
+
+
+class Facts:
+    """Card fields, table cells and notes by name, as the plain data that views use."""
+
+    def __init__(self, state: State) -> None:
+        machine = state._machine
+        layout = machine.layout
+        self.game: Any = machine.rules
+
+        def plain(value: Any, type_: Type) -> Any:
+            is_place = "card" in type_.kind or type_.kind in ("zone", "group")
+            return None if is_place else shown(layout, machine.opening, value, type_)
+
+        self.cards: dict[str, Fields] = {name: {} for name in layout.names}
+        for field, (type_, values) in layout.card_fields.items():
+            for card, value in values.items():
+                if field != "name":
+                    self.cards[layout.names[card]][field] = plain(value, type_)
+        self.card_types = {
+            name: [kind for kind, mask in layout.card_types.items() if mask >> card & 1]
+            for card, name in enumerate(layout.names)
+        }
+        self.tables: dict[str, dict[str, Fields]] = {
+            name: {
+                row: {
+                    column: plain(cells[index], type_)
+                    for column, (type_, cells) in table.columns.items()
+                    if column != "name"
+                }
+                for index, row in enumerate(table.rows)
+            }
+            for name, table in layout.tables.items()
+        }
+        self.rows = {row: cells for table in self.tables.values() for row, cells in table.items()}
+        self.ordered = {zone.name for zone in layout.zones if zone.type.name == "ordered"}
+        self.private = {zone.name for zone in layout.zones if zone.seen_by == "owner"}
+        #: The view before setup, to tell what has changed since.
+        self.opening = _opening(Viewer(machine, machine.opening, None))
+        is_shown_to_one = any(
+            node.kind == "reveal" and node.items[1] is not None
+            for part in self.game._rules.parts.values()
+            for node in part.walk()
+        )
+        #: Whether one seat can ever know something that another does not.
+        self.has_secrets = bool(self.private or layout.sealed or is_shown_to_one)
+
+
+def _opening(viewer: Viewer) -> dict[str, Any]:
+    seats = range(viewer.layout.players)
+    return {
+        "table": viewer._holdings(None, 0),
+        "players": [viewer._holdings(Type("player"), seat) for seat in seats],
+        "rows": viewer._rows(),
+    }
+
+
+def variables_of(view: dict[str, Any]) -> dict[str, Any]:
+    """The variables of a view's players and rows, by the names that events give them."""
+    holders = {f"p{seat + 1}": held for seat, held in enumerate(view["players"])}
+    for rows in view["rows"].values():
+        holders.update(rows)
+    return {
+        f"{holder}.{name}": value
+        for holder, held in holders.items()
+        for name, value in held["variables"].items()
+    }

@@ -1,0 +1,152 @@
+"""Values as coloured text, and ways to lay such text out."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from rich.text import Text
+
+from rulelang.cli.play.facts import Facts, Fields
+from rulelang.cli.terminal import text
+from rulelang.errors import printable
+from rulelang.rulebook.words import spaced
+
+_SEAT_STYLES = ("cyan", "magenta", "green", "yellow", "blue", "red")
+#: A row or a word with one of these names is drawn with a square of that colour.
+_COLOURS = {
+    "red": "#e5302a",
+    "orange": "#f7941d",
+    "yellow": "#e8cf00",
+    "green": "#1fb25a",
+    "blue": "#3b78ff",
+    "light_blue": "#8fd3f4",
+    "dark_blue": "#2a52d8",
+    "purple": "#9b4fd0",
+    "pink": "#e85aad",
+    "brown": "#955436",
+    "grey": "#909090",
+    "gray": "#909090",
+}
+_MOST_SWATCHES = 3
+_LONGEST_LIST = 12
+
+
+def seat_style(seat: int) -> str:
+    return f"bold {_SEAT_STYLES[seat % len(_SEAT_STYLES)]}"
+
+
+def with_seats(words: str, style: str = "") -> Text:
+    """The words, with each seat's name in its colour."""
+    result = text(printable(words), style)
+    for match in re.finditer(r"\bp([1-9]\d?)\b", result.plain):
+        result.stylize(seat_style(int(match[1]) - 1), *match.span())
+    return result
+
+
+def is_blank(value: Any) -> bool:
+    """Whether a value says nothing worth a place on the screen."""
+    return not value or (isinstance(value, list) and all(map(is_blank, value)))
+
+
+class Ink:
+    """Writes the values of one game. Swatches are left out where there is no colour."""
+
+    def __init__(self, facts: Facts, *, has_colour: bool) -> None:
+        self.facts = facts
+        self._has_colour = has_colour
+
+    def _swatches(self, values: Iterable[Any]) -> Text:
+        words = [word for v in values for word in (v if isinstance(v, list) else [v])]
+        colours = [_COLOURS[word] for word in words if isinstance(word, str) and word in _COLOURS]
+        if not (self._has_colour and 0 < len(colours) <= _MOST_SWATCHES):
+            return Text()
+        return Text.assemble(*(("■", colour) for colour in colours), " ")
+
+    def card(self, name: str) -> Text:
+        return self._swatches(self.facts.cards.get(name, {}).values()) + text(printable(name))
+
+    def cards(self, names: Sequence[str], *, swatches: bool = True) -> list[Text]:
+        """Cards in order of first appearance, with copies counted."""
+        return [
+            (self.card(name) if swatches else text(printable(name)))
+            + text(f" x{count}" * (count > 1), "dim")
+            for name, count in Counter(names).items()
+        ]
+
+    def value(self, value: Any) -> Text:
+        if isinstance(value, list):
+            items = [self.value(item) for item in value[:_LONGEST_LIST]]
+            more = f" and {len(value) - len(items)} more" * (len(value) > len(items))
+            is_numbers = all(type(item) is int for item in value)
+            return Text("/" if is_numbers else ", ").join(items) + more if value else Text("none")
+        if value is None or isinstance(value, bool):
+            return Text({None: "none", True: "yes", False: "no"}[value])
+        if value in self.facts.rows:
+            cells = self.facts.rows[value]
+            return self._swatches([value, *cells.values()]) + text(spaced(value))
+        return self.card(value) if value in self.facts.cards else with_seats(str(value))
+
+    def pair(self, name: str, value: Any) -> Text:
+        """A variable and its value. A flag that is set is just its name."""
+        if value is True:
+            return text(spaced(name))
+        return Text.assemble(text(f"{spaced(name)} ", "dim"), self.value(value))
+
+    def pairs(self, fields: Fields) -> list[Text]:
+        return [self.pair(name, value) for name, value in fields.items() if not is_blank(value)]
+
+    def print_on(self, name: str) -> Text:
+        """What a card or row says beyond its name, in brief."""
+        fields = self.facts.cards.get(name) or self.facts.rows.get(name) or {}
+        in_name = set(re.findall(r"[^\W\d_]+|\d+", name.lower()))
+        parts = []
+        for field, value in fields.items():
+            items = value if isinstance(value, list) else [value]
+            words = spaced("/".join(map(str, items)))
+            if is_blank(value) or field in ("row", "column"):
+                continue
+            if set(re.findall(r"[^\W\d_]+|\d+", words.lower())) <= in_name:
+                continue
+            if all(type(item) is int for item in items):
+                parts.append(f"{spaced(field)} {words}")
+            elif value is True:
+                parts.append(spaced(field))
+            elif len(items) > _MOST_SWATCHES:
+                parts.append(f"{len(items)} {spaced(field)}")
+            else:
+                parts.append(words)
+        return text(printable(", ".join(parts)), "dim")
+
+
+def flowed(items: Iterable[Text], width: int, separator: str = ", ") -> list[Text]:
+    """Lines of items, broken between items and not inside them."""
+    lines: list[Text] = []
+    for item in items:
+        if lines and lines[-1].cell_len + 2 * len(separator) + item.cell_len <= width + 1:
+            lines[-1] += Text.assemble((separator, "dim"), item)
+        else:
+            if lines and separator == ", ":
+                lines[-1].append(",", "dim")
+            lines.append(Text.assemble(item))
+    return lines
+
+
+def in_columns(items: Sequence[Text], width: int, gap: int = 3) -> list[Text]:
+    """Lines of items in as many aligned columns as fit, read across."""
+    for count in range(min(len(items), max(1, width // 4)), 0, -1):
+        widths = [max(item.cell_len for item in items[i::count]) for i in range(count)]
+        if sum(widths) + gap * (count - 1) <= width or count == 1:
+            break
+    else:
+        return []
+    lines = []
+    for start in range(0, len(items), count):
+        line = Text()
+        for item, room in zip(items[start : start + count], widths, strict=False):
+            line += item + " " * (room - item.cell_len + gap)
+        line.rstrip()
+        lines.append(line)
+    return lines

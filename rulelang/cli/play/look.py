@@ -1,0 +1,117 @@
+"""Answer `look NAME`: a closer look at a zone, card, row, table or action."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+from rich.text import Text
+
+from rulelang.cli.play.ink import Ink, flowed, with_seats
+from rulelang.cli.terminal import text
+from rulelang.errors import printable, suggestion
+from rulelang.rulebook.source import source_of
+from rulelang.rulebook.words import counted, listed, spaced
+from rulelang.runtime.naming import seat_name
+
+Data = dict[str, Any]
+Answer = Callable[[], list[Text]]
+
+
+def look(ink: Ink, view: Data, typed: str, width: int) -> list[Text]:
+    """What the rules print about a name, and what this view shows of it."""
+    subjects = list(_Looker(ink, view, width).subjects())
+    wanted = _key(typed)
+    if not wanted:
+        tables = [f"'look {name}'" for name in ink.facts.tables]
+        whole = f" For a whole table: {listed(tables, 'or')}." * bool(tables)
+        return [text(f"Name a card, a zone, a row of a table or an action.{whole}")]
+    found = [answer for name, answer in subjects if _key(name) == wanted]
+    near = list(dict.fromkeys(name for name, _ in subjects if wanted in _key(name)))
+    if not found and len(near) == 1:
+        found = [answer for name, answer in subjects if name == near[0]]
+    if found:
+        return [line for answer in found for line in answer()]
+    hint = (
+        f"; did you mean {listed(near[:6], 'or')}?" if near else suggestion(typed, dict(subjects))
+    )
+    return [text(printable(f"There is nothing called '{typed}'{hint or '.'}"))]
+
+
+def _key(name: str) -> str:
+    return " ".join(spaced(name).replace('"', "").lower().split())
+
+
+class _Looker:
+    def __init__(self, ink: Ink, view: Data, width: int) -> None:
+        self.ink = ink
+        self.facts = ink.facts
+        self.view = view
+        self.width = width
+
+    def subjects(self) -> Iterator[tuple[str, Answer]]:
+        for card in self.facts.cards:
+            yield card, partial(self._card, card)
+        for table, rows in self.facts.tables.items():
+            yield table, partial(self._table, table)
+            for row, cells in rows.items():
+                titles = [cell for cell in cells.values() if isinstance(cell, str)]
+                for name in [row, *(title for title in titles if title not in self.facts.rows)]:
+                    yield name, partial(self._row, table, row)
+        holders = {"": self.view["table"]}
+        holders |= {f"{seat_name(i)}'s ": held for i, held in enumerate(self.view["players"])}
+        for owner, held in holders.items():
+            for name, zone in held["zones"].items():
+                yield name, partial(self._zone, owner + spaced(name), zone)
+        for node in self.facts.game._rules.all("action", "reaction"):
+            yield node.name, partial(self._rule, node)
+
+    def _listing(self, title: Text, items: list[Text], separator: str = "   ") -> list[Text]:
+        return [title, *(Text("  ") + line for line in flowed(items, self.width - 2, separator))]
+
+    def _card(self, name: str) -> list[Text]:
+        kinds = [kind for kind in self.facts.card_types[name] if kind != "Card"]
+        title = self.ink.card(name) + text(f" ({', '.join(kinds)})" * bool(kinds), "dim")
+        lines = self._listing(title, self.ink.pairs(self.facts.cards[name]))
+        rules = self.facts.game._rules
+        users = [
+            node
+            for node in rules.all("action", "reaction")
+            if node.items[1] is not None
+            and any(b.items[1] and b.items[1].text in (*kinds, name) for b in node.items[1].items)
+        ]
+        notes = [node.note for node in rules.all("card") if node.name in kinds and node.note]
+        notes += [f"{node.name}: {node.note}" for node in users if node.note]
+        return lines + [text(f"  {printable(note)}", "italic") for note in notes]
+
+    def _about(self, table: str, row: str) -> list[Text]:
+        held = self.view["rows"].get(table, {}).get(row, {"variables": {}})
+        here = [
+            with_seats(f"{seat_name(seat)}'s {spaced(name)}")
+            for seat in self.view["in_play"]
+            for name, value in self.view["players"][seat]["variables"].items()
+            if value == row
+        ]
+        return self.ink.pairs({**self.facts.tables[table][row], **held["variables"]}) + here
+
+    def _row(self, table: str, row: str) -> list[Text]:
+        return self._listing(self.ink.value(row), self._about(table, row))
+
+    def _table(self, table: str) -> list[Text]:
+        names = {row: self.ink.value(row) for row in self.facts.tables[table]}
+        margin = max((name.cell_len for name in names.values()), default=0) + 2
+        lines = []
+        for row, name in names.items():
+            first, *rest = flowed(self._about(table, row), self.width - margin, "  ") or [Text()]
+            lines.append(name + " " * (margin - name.cell_len) + first)
+            lines += [Text(" " * margin) + line for line in rest]
+        return lines
+
+    def _zone(self, title: str, zone: Data) -> list[Text]:
+        hidden = ", hidden from you" * (zone["cards"] is None and zone["count"] > 0)
+        heading = with_seats(f"{title}: {counted(zone['count'], 'card')}{hidden}")
+        return self._listing(heading, [self.ink.card(card) for card in zone["cards"] or ()], ", ")
+
+    def _rule(self, node: Any) -> list[Text]:
+        return [text(line) for line in source_of(node, with_notes=True)]

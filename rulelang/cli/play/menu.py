@@ -1,0 +1,123 @@
+"""The numbered choices of a decision, and what a typed line means among them."""
+
+from __future__ import annotations
+
+from itertools import groupby
+from typing import Any
+
+from rich.text import Text
+
+from rulelang import Action, State
+from rulelang.cli.play.ink import Ink, flowed, in_columns, is_blank, with_seats
+from rulelang.cli.terminal import text
+from rulelang.errors import printable
+from rulelang.rulebook.words import spaced
+from rulelang.runtime.actions import words_of
+
+_MOST_LINES_OF_ONE_ACTION = 10
+
+
+class Menu:
+    def __init__(self, state: State) -> None:
+        self.state = state
+        actions = state.actions
+        numbers = [" ".join(action.arguments) for action in actions]
+        # Where the choices are numbers already, other numbers beside them would be a trap.
+        if not all(n.isascii() and n.isdigit() for n in numbers) or len({*numbers}) < len(numbers):
+            numbers = [str(number) for number in range(1, len(actions) + 1)]
+        self.choices: dict[str, Action] = dict(zip(numbers, actions, strict=True))
+
+    def exactly(self, typed: str) -> Action | None:
+        """The action with this number or this text. Nothing typed means the only choice."""
+        actions = self.state.actions
+        if not typed:
+            return actions[0] if len(actions) == 1 else None
+        if typed in self.choices:
+            return self.choices[typed]
+        words = words_of(typed)
+        return next((action for action in actions if words_of(action) == words), None)
+
+    def loosely(self, typed: str) -> list[Action]:
+        """The actions that read like this, or else begin so, ignoring case, quotes and `_`."""
+        wanted = _loose(typed)
+        texts = {action: _loose(action) for action in self.state.actions}
+        same = [action for action, words in texts.items() if words == wanted]
+        return same or [a for a, words in texts.items() if words[: len(wanted)] == wanted]
+
+    def lines(self, ink: Ink, view: dict[str, Any], width: int, *, in_full: bool) -> list[Text]:
+        lines = _question(ink, view, width)
+        digits = max(map(len, self.choices))
+        in_hand = {
+            card
+            for name, zone in view["players"][view["player"]]["zones"].items()
+            for card in zone["cards"] or ()
+            if name in ink.facts.private
+        }
+        for group in self._groups():
+            items = [
+                text(f"{number:>{digits}} ", "bold") + self._described(ink, action, in_hand)
+                for number, action in group
+            ]
+            rows = in_columns(items, width - 2)
+            if len(rows) > _MOST_LINES_OF_ONE_ACTION and not in_full:
+                more = text(" " * digits + " ... (type 'choices' to see them all)", "dim")
+                rows = [*rows[: _MOST_LINES_OF_ONE_ACTION - 2], more, rows[-1]]
+            if note := _note(group[0][1]):
+                if len(rows) == 1 and rows[0].cell_len + len(note) + 4 <= width:
+                    rows[0] += text(f"  {note}", "dim")
+                else:
+                    rows.append(text(" " * (digits + 1) + note, "dim"))
+            lines += [Text("  ") + row for row in rows]
+        return lines
+
+    def _groups(self) -> list[list[tuple[str, Action]]]:
+        """The choices of each action. Neighbours that need no explaining share a line."""
+        groups: list[list[tuple[str, Action]]] = []
+        was_bare = False
+        for _, run in groupby(self.choices.items(), lambda choice: choice[1].name):
+            group = list(run)
+            is_bare = len(group) == 1 and not _note(group[0][1])
+            groups.append(groups.pop() + group if is_bare and was_bare else group)
+            was_bare = is_bare
+        return groups
+
+    def _described(self, ink: Ink, action: Action, in_hand: set[str]) -> Text:
+        places = self.state.describe(action).removeprefix(action)
+        line = with_seats(action) + with_seats(places, "dim")
+        cards = [word for word in action.arguments if word in ink.facts.cards]
+        if len(action.arguments) == 1 and cards and cards[0] not in in_hand:
+            said = ink.print_on(cards[0])
+            line += text(f" {said.plain}", "dim") if said else ""
+        return line
+
+
+def _loose(words: str) -> list[str]:
+    return spaced(words.lower().translate(dict.fromkeys(map(ord, '"\u201c\u201d')))).split()
+
+
+def _note(action: Action) -> str:
+    """An action's note, and how it is written if bare numbers would leave that unclear."""
+    kind = action._kind
+    spoken = [parameter for parameter in kind.parameters if not parameter.is_silent]
+    is_unclear = len(spoken) > 1 and any(p.type.kind in ("int", "bool") for p in spoken)
+    form = f" ({kind.name} {' '.join(f'<{p.name}>' for p in spoken)})" * is_unclear
+    return printable(kind.note + form).strip()
+
+
+def _question(ink: Ink, view: dict[str, Any], width: int) -> list[Text]:
+    decision = view["decision"]
+    lines = [with_seats(f"p{view['player'] + 1} to decide: {spaced(decision['name'])}", "bold")]
+    items = []
+    for name, value in decision["context"].items():
+        if not is_blank(value) or type(value) is int:
+            said = ink.print_on(value) if isinstance(value, str) else Text()
+            is_row = isinstance(value, str) and value in ink.facts.rows
+            items.append(ink.pair(name, value) + text(f" ({said})" * bool(said and is_row), "dim"))
+    items += [ink.pair("you chose", value) for value in decision["sealed"]]
+    if items and lines[0].cell_len + sum(item.cell_len + 3 for item in items) <= width:
+        lines[0] = Text("   ").join([lines[0], *items])
+    else:
+        lines += [Text("  ") + line for line in flowed(items, width - 2, "   ")]
+    if decision["note"]:
+        lines.append(text(f"  {printable(decision['note'])}", "italic"))
+    return lines

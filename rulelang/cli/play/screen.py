@@ -1,0 +1,235 @@
+"""Draw one seat's view as a table. Everything that can change comes from the view alone."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from rich.text import Text
+
+from rulelang.cli.play.ink import Ink, flowed, in_columns, is_blank, seat_style
+from rulelang.cli.terminal import text
+from rulelang.errors import printable
+from rulelang.rulebook.words import counted, spaced
+from rulelang.runtime.naming import seat_name
+
+Data = dict[str, Any]
+
+_GAP = "   "
+_MOST_CARDS_LISTED = 10
+_MOST_CARDS_EXPLAINED = 12
+_LARGEST_GRID = 30
+
+
+class Screen:
+    def __init__(self, ink: Ink, view: Data, names: Sequence[str], width: int) -> None:
+        self.ink = ink
+        self.facts = ink.facts
+        self.view = view
+        self.names = names
+        self._margin = 5 + max(map(len, names))
+        self._room = max(20, width - self._margin - 2)
+        self._gridded: set[str] = set()
+
+    def lines(self) -> list[Text]:
+        """The table, then each seat clockwise, ending with the one that is looking."""
+        count, seat = len(self.names), self.view["seat"]
+        first = 0 if seat is None else seat + 1
+        result = self._block(text("table", "bold"), [*self._grids(), *self._shared()])
+        for other in ((first + step) % count for step in range(count)):
+            label = text(seat_name(other), seat_style(other)) + text(f" {self.names[other]}")
+            result += self._block(label, self._of_seat(other) or [Text()])
+        return result
+
+    def _block(self, label: Text, lines: list[Text]) -> list[Text]:
+        label = label + " " * (self._margin - label.cell_len)
+        margins = [label, *[Text(" " * self._margin)] * len(lines)]
+        return [Text.assemble(margin, line) for margin, line in zip(margins, lines, strict=False)]
+
+    def _labelled(self, name: str, items: list[Text], *, columns: bool = False) -> list[Text]:
+        label = text(f"{spaced(name)}: ", "dim")
+        room = max(10, self._room - label.cell_len)
+        lines = in_columns(items, room) if columns else flowed(items, room)
+        indent = Text(" " * label.cell_len)
+        return [Text.assemble(indent if i else label, line) for i, line in enumerate(lines)]
+
+    def _shared(self) -> list[Text]:
+        table = self.view["table"]
+        opening = self.facts.opening["table"]["variables"]
+        variables = {
+            name: value
+            for name, value in table["variables"].items()
+            if not (is_blank(value) and is_blank(opening[name]))
+        }
+        lines = self._holdings(table, variables, _MOST_CARDS_LISTED)
+        for name, rows in self.view["rows"].items():
+            if name not in self._gridded:
+                loose = [self._row(name, row) for row in rows if not self._owner(name, row)]
+                lines += self._labelled(name, [row for row in loose if row])
+        marked = [
+            self.ink.card(card["name"]) + self._aside(pairs)
+            for card in self.view["cards"]
+            if (pairs := self.ink.pairs(card["variables"]))
+        ]
+        return lines + self._labelled("cards", marked)
+
+    def _of_seat(self, seat: int) -> list[Text]:
+        if seat not in self.view["in_play"]:
+            return [text("out of the game", "dim")]
+        held = self.view["players"][seat]
+        # A nought is worth showing beside another player's number.
+        variables = {
+            name: value
+            for name, value in held["variables"].items()
+            if not is_blank(value)
+            or (type(value) is int and any(p["variables"][name] for p in self.view["players"]))
+        }
+        lines = self._holdings(held, variables, 3 * _MOST_CARDS_LISTED)
+        for name, rows in self.view["rows"].items():
+            owned: dict[str, list[Text]] = {}
+            for row in rows if name not in self._gridded else ():
+                owner = self._owner(name, row)
+                if owner and owner[1] == seat_name(seat):
+                    owned.setdefault(owner[0], []).append(self._row(name, row, but=owner[0]))
+            for variable, items in owned.items():
+                lines += self._labelled(f"{variable} of", items)
+        return lines
+
+    def _holdings(self, held: Data, variables: Data, most: int) -> list[Text]:
+        """Counts and variables on one line, then the cards in sight."""
+        brief, lines, own = [], [], []
+        for name, zone in held["zones"].items():
+            cards = [card for card in zone["cards"] or () if card not in self._gridded]
+            if not zone["count"] or (zone["cards"] and not cards) or name == "box":
+                continue
+            count = self.ink.pair(name, counted(zone["count"], "card"))
+            if not cards:
+                brief.append(count)
+            elif name in self.facts.private:
+                own += self._in_hand(name, cards)
+            elif name in self.facts.ordered and len(cards) > 1 and held is self.view["table"]:
+                brief.append(count + text(", top ", "dim") + self.ink.card(cards[-1]))
+            elif len(set(cards)) > most:
+                brief.append(count)
+            elif name in self.facts.ordered:
+                lines += self._labelled(name, [self.ink.card(card) for card in cards])
+            else:
+                lines += self._labelled(name + self._worth(cards), self.ink.cards(cards))
+        brief += [self.ink.pair(name, value) for name, value in variables.items()]
+        for name, groups in held["groups"].items():
+            lines += self._groups(name, groups)
+        return [*flowed(brief, self._room, _GAP), *lines, *own]
+
+    def _worth(self, cards: list[str]) -> str:
+        """The total of a field called `value`, if all the cards have one."""
+        values = [self.facts.cards[card].get("value") for card in cards]
+        numbers = [value for value in values if type(value) is int]
+        return f" (value {sum(numbers)})" if len(numbers) == len(cards) else ""
+
+    def _in_hand(self, name: str, cards: list[str]) -> list[Text]:
+        items = self.ink.cards(cards)
+        prints = [self.ink.print_on(card) for card in dict.fromkeys(cards)]
+        if len(items) > _MOST_CARDS_EXPLAINED or not any(prints):
+            return self._labelled(name, items)
+        items = [item + self._aside([said]) for item, said in zip(items, prints, strict=True)]
+        return self._labelled(name, items, columns=True)
+
+    def _groups(self, name: str, groups: list[Data]) -> list[Text]:
+        lines = []
+        for group in groups:
+            title = Text(" ").join(map(self.ink.value, group["fields"].values())) or text(name)
+            title += self._aside(self.ink.pairs(group["variables"]))
+            title += text(f" {self._count_of(group)}: ", "dim")
+            cards = self.ink.cards(group["cards"], swatches=False)
+            first, *rest = flowed(cards, self._room - title.cell_len) or [Text()]
+            lines += [title + first, *(Text(" " * title.cell_len) + line for line in rest)]
+        return lines
+
+    def _count_of(self, group: Data) -> str:
+        """The number of cards, and the `size` that the row naming the group gives, if any."""
+        rows = (self.facts.rows.get(v, {}) for v in group["fields"].values() if isinstance(v, str))
+        size = next((cells["size"] for cells in rows if type(cells.get("size")) is int), None)
+        return f"({len(group['cards'])}/{size})" if size else f"({len(group['cards'])})"
+
+    def _aside(self, parts: list[Text]) -> Text:
+        if not any(parts):
+            return Text()
+        return Text.assemble((" (", "dim"), Text(", ").join(parts), (")", "dim"))
+
+    def _owner(self, table: str, row: str) -> tuple[str, str] | None:
+        """The first variable of a row that holds a player, and that player."""
+        seats = list(map(seat_name, self.view["in_play"]))
+        variables = self.view["rows"][table][row]["variables"]
+        return next(((name, value) for name, value in variables.items() if value in seats), None)
+
+    def _changes(self, table: str, row: str, but: str = "") -> list[Text]:
+        held, opening = self.view["rows"][table][row], self.facts.opening["rows"][table][row]
+        parts = [
+            self.ink.pair(name, value)
+            for name, value in held["variables"].items()
+            if name != but and (value != opening["variables"][name] or not is_blank(value))
+        ]
+        for name, zone in held["zones"].items():
+            if zone["count"]:
+                parts.append(self.ink.pair(name, zone["cards"] or counted(zone["count"], "card")))
+        for name, groups in held["groups"].items():
+            parts += [self.ink.pair(name, group["cards"]) for group in groups]
+        return parts
+
+    def _row(self, table: str, row: str, but: str = "") -> Text:
+        changes = self._changes(table, row, but)
+        return self.ink.value(row) + self._aside(changes) if changes or but else Text()
+
+    def _grids(self) -> Iterator[Text]:
+        """Cards or rows that have a `row` and a `column` are drawn where those say."""
+        cards = {_cell(fields): name for name, fields in self.facts.cards.items()}
+        names = [name for name, fields in self.facts.cards.items() if _cell(fields)]
+        if names and len(names) == len(cards.keys() - {None}):
+            holders = {
+                card: seat
+                for seat, held in enumerate(self.view["players"])
+                for zone in held["zones"].values()
+                for card in zone["cards"] or ()
+            }
+            marks = {
+                cell: text(seat_name(holders[name]), seat_style(holders[name]))
+                if name in holders
+                else text(printable(name), "dim")
+                for cell, name in cards.items()
+                if cell
+            }
+            if lines := _grid(marks, self._room):
+                self._gridded.update(names)
+                yield from lines
+        for table, rows in self.view["rows"].items():
+            cells = {row: _cell(self.facts.tables[table][row]) for row in rows}
+            marks = {cell: self._mark(table, row) for row, cell in cells.items() if cell}
+            if len(marks) == len(rows) and (lines := _grid(marks, self._room)):
+                self._gridded.add(table)
+                yield from lines
+
+    def _mark(self, table: str, row: str) -> Text:
+        held = self.view["rows"][table][row]
+        values = [*held["variables"].values(), *(zone["cards"] for zone in held["zones"].values())]
+        shown = [self.ink.value(value) for value in values if not is_blank(value)]
+        return Text(" ").join(shown) or text(row, "dim")
+
+
+def _cell(fields: Data) -> tuple[int, int] | None:
+    row, column = fields.get("row"), fields.get("column")
+    return (row, column) if isinstance(row, int) and isinstance(column, int) else None
+
+
+def _grid(marks: dict[tuple[int, int], Text], room: int) -> list[Text]:
+    """The lines of a grid, or none if it does not fit."""
+    rows, columns = (sorted({cell[axis] for cell in marks}) for axis in (0, 1))
+    width = max(2, *(mark.cell_len for mark in marks.values()))
+    if len(rows) > _LARGEST_GRID or (width + 3) * len(columns) > room:
+        return []
+    rule = text("+".join(["-" * (width + 2)] * len(columns)), "dim")
+    lines = []
+    for row in rows:
+        cells = [marks.get((row, column), Text()) for column in columns]
+        padded = (Text(" ") + cell + " " * (width - cell.cell_len + 1) for cell in cells)
+        lines += [rule, Text.assemble(("|", "dim")).join(padded)]
+    return lines[1:]

@@ -1,0 +1,74 @@
+"""A Pygments lexer for rules files. Installing rulelang registers it as `rules`."""
+
+from __future__ import annotations
+
+from pygments.lexer import RegexLexer, bygroups, words
+from pygments.token import Comment, Keyword, Name, Number, Operator, Punctuation, String, Whitespace
+
+#: Words that begin a declaration whose name comes next.
+NAMED = (
+    *"option table card group groups deck zone var define measure procedure phase step".split(),
+    *"decision threat action reaction payment trigger ending invariant".split(),
+)
+#: Words that are keywords at the start of a statement, and may be names elsewhere.
+OPENING = (
+    *"game variant library use set players scores longest each setup round turn scenario".split(),
+    *"replace extend remove require spend let while repeat unless everyone move draw".split(),
+    *"shuffle reveal pay cancel take eliminate end stop return say from worth exempt".split(),
+    *"optional when deliver winners given start chance then".split(),
+)
+#: Words that are keywords in the middle of a line.
+JOINING = (
+    *"extends to from of by with has seen refilled times acts chooses choose may secretly".split(),
+    *"reacts pays until unless forced outright before after each new can cannot x".split(),
+    *"if else for where present decisions".split(),
+)
+_TEXT = r'["\u201c\u201d\u201e](?:[^"\u201c\u201d\u201e\\\n]|\\.)*["\u201c\u201d\u201e]'
+_WORD = r"[^\W\d]\w*"
+_NOT_USED_AS_A_NAME = r"\b(?!\.|\(|\[|[ ]*[-+]?=)"
+
+
+class RulesLexer(RegexLexer):
+    """Colours by where a word stands, as the parser does, but accepts any text."""
+
+    name = "rulelang"
+    aliases = ("rules", "rulelang")
+    filenames = ("*.rules",)
+
+    tokens = {  # noqa: RUF012
+        "root": [
+            (r"\s+", Whitespace),
+            (r"#.*", Comment.Single),
+            (rf"{_TEXT}(?=[ ]*$)", String.Doc),
+            (r"(replace|extend|remove)([ ]+)", bygroups(Keyword, Whitespace)),
+            (
+                rf"({'|'.join(NAMED)})([ ]+)(?!(?:in|is|not|if)\b)({_WORD})",
+                bygroups(Keyword.Declaration, Whitespace, Name.Function),
+                "line",
+            ),
+            (words(("end turn", "take turns", "longest game"), suffix=r"\b"), Keyword, "line"),
+            (words(OPENING, suffix=_NOT_USED_AS_A_NAME), Keyword, "line"),
+            (r"(?=.)", Whitespace, "line"),
+        ],
+        "line": [
+            (r"\n", Whitespace, "#pop"),
+            (r"[^\S\n]+", Whitespace),
+            (r"#.*", Comment.Single),
+            (_TEXT, String),
+            (
+                r":(?= +(?:move|draw|return|stop|say|pay|end|eliminate|reveal)\b)",
+                Punctuation,
+                "#pop",
+            ),
+            (rf"(\.)({_WORD})", bygroups(Punctuation, Name)),
+            (words(("and", "or", "not", "in", "is"), suffix=r"\b"), Operator.Word),
+            (words(("true", "false", "none"), suffix=r"\b"), Keyword.Constant),
+            (r"me\b", Name.Builtin),
+            (words(JOINING, suffix=_NOT_USED_AS_A_NAME), Keyword),
+            (r"[A-Z]\w*", Name.Class),
+            (_WORD, Name),
+            (r"\d+", Number.Integer),
+            (r"\.\.|[-+*/%<>=!]", Operator),
+            (r".", Punctuation),
+        ],
+    }

@@ -1,0 +1,118 @@
+"""The chapters on what a game is played with: its options, cards, tables and zones."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from rulelang import Game
+from rulelang.rulebook.document import Item, Row, Section, plain, sentence
+from rulelang.rulebook.phrases import Phrases, anchor_of
+from rulelang.rulebook.words import capitalised, counted, spaced, type_in_words, value_in_words
+from rulelang.runtime.layout import Layout, Type
+from rulelang.runtime.naming import holding_name, label
+from rulelang.syntax.nodes import Node, children
+
+_SEEN = {"all": "face up", "owner": "seen only by its owner", "nobody": "face down"}
+_ORDERS = {"ordered": "a stack", "shuffled": "shuffled"}
+
+
+def options(game: Game) -> Iterator[Section]:
+    rows = [
+        (
+            name,
+            value_in_words(game.options[name]),
+            f"{option.note} Can be {option.allowed}.".strip(),
+        )
+        for name, option in game._options.items()
+    ]
+    if rows:
+        yield Section("options", "", rows=_rows(("Option", "In force", "Meaning"), rows))
+
+
+def cards(game: Game, layout: Layout) -> Iterator[Section]:
+    """A table of the cards that start in each zone, and the notes on card types."""
+    types = sorted(layout.card_types.items(), key=lambda pair: pair[1].bit_count())
+    for home in dict.fromkeys(layout.homes):
+        deck = [card for card, zone in enumerate(layout.homes) if zone == home]
+        rows = []
+        for card, copies in Counter(layout.faces[card] for card in deck).items():
+            kinds = [type_in_words(n) for n, mask in types if mask >> card & 1 and n != "Card"]
+            fields = [
+                f"{spaced(name)} {_words(layout, values[card], type_)}"
+                for name, (type_, values) in layout.card_fields.items()
+                if name != "name" and card in values
+            ]
+            rows.append((layout.names[card], str(copies), ", ".join(kinds), "; ".join(fields)))
+        zone = holding_name(layout, layout.holding(home), home)
+        title, note = f"In the {spaced(zone)}", f"{counted(len(deck), 'card')}."
+        headings = ("Card", "Copies", "Kind", "Details")
+        yield Section(anchor_of("cards", zone), plain(title), note, rows=_rows(headings, rows))
+    notes = [
+        Item(0, plain(f"{type_in_words(node.name)}: {node.note}"))
+        for node in game._rules.all("card", "deck")
+        if node.note
+    ]
+    if notes:
+        yield Section("kinds-of-card", "Kinds of card", items=tuple(notes))
+
+
+def tables(game: Game, layout: Layout, used: set[str]) -> Iterator[Section]:
+    """The tables whose own name, or that of one of their rows, is in `used`."""
+    for node in game._rules.all("table"):
+        table = layout.tables[node.name]
+        if used.isdisjoint([node.name, *table.rows]):
+            continue
+        columns = {name: column for name, column in table.columns.items() if name != "name"}
+        rows = [
+            (
+                spaced(row),
+                *("" if v[i] is None else _words(layout, v[i], t) for t, v in columns.values()),
+            )
+            for i, row in enumerate(table.rows)
+        ]
+        headings = [capitalised(spaced(name)) for name in (node.name, *columns)]
+        anchor, title = anchor_of("table", node.name), plain(f"The {node.name} table")
+        yield Section(anchor, title, plain(node.note), rows=_rows(headings, rows))
+
+
+def holdings(game: Game, phrases: Phrases) -> Iterator[Section]:
+    """The zones, groups and variables of the game, of each player, and of anything else."""
+    by_holder: dict[str, list[Item]] = {"": []}
+    for node in game._rules.all("zone", "var", "groups"):
+        holder, part = (node.name, node.items[1]) if node.kind == "held" else ("", node)
+        words = f"{sentence(plain(spaced(part.name)))}: {_holding(game, phrases, part)}."
+        by_holder.setdefault(holder, []).append(Item(0, f"{words} {plain(part.note)}".strip()))
+    for holder, items in by_holder.items():
+        if items:
+            title = plain(f"Each {type_in_words(holder)} has") if holder else "On the table"
+            yield Section(anchor_of("each", holder or "game"), title, items=tuple(items))
+
+
+def _holding(game: Game, phrases: Phrases, part: Node) -> str:
+    if part.kind == "var":
+        return f"starts at {phrases.of(part.items[2])}"
+    if part.kind == "groups":
+        group = game._rules.parts["group", part.items[1].text]
+        return plain(f"groups of cards that form in play. {group.note}".rstrip(". "))
+    words = {"seen": _SEEN.get, "order": _ORDERS.get}
+    traits = [
+        f"refilled from the {spaced(trait.name)} when it runs out"
+        if trait.kind == "refilled"
+        else words.get(trait.kind, str)(trait.name) or trait.span.words
+        for trait in children(part.items[1])
+    ]
+    return plain(", ".join(["cards", *traits]))
+
+
+def _words(layout: Layout, value: Any, type_: Type) -> str:
+    if value is not None and type_.kind == "list":
+        return ", ".join(_words(layout, item, type_.item) for item in value) or "none"
+    if type_.kind in ("row", "player", "zone"):
+        return spaced(label(layout, value, type_))
+    return value if isinstance(value, str) and type_.kind == "text" else value_in_words(value)
+
+
+def _rows(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> tuple[Row, ...]:
+    return tuple(Row(tuple(map(plain, cells))) for cells in (headings, *rows))

@@ -1,0 +1,95 @@
+"""A rulebook before it is given a format.
+
+Its words are plain text with a few marks in them. The marks are control characters, which
+`plain` takes out of everything that comes from a rules file, so an author cannot forge one.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+from rulelang.errors import printable
+
+#: Whether a line or section is as in the base game, or what a variant did to it.
+Mark = Literal["", "added", "removed", "changed"]
+
+_MARKED = re.compile("\x01([^\x02]*)\x02|\x03([^\x04]*)\x04([^\x05]*)\x05")
+
+
+class Item(NamedTuple):
+    """One line of a nested list."""
+
+    depth: int
+    words: str
+    mark: Mark = ""
+
+
+class Row(NamedTuple):
+    cells: tuple[str, ...]
+    mark: Mark = ""
+
+
+class Section(NamedTuple):
+    """One part of the rules. `rows` begin with their headings; `source` is the part as written."""
+
+    anchor: str
+    title: str
+    note: str = ""
+    items: tuple[Item, ...] = ()
+    rows: tuple[Row, ...] = ()
+    source: str = ""
+    mark: Mark = ""
+
+
+class Chapter(NamedTuple):
+    title: str
+    sections: tuple[Section, ...]
+
+
+class Book(NamedTuple):
+    title: str
+    opening: tuple[str, ...]
+    chapters: tuple[Chapter, ...]
+
+    @property
+    def anchors(self) -> set[str]:
+        return {section.anchor for chapter in self.chapters for section in chapter.sections}
+
+
+def plain(text: str) -> str:
+    return printable(text)
+
+
+def stressed(text: str) -> str:
+    """The name of a thing that a rule is talking about."""
+    return f"\x01{plain(text)}\x02"
+
+
+def linked(anchor: str, text: str) -> str:
+    return f"\x03{anchor}\x04{plain(text)}\x05"
+
+
+def sentence(words: str) -> str:
+    """The words with a capital, unless they begin with a stressed name or a seat."""
+    match = re.match("(?:\x03[^\x04]*\x04)?(?=[^\\W\\d])(?!p\\d)", words)
+    if match is None:
+        return words
+    return words[: match.end()] + words[match.end()].upper() + words[match.end() + 1 :]
+
+
+def rendered(
+    words: str,
+    escape: Callable[[str], str],
+    stress: Callable[[str], str],
+    link: Callable[[str, str], str],
+) -> str:
+    """Marked words in some format. `stress` and `link` are given text that is already escaped."""
+    parts, end = [], 0
+    for match in _MARKED.finditer(words):
+        parts.append(escape(words[end : match.start()]))
+        is_stress = match[1] is not None
+        parts.append(stress(escape(match[1])) if is_stress else link(match[2], escape(match[3])))
+        end = match.end()
+    return "".join(parts) + escape(words[end:])
