@@ -1,0 +1,35 @@
+"""The checks that both adapters make at the door."""
+
+from __future__ import annotations
+
+import operator
+from typing import Any
+
+from rulelang.errors import UsageError
+from rulelang.game import Game, Name, load
+from rulelang.runtime.machine import Mode
+
+
+def table(rules: Game | Name, players: int | None) -> tuple[Game, Mode]:
+    game = rules if isinstance(rules, Game) else load(rules)
+    return game, Mode(game._table_size(players))
+
+
+def whole_number(value: Any) -> int | None:
+    """The value of an int, or of NumPy's kinds of one. None for anything else."""
+    try:
+        return None if isinstance(value, bool) else operator.index(value)
+    except TypeError:
+        return None
+
+
+def positive_or_none(name: str, value: Any) -> int | None:
+    if value is None:
+        return None
+    if (number := whole_number(value)) is None or not 0 < number <= 10**9:
+        raise UsageError(f"{name} is a whole number from 1 to 10**9, or None, not {value!r}")
+    return number
+
+
+def missing_extra(extra: str) -> ImportError:
+    return ImportError(f"this adapter needs an extra: pip install 'rulelang[{extra}]'")

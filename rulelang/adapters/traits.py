@@ -1,0 +1,54 @@
+"""What OpenSpiel must be told about a game before it is played."""
+
+from __future__ import annotations
+
+from math import prod
+
+from rulelang.errors import UsageError, printable
+from rulelang.game import Game
+from rulelang.runtime.machine import Mode
+from rulelang.runtime.state import State
+
+_MOST_POSITIONS = 30_000
+#: A tree is not searched if its first branch suggests more games than this.
+_MOST_GAMES = 1_000_000
+_LONGEST_BRANCH = 100
+
+
+def score_range(game: Game, mode: Mode) -> tuple[int, int]:
+    if declared := game._program(mode).score_range:
+        return declared
+    for ending in game._rules.all("ending"):
+        for clause in ending.lines:
+            if clause.kind == "scores":
+                raise UsageError(
+                    f"{clause.span}: there is no telling how large these scores can be; add a "
+                    f"line like 'scores -10 to 10' to {printable(game.title)}, or to a variant"
+                )
+    return 0, 1
+
+
+def has_perfect_information(game: Game, mode: Mode) -> bool:
+    """Whether the rules have no secret choice and no hidden zone, besides the box."""
+    layout = game._program(mode).layout
+    hidden = [zone for zone in layout.zones if zone.seen_by != "all" and zone.name != "box"]
+    return not hidden and not layout.sealed
+
+
+def constant_sum(start: State) -> int | None:
+    """What the scores of every game add up to, if the whole tree is small enough to show it."""
+    widths, state = [], start
+    while not state.is_over:
+        widths.append(len(state.actions))
+        if prod(widths) > _MOST_GAMES or len(widths) > _LONGEST_BRANCH:
+            return None
+        state = state.apply(state.actions[-1])
+    total, pending, seen = sum(state.scores), [start], set()
+    while pending:
+        state = pending.pop()
+        if (state.is_over and sum(state.scores) != total) or len(seen) > _MOST_POSITIONS:
+            return None
+        if (position := state.position) not in seen:
+            seen.add(position)
+            pending += map(state.apply, state.actions)
+    return total
