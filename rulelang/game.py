@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from types import MappingProxyType
 from typing import Any
 
 from rulelang.errors import (
+    Problem,
     RulesError,
     UsageError,
     printable,
@@ -27,6 +29,7 @@ from rulelang.semantics.parts import Rules
 from rulelang.syntax.text import normalise
 
 Name = str | os.PathLike[str]
+_MOST_TRIALS = 200
 
 
 class Game:
@@ -139,6 +142,24 @@ class Game:
 
             self._machines.setdefault(mode, build(self._program(mode), self, mode))
         return self._machines[mode]
+
+    def _warnings(self) -> list[Problem]:
+        """What is never used or never legal, in the files that the user named last."""
+        from rulelang.semantics import unused
+
+        problems = list(unused.never_used(self._claimed_rules))
+        problems += unused.never_legal(self._rules, self._trial_programs())
+        own = [file.source for file in self._variants or [self._file]]
+        mine = [problem for problem in problems if problem.span.source in own]
+        return sorted(mine, key=lambda problem: (problem.file, problem.span.start))
+
+    def _trial_programs(self) -> Iterator[Program]:
+        """The game at its smallest and largest table, then with one option changed at a time."""
+        trials = [{}] + [{o.name: value} for o in self._options.values() for value in o.samples]
+        for trial in trials[:_MOST_TRIALS]:
+            for size in dict.fromkeys((self._players[0], self._players[-1])):
+                with contextlib.suppress(RulesError):
+                    yield lower(self._rules, self._options, self._values | trial, Mode(size))
 
     def _describe(self, with_claims: bool) -> dict[str, Any]:
         """This game's part of a saved game."""

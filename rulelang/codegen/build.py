@@ -16,7 +16,7 @@ from rulelang.codegen.writer import Writer
 from rulelang.errors import fault
 from rulelang.runtime import actions, values
 from rulelang.runtime.layout import Layout
-from rulelang.runtime.machine import Machine, Mode, Rules
+from rulelang.runtime.machine import Machine, Mode, Rules, pay_for
 from rulelang.runtime.zones import Zones
 from rulelang.semantics.evaluate import HELPERS
 from rulelang.semantics.ir import Program
@@ -120,6 +120,7 @@ def _toolbox(machine: Machine) -> dict[str, Any]:
         "end_of_turn": machine.end_of_turn,
         "finish": machine.finish,
         "numbered": actions.numbered,
+        "pay_for": pay_for,
         "reach": machine.reached.add,
         "too_many": actions.too_many,
     }

@@ -47,6 +47,13 @@ _TEMPLATES = {
     "bag": "bag(s, {0})",
     "next_card": "next_card(s, {0})",
 }
+_LIST_WORK = frozenset(
+    """concat total contains eq ne lt le gather merge with_item without distinct last_items largest
+    smallest arranged""".split()
+)
+_LONG_LIST = 128
+#: The least that a pass of a charged loop costs, which bounds the memory that it can fill.
+_LEAST_WORK = 30
 #: CPython refuses an expression that is nested 200 deep.
 _LONGEST = 400
 
@@ -72,9 +79,21 @@ class Expressions:
             return out.local(expr.value)
         text = self._special(expr)
         if text is None:
-            parts = [self.value(arg) for arg in args]
+            write = self._gone_through if op in _LIST_WORK else self.value
+            parts = [write(arg) for arg in args]
             text = _TEMPLATES[op].format(*parts, all=", ".join(parts))
         return out.named(text) if len(text) > _LONGEST else text
+
+    def _gone_through(self, expr: Expr) -> str:
+        """A value for an operation that goes through it. A long list is paid for."""
+        most = self.costs.most_items(expr) if expr.type.kind == "list" else 0
+        if most is not None and most < _LONG_LIST:
+            return self.value(expr)
+        name = self.named(expr)
+        if not expr.type.optional:
+            self.charges += 1
+            self.out.line(f"if len({name}) >= {_LONG_LIST}: pay_for(s, {name})")
+        return name
 
     def named(self, expr: Expr) -> str:
         return self.out.named(self.value(expr))
@@ -131,7 +150,10 @@ class Expressions:
             case "call":
                 return self._call(expr)
             case "span":
-                return f"SPANS[{self.value(args[0])}, {self.value(args[1])}]"
+                name = out.named(f"SPANS[{self.value(args[0])}, {self.value(args[1])}]")
+                self.charges += 1
+                out.line(f"if len({name}) >= {_LONG_LIST}: pay_for(s, {name})")
+                return name
             case "need":
                 name = self.named(args[0])
                 return (
@@ -247,7 +269,7 @@ class Expressions:
         text = self.value(source)
         if self.costs.is_charged(source, each):
             text = self.out.named(text)
-            self.charge(f"len({text}) * {each}")
+            self.charge(f"len({text}) * {max(each, _LEAST_WORK)}")
         return text
 
     @contextmanager

@@ -24,6 +24,7 @@ class Masks:
         self.write = write
         self.out = write.out
         self.layout = layout
+        self._evaluator = Evaluator()
         self._flags: dict[int, tuple[bool, ...]] = {}
 
     def flags(self, mask: int) -> str:
@@ -36,7 +37,7 @@ class Masks:
         """The value for each card, if nothing but the card decides it."""
         if expr.reads or expr.free != {card}:
             return None
-        evaluator = Evaluator(200_000)
+        evaluator = self._evaluator
         try:
             return {each: evaluator.value(expr, {card: each}) for each in cards_in(possible)}
         except FAULTS:

@@ -27,7 +27,7 @@ from rulelang.runtime.layout import (
     Type,
 )
 from rulelang.runtime.naming import in_words, seen_by, shown
-from rulelang.runtime.values import NONE_USED, Fault
+from rulelang.runtime.values import NONE_USED, Fault, out_of_fuel
 from rulelang.runtime.zones import Zones
 
 Frame = tuple[Any, ...]
@@ -80,6 +80,13 @@ class Claim(NamedTuple):
 
 def no_actions(slots: Slots, ask: Frame) -> tuple[Action, ...]:
     return ()
+
+
+def pay_for(slots: Slots, items: tuple[Any, ...]) -> None:
+    """Draw on the fuel tank for going through a long list."""
+    slots[FUEL] -= 10 * len(items)
+    if slots[FUEL] < 0:
+        out_of_fuel()
 
 
 OVER: Frame = (no_actions, None, None)

@@ -101,8 +101,11 @@ class Actions:
         rules: list[ActionRule],
         span: Span,
         note: str = "",
+        shown: int | None = None,
     ) -> None:
-        context = tuple((local.name, local.type) for local in parameters[1:])
+        """Declare a decision. Views show the first `shown` of its arguments, or else all."""
+        public = parameters[1:][:shown]
+        context = tuple((local.name * (local in public), local.type) for local in parameters[1:])
         kind = DecisionKind(name, context, tuple(rule.kind for rule in rules), span, note)
         self.lowering.program.decisions[key] = Decision(kind, parameters, rules)
 

@@ -34,6 +34,7 @@ class Cards:
         self.layout = world.layout
         self.declared = {node.name: node for node in world.rules.all("card")}
         self._by_name: dict[str, int] = {}
+        self._lines_tried = 0
         self._tables: dict[str, Expr] = {}
 
     def build(self) -> list[str]:
@@ -150,6 +151,9 @@ class Cards:
         expressions = self.world.expressions
         items = expressions.as_list(expressions.selection(binders[0], scope), binders[0])
         for value in expressions.evaluated(items, binders[0]):
+            self._lines_tried += 1
+            if self._lines_tried > 10 * limits.CARDS:
+                raise binders[0].fault(f"a game has at most {limits.CARDS:,} cards")
             inner = scope.inner()
             inner.names[binders[0].name] = const(value, items.type.item)
             yield from self._bindings(binders[1:], inner)

@@ -125,7 +125,7 @@ class Conversions:
             return self.as_cards(expr, place)
         if type_.kind != "list":
             found = types.describe(type_)
-            raise place.fault(f"expected a list, a zone or some cards, but this is {found}")
+            raise place.fault(f"expected a list, a zone or a set of cards, but this is {found}")
         return present(expr)
 
     def as_list(self, expr: Expr, place: Node) -> Expr:

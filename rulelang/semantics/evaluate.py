@@ -44,19 +44,25 @@ class Evaluator:
     def __init__(self, fuel: int = limits.LOAD_FUEL) -> None:
         self.fuel = fuel
 
-    def value(self, expr: Expr, env: dict[Local, Any]) -> Any:
-        self.fuel -= 1
+    def spend(self, work: int) -> None:
+        self.fuel -= work
         if self.fuel < 0:
             raise values.Fault("working this out takes too long")
+
+    def value(self, expr: Expr, env: dict[Local, Any]) -> Any:
+        self.spend(1)
         op, args = expr.op, expr.args
         if op == "const":
             return expr.value
         if op == "local":
             return env[expr.value]
         if op in STRICT:
-            result = STRICT[op](*[self.value(arg, env) for arg in args])
-            self.fuel -= len(result) // 8 if type(result) is tuple else 0
-            return result
+            given = [self.value(arg, env) for arg in args]
+            if op == "span":
+                self.spend(min(max(0, given[1] - given[0]), limits.LIST_ITEMS))
+            elif op != "lookup":
+                self.spend(sum(len(items) // 8 for items in given if type(items) is tuple))
+            return STRICT[op](*given)
         if op in LOOPS:
             return self._loop(expr, env)
         match op:

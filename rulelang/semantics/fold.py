@@ -5,6 +5,9 @@ Options, tables and the table size are constants, so most of a rule's generality
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 from rulelang.runtime.layout import Type
@@ -14,6 +17,8 @@ from rulelang.semantics.types import BOOL, INT, NONE, list_of
 
 #: Folding is optional, so one expression gets little time.
 _FOLD_FUEL = 20_000
+_LEAST_FUEL = 20
+_folder: ContextVar[Evaluator] = ContextVar("folder")
 _INLINE_SIZE = 70
 _MOST_COPIES = 8
 _UNROLLED_SIZE = 100
@@ -57,12 +62,27 @@ def make(op: str, type_: Type, *args: Expr, value: Any = None) -> Expr:
     expr = Expr(op, type_, args, value)
     may_fold = op in LOOPS or op == "let" or all(arg.op == "const" for arg in args)
     if may_fold and not expr.free and not expr.reads:
+        evaluator = _folder.get(None) or Evaluator(_FOLD_FUEL)
+        spare, evaluator.fuel = max(0, evaluator.fuel - _FOLD_FUEL), min(evaluator.fuel, _FOLD_FUEL)
+        evaluator.fuel = max(evaluator.fuel, _LEAST_FUEL)
         try:
-            return const(Evaluator(_FOLD_FUEL).value(expr, {}), type_)
+            return const(evaluator.value(expr, {}), type_)
         except FAULTS:
             # It may be in a branch that is never taken. If it is taken, play reports it.
             pass
+        finally:
+            evaluator.fuel += spare
     return expr
+
+
+@contextmanager
+def folding() -> Iterator[None]:
+    """Give the expressions made within one allowance of work to share."""
+    token = _folder.set(Evaluator())
+    try:
+        yield
+    finally:
+        _folder.reset(token)
 
 
 def bind(local: Local, bound: Expr, body: Expr) -> Expr:

@@ -11,6 +11,7 @@ from rulelang.semantics import types
 from rulelang.semantics.actions import Actions
 from rulelang.semantics.claims import Claims
 from rulelang.semantics.flow import Flow
+from rulelang.semantics.fold import folding
 from rulelang.semantics.hooks import Hooks
 from rulelang.semantics.ir import Guard, Program
 from rulelang.semantics.options import Option
@@ -37,8 +38,9 @@ def lower(
 ) -> Program:
     """Return the checked game, or raise RulesError with the faults found."""
     world = World(rules, options, values, mode.players, mode.coverage)
-    world.declare()
-    return Lowering(world, mode.scenarios).run()
+    with folding():
+        world.declare()
+        return Lowering(world, mode.scenarios).run()
 
 
 class Lowering:

@@ -9,6 +9,7 @@ from rulelang.runtime import layout as at
 from rulelang.runtime.layout import Holding, Type
 from rulelang.runtime.values import Field, cards_in
 from rulelang.semantics import types
+from rulelang.semantics.builtins import USAGE
 from rulelang.semantics.fold import all_of, bind, const, load, make, read, retyped
 from rulelang.semantics.ir import Expr, Local
 from rulelang.semantics.scope import Scope
@@ -45,7 +46,11 @@ class Names:
         if (built_in := self._built_in(node, scope)) is not None:
             return built_in
         holders = [holder for holder, other in world.places.declared if other == name and holder]
-        if words:
+        if name in ("True", "False", "None"):
+            advice = f"; write '{name.lower()}'"
+        elif name in USAGE:
+            advice = f" on its own; it is written {USAGE[name][1]}"
+        elif words:
             advice = f"; this option is one of {', '.join(words)}"
         elif holders:
             example = "me" if holders[0] == PLAYER else "x"

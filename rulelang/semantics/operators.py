@@ -150,8 +150,8 @@ def _membership(check: Expressions, node: Node, scope: Scope) -> Expr:
     else:
         items = check.as_list(whole, whole_node)
         if types.join(item.type, items.type.item) is None:
-            what = f"{types.describe(item.type)} among things that are each"
-            raise node.fault(f"this looks for {what} {types.describe(items.type.item)}")
+            what = f"{types.describe(item.type)} in {types.describe(items.type)}"
+            raise node.fault(f"this looks for {what}, which cannot hold one")
         test = make("contains", BOOL, item, items)
     return test if node.kind == "in" else negated(test)
 

@@ -35,6 +35,14 @@ class Option(NamedTuple):
             words = "a number" if self.type.kind == "int" else "a list of numbers"
         return words + ", or none" * self.type.optional
 
+    @property
+    def samples(self) -> list[Any]:
+        """Values worth trying other than the default: each choice, or the ends of the range."""
+        choices = self.choices or ()
+        values = [choices[0], choices[-1]] if isinstance(choices, range) else list(choices)
+        values += [None] * self.type.optional
+        return [value for value in dict.fromkeys(values) if value != self.default]
+
     def allows(self, value: Any) -> bool:
         if value is None:
             return self.type.optional

@@ -20,6 +20,7 @@ class Places:
         self.layout = world.layout
         #: Each declaration, by its holder (None for the game's own) and its name.
         self.declared: dict[tuple[Type | None, str], Node] = {}
+        self._held: dict[Type, dict[str, Type]] = {}
         self.zones: dict[tuple[Type | None, str], Holding] = {}
         #: The zone that each zone is refilled from, by address.
         self.refills: dict[int, int] = {}
@@ -76,11 +77,9 @@ class Places:
             elif holder.kind in ("card", "group"):
                 kinds = self.world.rules.all(holder.kind)
                 taken = [field.name for kind in kinds for field in kind.lines]
-                taken += [
-                    name for h, name in self.declared if h and h.kind == "card" == holder.kind
-                ]
-            if node.name in taken or (holder, node.name) in self.declared:
+            if node.name in taken or node.name in self.names_of(holder):
                 raise node.items[0].fault(f"the name '{node.name}' is already taken here")
+            self.names_of(holder)[node.name] = holder
         self.declared[holder, node.name] = node
 
     def _traits(self, zone: Node, holder: Type | None) -> dict[str, str]:
@@ -91,6 +90,7 @@ class Places:
                 raise trait.fault("the zone already says this, or the opposite")
             if trait.kind in choices and trait.name not in choices[trait.kind]:
                 words = " or ".join(f"'{word}'" for word in choices[trait.kind])
+                words += ", 'seen by ...' or 'refilled from ...'" * (trait.kind == "order")
                 hint = suggestion(trait.name, choices[trait.kind])
                 raise trait.items[0].fault(f"expected {words}{hint}")
             traits[trait.kind] = trait.name
@@ -121,11 +121,7 @@ class Places:
 
     def names_of(self, holder: Type) -> dict[str, Type]:
         """The zones and variables that a value of this type has, and the holder of each."""
-        return {
-            name: other
-            for other, name in self.declared
-            if other and other.kind == holder.kind and (other.kind == "card" or other == holder)
-        }
+        return self._held.setdefault(types.CARD if holder.kind == "card" else holder, {})
 
     def holding(self, holder: Type | None, name: str) -> Holding:
         node = self.declared[holder, name]

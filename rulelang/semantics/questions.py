@@ -21,7 +21,7 @@ from rulelang.semantics.fold import (
     negated,
     read,
 )
-from rulelang.semantics.ir import Choice, Expr, Local, Stmt
+from rulelang.semantics.ir import Expr, Local, Stmt
 from rulelang.semantics.types import BOOL, INT, PLAYER, TEXT, list_of, optional
 from rulelang.syntax.nodes import Node, children
 
@@ -81,61 +81,58 @@ class Questions:
         again = [*self.ask(name, span, *arguments), *take_result(taken, span)]
         return [*steps, assign(taken, NOTHING, span), Stmt("while", span, (goes_on,), (again,))]
 
-    def _decision(
-        self,
-        binder: Node,
-        verb: Node | None,
-        body: Body,
-        may_decline: bool,
-        is_secret: bool = False,
-    ) -> tuple[str, Expr, list[Local]]:
-        """Declare the decision of one `chooses`. Return its key, options and cards in question."""
+    def _choosing(
+        self, line: Node, binder: Node, verb: Node | None, body: Body, seat: Expr
+    ) -> tuple[list[Stmt], Expr]:
+        """Declare the decision of one `chooses`. Return the steps that ask it, and its options."""
         actions, span = self.lowering.actions, binder.span
+        may_decline, is_secret = line.kind == "may_choose", line.kind == "sealed"
         choice = choice_of(self.check, binder, body.scope)
         name = verb.text if verb else binder.name
         if name == CHANCE or (name == DECLINE and may_decline):
             raise (verb or binder).fault(f"the engine has its own '{name}'; rename this")
         test = all_of(*(guard.test for guard in choice.guards))
         options = self.check.selected(choice.local, choice.source, test)
-        in_scope = (value.value for value in body.scope.names.values() if value.op == "local")
+        # The options are worked out when listed, so they stay right when cards are dealt afresh.
+        me = seat.value if is_secret else Local("me", PLAYER)
+        in_scope = [value.value for value in body.scope.names.values() if value.op == "local"]
+        used = (part.value for part in options.walk() if part.op == "local")
+        needed = [
+            local for local in dict.fromkeys(used) if local in options.free and local is not me
+        ]
         about = [local for local in in_scope if local.type.kind == "card"][-1:]
-        given = Local("", options.type)
-        parameters = [Local("me", PLAYER), given, *(Local(c.name, c.type) for c in about)]
-        taken = Local(binder.name, choice.local.type)
-        offered = Choice(taken, read(given), choice.is_scattered, [], span)
+        given = [*about, *(local for local in needed if local not in about)]
         kind = ActionKind(name, (parameter_of(self.world, choice),), span, "", is_secret)
-        rules = [actions.plain_rule(kind, [], [offered], "", parameters)]
+        rules = [actions.plain_rule(kind, [], [choice], "", [me, *about])]
         if may_decline:
-            rules.append(actions.plain_rule(ActionKind(DECLINE, (), span), [], [], "", parameters))
+            rules.append(actions.plain_rule(ActionKind(DECLINE, (), span), [], [], "", [me]))
         key = f"choice {len(self.lowering.program.decisions)}"
-        actions.add(key, name, parameters, rules, span)
-        return key, options, about
+        actions.add(key, name, [me, *given], rules, span, shown=len(about))
+        return self.ask(key, line.span, seat, *map(read, given)), options
 
     def chooses(self, line: Node, body: Body) -> list[Stmt]:
         who, binder, verb, *unless_forced = line.items
-        span, may_decline = line.span, line.kind == "may_choose"
+        span = line.span
         seat = self.check.typed(who, PLAYER, body.scope)
-        key, offered, about = self._decision(binder, verb, body, may_decline)
+        asking, offered = self._choosing(line, binder, verb, body, seat)
         options = Local("", offered.type)
         items = self.check.as_list(read(options), binder)
         type_ = items.type.item
-        local = Local(binder.name, optional(type_) if may_decline else type_)
+        local = Local(binder.name, optional(type_) if line.kind == "may_choose" else type_)
         body.scope.names[local.name] = read(local)
-        steps = [
-            *self.ask(key, span, seat, read(options), *map(read, about)),
-            *take_result(local, span),
-        ]
-        if any(unless_forced):
-            is_forced = make("eq", BOOL, make("len", INT, items), const(1))
-            steps = when(is_forced, [assign(local, make("first", type_, items), span)], span, steps)
-        return [assign(options, offered, span), *steps]
+        steps = [*asking, *take_result(local, span)]
+        if not any(unless_forced):
+            return steps
+        is_forced = make("eq", BOOL, make("len", INT, items), const(1))
+        forced = [assign(local, make("first", type_, items), span)]
+        return [assign(options, offered, span), *when(is_forced, forced, span, steps)]
 
     def sealed(self, line: Node, body: Body) -> list[Stmt]:
         """Everyone chooses in turn, unseen. Then the block runs for each, with their choice."""
         binder, verb, block = line.items
         world, span = self.world, line.span
         me = Local("me", PLAYER)
-        key, offered, about = self._decision(binder, verb, body.inner(me), False, is_secret=True)
+        asking, offered = self._choosing(line, binder, verb, body.inner(me), read(me))
         type_ = self.check.as_list(offered, binder).type.item
         if type_.kind == "group":
             raise binder.fault("a group cannot be chosen in secret; choose one of its cards")
@@ -145,14 +142,13 @@ class Questions:
         )
         world.layout.sealed.append(pair)
         choice_at, options_at = (make("add", INT, read(me), const(h.address)) for h in pair)
-        options, chosen = Local("", offered.type), Local(binder.name, type_)
+        chosen = Local(binder.name, type_)
         choosers, choices = Local("", list_of(PLAYER)), Local("", list_of(optional(type_)))
         choosing = [
-            assign(options, offered, span),
-            *self.ask(key, span, read(me), read(options), *map(read, about)),
+            *asking,
             store(choice_at, load(at.RESULT, type_), span),
             store(at.RESULT, NOTHING, span),
-            store(options_at, read(options), span),
+            store(options_at, offered, span),
         ]
         slots = [load(pair[0].address + seat, type_) for seat in range(world.layout.players)]
         own = make("item", type_, read(choices), make("add", INT, read(me), const(1)))

@@ -20,7 +20,7 @@ _WORDS = {
     "text": "a text",
     "player": "a player",
     "card": "a card",
-    "cards": "some cards",
+    "cards": "a set of cards",
     "zone": "a zone",
 }
 
@@ -96,7 +96,14 @@ def describe(type_: Type) -> str:
     if type_.kind == "unknown":
         return "none"
     if type_.kind == "list":
-        return "a list" if is_vague(type_) else f"a list (each {describe(type_.item)})"
+        return "a list" if is_vague(type_) else f"a list of {_plural(type_.item)}"
     if type_.kind == "word":
         return f"one of the words of option '{type_.name}'"
     return _WORDS.get(type_.kind) or f"a {type_.name}"
+
+
+def _plural(type_: Type) -> str:
+    plurals = {"bool": "tests", "cards": "sets of cards", "list": "lists", "word": "words"}
+    if type_.kind == "row":
+        return f"{type_.name} rows"
+    return plurals.get(type_.kind) or f"{describe(type_).removeprefix('a ')}s"

@@ -209,12 +209,13 @@ class World:
 
     def named_type(self, name: Node) -> Type:
         kinds = {"table": "row", "card": "card", "group": "group"}
-        declared = {n: kinds[d.kind] for n, d in self.names.items() if d.kind in kinds}
-        declared.update(dict.fromkeys(self.layout.words, "word"))
-        if name.text in declared:
-            return Type(declared[name.text], name.text)
+        if name.text in self.layout.words:
+            return Type("word", name.text)
+        if name.text in self.names and self.names[name.text].kind in kinds:
+            return Type(kinds[self.names[name.text].kind], name.text)
         if name.text not in _TYPE_NAMES:
-            hint = suggestion(name.text, [*declared, *_TYPE_NAMES])
+            declared = [other for other, node in self.names.items() if node.kind in kinds]
+            hint = suggestion(name.text, [*declared, *self.layout.words, *_TYPE_NAMES])
             hint = hint or f"; the built-in types are {', '.join(_TYPE_NAMES)} and 'list of'"
             raise name.fault(f"there is no type called '{name.text}'{hint}")
         return _TYPE_NAMES[name.text]

@@ -101,14 +101,13 @@ def _parse(tokens: list[Node]) -> Node:
         symbol = token.kind
         if symbol == "NAME" or symbol == "(":
             symbol = symbol_of(tokens, position, stack)
-        before = stack.copy()
         while True:
             move = states[stack[-1]].get(symbol)
             if move is None:
                 from rulelang.syntax.mistakes import explain
 
                 at = min(position, len(tokens) - 1)
-                raise explain(tokens, at, table.accepted(before), RESERVED)
+                raise explain(tokens, at, functools.partial(_accepted_at, tokens))
             if move >= 0:
                 stack.append(move)
                 values.append(token)
@@ -124,6 +123,14 @@ def _parse(tokens: list[Node]) -> Node:
             if symbol == "$END" and stack[-1] == table.end:
                 return values[-1]  # type: ignore[no-any-return]
     raise AssertionError("the end of the tokens is either accepted or refused")
+
+
+def _accepted_at(tokens: list[Node], position: int) -> list[str]:
+    stack = [0]
+    for index, token in enumerate(tokens[:position]):
+        symbol = symbol_of(tokens, index, stack) if token.kind in ("NAME", "(") else token.kind
+        stack = tables().after(stack, symbol) or stack
+    return tables().accepted(stack)
 
 
 def _node(kind: str, parts: list[Any], picks: list[int | None]) -> Node:
