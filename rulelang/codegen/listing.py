@@ -158,7 +158,7 @@ class Listing:
                     fields += [f"s[{out.local(choice.local)} + {field.address}]" for field in named]
                 if is_last:
                     out.line(f"{into}.append({table}[{', '.join(values + fields)}])")
-            if self._most_actions(rule) > 100 * limits.ACTIONS:
+            if self._most_actions(rule) > 3 * limits.ACTIONS:
                 out.line(f"if len({into}) > {limits.ACTIONS}: too_many()")
 
     def _loop(self, choice: Choice, work: int, blocks: ExitStack) -> None:

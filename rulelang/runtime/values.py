@@ -166,6 +166,12 @@ def arranged(items: tuple[Any, ...], keys: tuple[Any, ...]) -> tuple[Any, ...]:
     return tuple([items[i] for i in sorted(range(len(items)), key=keys.__getitem__)])
 
 
+def seat(number: int, players: int) -> int:
+    if number > players:
+        raise Fault(f"there is no p{number} in a game of {players} players")
+    return number - 1
+
+
 def clockwise(seats: tuple[int, ...], start: int) -> tuple[int, ...]:
     """These seats, beginning with `start` or the next one after it."""
     cut = sum(seat < start for seat in seats)

@@ -12,7 +12,7 @@ from rulelang.semantics.ir import LOOPS, Expr, Local
 
 #: The ops that are plain calls of the function of that name in `runtime/values.py`.
 HELPERS = """gather merge need bounded short span item with_item without distinct last_items first
-last largest smallest arranged clockwise others left_of""".split()
+last largest smallest arranged clockwise others left_of seat""".split()
 
 STRICT: dict[str, Callable[..., Any]] = {
     **{name: getattr(values, name) for name in HELPERS},

@@ -103,9 +103,10 @@ class Names:
                 ending = load(at.ENDING, optional(types.TEXT))
                 return make("ne", types.BOOL, ending, const(None, types.NONE))
         if name[0] == "p" and name[1:].isascii() and name[1:].isdigit() and len(name) < 4:
-            if not 1 <= int(name[1:]) <= world.layout.players:
-                raise node.fault(f"there is no {name} in a game of {world.layout.players} players")
-            return const(int(name[1:]) - 1, PLAYER)
+            sizes = world.rules.parts["players", "players"].items
+            if not 1 <= int(name[1:]) <= (most := int((sizes[1] or sizes[0]).text)):
+                raise node.fault(f"there is no {name} in a game of at most {most} players")
+            return make("seat", PLAYER, const(int(name[1:])), const(world.layout.players))
         return None
 
     def _held(self, holding: Holding, address: Expr) -> Expr:

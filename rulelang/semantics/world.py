@@ -103,11 +103,11 @@ class World:
             return work(*arguments)
         except RulesError as error:
             self.problems += [p for p in error.problems if p not in self.problems]
-            if len(self.problems) >= limits.PROBLEMS:
-                self.raise_problems()
         except RecursionError:
             place = next((a for a in arguments if isinstance(a, Node)), self.rules.header)
             self.problems.append(Problem(place.span, "this is nested too deeply; split it up"))
+        if len(self.problems) >= limits.PROBLEMS:
+            self.raise_problems()
         return None
 
     def raise_problems(self) -> None:

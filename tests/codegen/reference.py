@@ -80,6 +80,7 @@ PURE = {
     "arranged": lambda xs, keys: tuple(
         x for _, x in sorted(zip(keys, xs, strict=True), key=lambda pair: pair[0])
     ),
+    "seat": lambda number, players: checked(number - 1, number <= players),
     "clockwise": round_from,
     "others": lambda seats, seat: tuple(s for s in round_from(seats, seat) if s != seat),
     "left_of": lambda seats, seat: round_from(seats, seat + 1)[0],
