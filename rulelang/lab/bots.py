@@ -88,6 +88,9 @@ def seated(bot: BotLike) -> Bot:
     """The bot that takes one seat for one game."""
     if isinstance(bot, str):
         return bot_named(bot)
+    if isinstance(bot, Greedy | Search):
+        # Without the plans of its last game, which would differ from worker to worker.
+        return bot.afresh()
     return _instance(bot) if isinstance(bot, type) else bot
 
 

@@ -1,23 +1,39 @@
-"""The search bot."""
+"""The search bot: information-set Monte Carlo tree search.
+
+Each iteration plays forward in a state sampled from what the seat knows. The nodes of the tree are
+what the player to decide could tell apart, so one choice must serve all the samples that look alike.
+"""
 
 from __future__ import annotations
 
-import attrs
+from collections.abc import Sequence
 
+from rulelang.errors import UsageError
+from rulelang.lab.lookahead import Choice, has_standing
+from rulelang.lab.playouts import search_by_playouts
 from rulelang.lab.situation import Situation
+from rulelang.lab.turns import search_by_standing
+
+ITERATIONS = 200
 
 
-@attrs.frozen
 class Search:
-    iterations: int = 200
+    def __init__(self, iterations: int = ITERATIONS) -> None:
+        if iterations < 1:
+            raise UsageError(f"the search bot needs at least 1 iteration, not {iterations}")
+        self.iterations = iterations
+        self.name = "search" if iterations == ITERATIONS else f"search:{iterations}"
+        self._plans: dict[int, Sequence[Choice]] = {}
+
+    def afresh(self) -> Search:
+        return Search(self.iterations)
 
     def __call__(self, situation: Situation) -> str:
-        actions = situation.actions
-        if len(actions) == 1:
-            return actions[0]
-        totals = dict.fromkeys(actions, 0)
-        for _ in range(max(1, self.iterations // len(actions))):
-            world, seed = situation.sample(), situation.random.getrandbits(48)
-            for action in actions:
-                totals[action] += world.apply(action).playout(seed).scores[situation.seat]
-        return max(actions, key=totals.__getitem__)
+        seat = situation.seat
+        if len(situation.actions) == 1:
+            return situation.actions[0]
+        if not has_standing(situation.sample()):
+            return search_by_playouts(situation, self.iterations)
+        plan = self._plans.get(seat)
+        action, self._plans[seat] = search_by_standing(situation, self.iterations, plan)
+        return action
