@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 import click
 
 from rulelang import Game, UsageError
@@ -44,8 +42,10 @@ def command(
         raise UsageError("a rulebook is not a rules file: end its name in .md or .html")
     loaded = flags.load(game, variants, settings)
     if parts:
-        rows = [(p.name, os.path.basename(p.place), ", ".join(p.lines)) for p in parts_of(loaded)]
-        terminal.print_table(("Part", "Place", "Named lines"), rows)
+        rows = [(part.name, ", ".join(part.lines)) for part in parts_of(loaded)]
+        terminal.print_table(("Part", "Named lines"), rows)
+        files = (printable(layer.file.source.name) for layer in loaded._layers)
+        click.echo("\n    ".join(["\nThe rules are in:", *files]))
         return
     book = _book(loaded, loaded._table_size(players), only_changes)
     is_html = html or (output or "").lower().endswith((".html", ".htm"))

@@ -22,7 +22,7 @@ def without_variants(game: Game) -> Game | None:
 def base_of(game: Game) -> Game | None:
     """What a game is written as changes to: itself without variants, or the game it extends."""
     base = game._file.base
-    return without_variants(game) or (base and Game(base, [], {}))
+    return without_variants(game) or (Game(base, [], {}) if base else None)
 
 
 def compared(game: Game, base: Game, players: int, *, only_changes: bool) -> Book:

@@ -19,7 +19,6 @@ class Part(NamedTuple):
 
     name: str
     lines: list[str]
-    place: str
 
 
 def parts_of(game: Game) -> Iterator[Part]:
@@ -35,11 +34,10 @@ def parts_of(game: Game) -> Iterator[Part]:
             words = f"{kind} {node.items[1].name}"
         else:
             words = f"{kind} {quoted(name) if node.items[0].kind == 'TEXT' else name}"
-        yield Part(words, _lines_of(game, node), f"{node.source.name}:{node.span.line}")
+        yield Part(words, _lines_of(game, node))
         for phase, line in named_lines(node):
             if line.kind == "phase":
-                place = f"{line.source.name}:{line.span.line}"
-                yield Part(f"phase {phase}", _lines_of(game, line), place)
+                yield Part(f"phase {phase}", _lines_of(game, line))
 
 
 def _lines_of(game: Game, node: Node) -> list[str]:

@@ -175,7 +175,7 @@ class Phrases:
             case "apply":
                 return self._call(node)
             case "in" if self._is_cards(node) or self._is(items[0], "define"):
-                return f"{self.of(items[0])} in {self._tight(items[1])}"
+                return self.among(node)
             case "binder" | "filtered":
                 return f"every {self.ranging(node)}"
             case "mapped":
@@ -184,6 +184,14 @@ class Phrases:
             case kind if kind in (*_COMPARISONS, *_OPPOSITES, "and", "or", "not"):
                 return f"whether {self.test(node)}"
         return plain(words_of(node))
+
+    def among(self, node: Node) -> str:
+        """A value that is known to be a collection, so that `a in b` is what both have."""
+        if node.kind == "brackets":
+            return self.among(node.items[0])
+        if node.kind == "in":
+            return f"{self._tight(node.items[0])} in {self._tight(node.items[1])}"
+        return self.of(node)
 
     def _owned(self, owner: Node, thing: str) -> str:
         words = self._tight(owner)
@@ -199,6 +207,8 @@ class Phrases:
             return f"{plain(value_in_words(self.options[name]))} ({plain(spaced(name))})"
         if self._is(node, "define"):
             term, value = linked(anchor_of("define", name), spaced(name)), self._meaning(node)
+            while value and value.kind == "choice" and self.settled(value.items[1]) is not None:
+                value = value.items[0 if self.settled(value.items[1]) else 2]
             return f"{value.text} ({term})" if value and value.kind == "INT" else term
         if self._is(node, "zone"):
             return f"the {plain(spaced(name))}"
@@ -252,7 +262,7 @@ class Phrases:
         if kind is not None:
             kind_words = type_in_words(kind.text) if kind.kind == "NAME" else self.of(kind)
             words = f"{plain(kind_words) if kind.kind == 'NAME' else kind_words} {words}"
-        words += f" {'from' if source.kind == 'span' else 'in'} {self.of(source)}"
+        words += f" {'from' if source.kind == 'span' else 'in'} {self.among(source)}"
         return f"{words} where {self.test(test)}" if test and not self.settled(test) else words
 
     def _call(self, node: Node) -> str:
@@ -265,13 +275,14 @@ class Phrases:
             if len(arguments) != 1:
                 return f"{term} ({', '.join(map(self.of, arguments))})" if arguments else term
             if has_preposition:
-                return f"the {term} {self._tight(arguments[0])}"
+                lead = "what is" if name.endswith("ed_by") else "the"
+                return f"{lead} {term} {self._tight(arguments[0])}"
             return self._owned(arguments[0], term)
         first = arguments[0] if arguments else node
         if name == "count" and len(arguments) == 1:
             if first.kind in ("binder", "filtered"):
                 return f"how many there are of {self.ranging(first)}"
-            words = self._tight(first)
+            words = self.among(first) if first.kind == "in" else self._tight(first)
             if self._is_cards(first) and " cards" not in words:
                 return f"the number of cards in {words}"
             return (
@@ -291,8 +302,12 @@ class Phrases:
             keys = keys.removeprefix("the ")
             return f"every {self.ranging(first.items[0])} {_RANKINGS[name]} {keys}"
         if (name, len(arguments)) in _FUNCTIONS:
-            words_for = self.of if len(arguments) == 1 else self._tight
-            return _FUNCTIONS[name, len(arguments)].format(*map(words_for, arguments))
+            given = [self.among(first)]
+            if len(arguments) > 1:
+                given = [
+                    f"({self.of(a)})" if a.kind == "apply" else self._tight(a) for a in arguments
+                ]
+            return _FUNCTIONS[name, len(arguments)].format(*given)
         return f"{plain(spaced(name))} ({', '.join(map(self.of, arguments))})"
 
     def _is_plural(self, node: Node) -> bool:
@@ -314,8 +329,11 @@ class Phrases:
             return f"{acting(self.of(items[0]), 'are')} {words}{self.of(items[1])}"
         if kind in _OPPOSITES:
             return self._membership(node, holds == (kind in ("in", "is")))
-        if kind == "apply" and (words := self._predicate(node, holds)):
-            return words
+        if kind == "apply" and (predicate := self._predicate(node, holds)):
+            return predicate
+        if self._is(node, "define") and node.text.startswith("is_"):
+            term = linked(anchor_of("define", node.text), spaced(node.text.removeprefix("is_")))
+            return f"it is {'not ' * (not holds)}{term}"
         if kind == "attribute" and items[1].text.startswith("in_") and not self._is_cards(node):
             state = f"{'not ' * (not holds)}{plain(spaced(items[1].text))}"
             return f"{acting(self._tight(items[0]), 'are')} {state}"

@@ -56,8 +56,8 @@ class Sentences:
                 yield Item(depth, plain(node.name))
             case "say":
                 return
-            case _ if (lead := self._lead_in(node)) is not None:
-                yield from self._nested(lead, items[-1], depth)
+            case _ if (lead_in := self._lead_in(node)) is not None:
+                yield from self._nested(lead_in, items[-1], depth)
             case _ if (words := self._simple(node)) is not None:
                 yield from [Item(depth, f"{sentence(words)}.")] * bool(words)
             case _:
@@ -128,7 +128,7 @@ class Sentences:
             case "run":
                 return self.called("procedure", node)
             case "move":
-                return f"move {of(items[0])} {self._destination(items[1])}"
+                return f"move {self.phrases.among(items[0])} {self._destination(items[1])}"
             case "draw":
                 count = of(items[0])
                 cards = "a card" if count == "1" else f"{count} cards" if count.isdigit() else ""
@@ -137,7 +137,7 @@ class Sentences:
             case "shuffle" | "eliminate":
                 return f"{node.kind} {of(items[0])}"
             case "reveal":
-                return f"show {of(items[0])} to {of(items[1]) if items[1] else 'everyone'}"
+                return f"show {self.phrases.among(items[0])} to {of(items[1]) if items[1] else 'everyone'}"
             case "acts":
                 return self._acts(*items)
             case "chooses":
@@ -165,7 +165,7 @@ class Sentences:
         last = node.items[-1] if node.items else node
         match node.kind:
             case "source":
-                return f"pay from {self.of(last)}"
+                return f"pay from {self.phrases.among(last)}"
             case "worth":
                 return f"a card counts for {self.of(last)}"
             case "exempt":

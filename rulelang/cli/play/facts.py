@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
-from rulelang import State
+from rulelang import Game, State
 from rulelang.runtime.layout import Type
 from rulelang.runtime.naming import shown
 from rulelang.runtime.view import Viewer
 
 Fields = dict[str, Any]
+
+_MANY_CARDS = 20
 
 
 class Facts:
@@ -18,7 +21,8 @@ class Facts:
     def __init__(self, state: State) -> None:
         machine = state._machine
         layout = machine.layout
-        self.game: Any = machine.rules
+        assert isinstance(machine.rules, Game)
+        self.game: Game = machine.rules
 
         def plain(value: Any, type_: Type) -> Any:
             is_place = "card" in type_.kind or type_.kind in ("zone", "group")
@@ -45,6 +49,7 @@ class Facts:
             for name, table in layout.tables.items()
         }
         self.rows = {row: cells for table in self.tables.values() for row, cells in table.items()}
+        self._dull = {"row", "column", *filter(self._is_dull, layout.card_fields)}
         self.ordered = {zone.name for zone in layout.zones if zone.type.name == "ordered"}
         self.private = {zone.name for zone in layout.zones if zone.seen_by == "owner"}
         #: The view before setup, to tell what has changed since.
@@ -56,6 +61,34 @@ class Facts:
         )
         #: Whether one seat can ever know something that another does not.
         self.has_secrets = bool(self.private or layout.sealed or is_shown_to_one)
+
+    def title(self, value: Any) -> Any:
+        """A row's `title` if it has one, and any other value as it is."""
+        title = self.rows.get(value, {}).get("title") if isinstance(value, str) else None
+        return title if isinstance(title, str) else value
+
+    def news(self, name: str) -> Fields:
+        """The fields of a card or row that its name does not already give away."""
+        fields = self.cards.get(name) or self.rows.get(name) or {}
+        return {
+            field: value
+            for field, value in fields.items()
+            if field not in self._dull and not _says(self.title(name), self.title(value))
+        }
+
+    def _is_dull(self, field: str) -> bool:
+        """Whether a field is mostly in the cards' names, or only numbers the cards."""
+        values = {name: fields[field] for name, fields in self.cards.items() if field in fields}
+        is_serial = len(values) == len({v for v in values.values() if type(v) is int}) > _MANY_CARDS
+        return is_serial or 2 * sum(_says(n, self.title(v)) for n, v in values.items()) > len(
+            values
+        )
+
+
+def _says(name: str, value: Any) -> bool:
+    """Whether all the words of a value are in a name."""
+    name_words, words = (set(re.findall(r"[^\W\d_]+|\d+", str(x).lower())) for x in (name, value))
+    return words <= name_words
 
 
 def _opening(viewer: Viewer) -> dict[str, Any]:

@@ -65,6 +65,18 @@ class Ink:
             return Text()
         return Text.assemble(*(("■", colour) for colour in colours), " ")
 
+    def square(self, row: str) -> Text:
+        """A row as one character: a square of its colour, or else a dot."""
+        return self._swatches(self.facts.rows[row].values())[:1] or text(".", "dim")
+
+    def colours_of(self, words: Sequence[str]) -> Text:
+        """The swatches of the last of these cards or rows that has any."""
+        found = (
+            self._swatches([word, *(self.facts.cards.get(word) or {}).values()])
+            for word in reversed(words)
+        )
+        return next(filter(None, found), Text())
+
     def card(self, name: str) -> Text:
         return self._swatches(self.facts.cards.get(name, {}).values()) + text(printable(name))
 
@@ -85,8 +97,8 @@ class Ink:
         if value is None or isinstance(value, bool):
             return Text({None: "none", True: "yes", False: "no"}[value])
         if value in self.facts.rows:
-            cells = self.facts.rows[value]
-            return self._swatches([value, *cells.values()]) + text(spaced(value))
+            title = printable(spaced(self.facts.title(value)))
+            return self._swatches([value, *self.facts.rows[value].values()]) + text(title)
         return self.card(value) if value in self.facts.cards else with_seats(str(value))
 
     def pair(self, name: str, value: Any) -> Text:
@@ -100,15 +112,11 @@ class Ink:
 
     def print_on(self, name: str) -> Text:
         """What a card or row says beyond its name, in brief."""
-        fields = self.facts.cards.get(name) or self.facts.rows.get(name) or {}
-        in_name = set(re.findall(r"[^\W\d_]+|\d+", name.lower()))
         parts = []
-        for field, value in fields.items():
+        for field, value in self.facts.news(name).items():
             items = value if isinstance(value, list) else [value]
             words = spaced("/".join(map(str, items)))
-            if is_blank(value) or field in ("row", "column"):
-                continue
-            if set(re.findall(r"[^\W\d_]+|\d+", words.lower())) <= in_name:
+            if is_blank(value):
                 continue
             if all(type(item) is int for item in items):
                 parts.append(f"{spaced(field)} {words}")

@@ -64,6 +64,8 @@ class _Looker:
         for owner, held in holders.items():
             for name, zone in held["zones"].items():
                 yield name, partial(self._zone, owner + spaced(name), zone)
+            for name, value in held["variables"].items():
+                yield name, partial(self._variable, owner + spaced(name), value)
         for node in self.facts.game._rules.all("action", "reaction"):
             yield node.name, partial(self._rule, node)
 
@@ -93,7 +95,18 @@ class _Looker:
             for name, value in self.view["players"][seat]["variables"].items()
             if value == row
         ]
-        return self.ink.pairs({**self.facts.tables[table][row], **held["variables"]}) + here
+        cells = {
+            name: cell for name, cell in self.facts.tables[table][row].items() if name != "title"
+        }
+        cards = [name for name, fields in self.facts.cards.items() if row in fields.values()]
+        # A card that bears the row's title stands for it, and so says whose it is.
+        holders = [
+            with_seats(f"in {seat_name(seat)}'s {spaced(name)}")
+            for seat, player in enumerate(self.view["players"])
+            for name, zone in player["zones"].items()
+            if self.facts.title(row) in cards and self.facts.title(row) in (zone["cards"] or ())
+        ]
+        return self.ink.pairs({**cells, **held["variables"]}) + holders + here
 
     def _row(self, table: str, row: str) -> list[Text]:
         return self._listing(self.ink.value(row), self._about(table, row))
@@ -112,6 +125,10 @@ class _Looker:
         hidden = ", hidden from you" * (zone["cards"] is None and zone["count"] > 0)
         heading = with_seats(f"{title}: {counted(zone['count'], 'card')}{hidden}")
         return self._listing(heading, [self.ink.card(card) for card in zone["cards"] or ()], ", ")
+
+    def _variable(self, title: str, value: Any) -> list[Text]:
+        items = value if isinstance(value, list) and value else [value]
+        return [with_seats(f"{title}: ") + Text(", ").join(map(self.ink.value, items))]
 
     def _rule(self, node: Any) -> list[Text]:
         return [text(line) for line in source_of(node, with_notes=True)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from itertools import groupby
 from typing import Any
 
@@ -54,9 +55,15 @@ class Menu:
             if name in ink.facts.private
         }
         for group in self._groups():
+            places = [self.state.describe(action).removeprefix(action) for _, action in group]
+            # Where a card lies needs saying only if it tells choices apart, or is someone else's.
+            if len({*places}) == 1 and not re.search(
+                rf"\bp(?!{view['player'] + 1}')\d+'s", places[0]
+            ):
+                places = [""] * len(group)
             items = [
-                text(f"{number:>{digits}} ", "bold") + self._described(ink, action, in_hand)
-                for number, action in group
+                text(f"{number:>{digits}} ", "bold") + _described(ink, action, place, in_hand)
+                for (number, action), place in zip(group, places, strict=True)
             ]
             rows = in_columns(items, width - 2)
             if len(rows) > _MOST_LINES_OF_ONE_ACTION and not in_full:
@@ -81,14 +88,15 @@ class Menu:
             was_bare = is_bare
         return groups
 
-    def _described(self, ink: Ink, action: Action, in_hand: set[str]) -> Text:
-        places = self.state.describe(action).removeprefix(action)
-        line = with_seats(action) + with_seats(places, "dim")
-        cards = [word for word in action.arguments if word in ink.facts.cards]
-        if len(action.arguments) == 1 and cards and cards[0] not in in_hand:
-            said = ink.print_on(cards[0])
-            line += text(f" {said.plain}", "dim") if said else ""
-        return line
+
+def _described(ink: Ink, action: Action, place: str, in_hand: set[str]) -> Text:
+    """An action, and what its one card says if the hand does not already show that."""
+    words = action.arguments
+    said = ink.print_on(words[0]) if len(words) == 1 and words[0] not in in_hand else Text()
+    is_card = bool(said) and words[0] in ink.facts.cards
+    aside = with_seats(f" ({said})" * is_card + place, "dim")
+    swatches = ink.colours_of(words)[:-1]
+    return Text.assemble(with_seats(action), " " * bool(swatches), swatches, aside)
 
 
 def _loose(words: str) -> list[str]:
@@ -106,7 +114,8 @@ def _note(action: Action) -> str:
 
 def _question(ink: Ink, view: dict[str, Any], width: int) -> list[Text]:
     decision = view["decision"]
-    lines = [with_seats(f"p{view['player'] + 1} to decide: {spaced(decision['name'])}", "bold")]
+    about = f": {spaced(decision['name'])}" * (decision["name"] != "turn")
+    lines = [with_seats(f"p{view['player'] + 1} to decide{about}", "bold")]
     items = []
     for name, value in decision["context"].items():
         if not is_blank(value) or type(value) is int:

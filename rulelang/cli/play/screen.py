@@ -7,7 +7,7 @@ from typing import Any
 
 from rich.text import Text
 
-from rulelang.cli.play.ink import Ink, flowed, in_columns, is_blank, seat_style
+from rulelang.cli.play.ink import Ink, flowed, in_columns, is_blank, seat_style, with_seats
 from rulelang.cli.terminal import text
 from rulelang.errors import printable
 from rulelang.rulebook.words import counted, spaced
@@ -18,7 +18,9 @@ Data = dict[str, Any]
 _GAP = "   "
 _MOST_CARDS_LISTED = 10
 _MOST_CARDS_EXPLAINED = 12
+_MOST_CARDS_IN_A_VARIABLE = 5
 _LARGEST_GRID = 30
+_SHORTEST_TRACK = 14
 
 
 class Screen:
@@ -30,16 +32,20 @@ class Screen:
         self._margin = 5 + max(map(len, names))
         self._room = max(20, width - self._margin - 2)
         self._gridded: set[str] = set()
+        #: The cards whose variables have been drawn beside them.
+        self._drawn: set[str] = set()
 
     def lines(self) -> list[Text]:
         """The table, then each seat clockwise, ending with the one that is looking."""
         count, seat = len(self.names), self.view["seat"]
         first = 0 if seat is None else seat + 1
-        result = self._block(text("table", "bold"), [*self._grids(), *self._shared()])
+        boards = [*self._grids(), *self._tracks()]
+        result: list[Text] = []
         for other in ((first + step) % count for step in range(count)):
             label = text(seat_name(other), seat_style(other)) + text(f" {self.names[other]}")
             result += self._block(label, self._of_seat(other) or [Text()])
-        return result
+        # Last, since it takes in whatever the seats have not drawn.
+        return self._block(text("table", "bold"), boards + self._shared()) + result
 
     def _block(self, label: Text, lines: list[Text]) -> list[Text]:
         label = label + " " * (self._margin - label.cell_len)
@@ -49,7 +55,9 @@ class Screen:
     def _labelled(self, name: str, items: list[Text], *, columns: bool = False) -> list[Text]:
         label = text(f"{spaced(name)}: ", "dim")
         room = max(10, self._room - label.cell_len)
-        lines = in_columns(items, room) if columns else flowed(items, room)
+        lines = in_columns(items, room) if columns else []
+        if len(lines) in (0, len(items)):
+            lines = flowed(items, room)
         indent = Text(" " * label.cell_len)
         return [Text.assemble(indent if i else label, line) for i, line in enumerate(lines)]
 
@@ -67,11 +75,40 @@ class Screen:
                 loose = [self._row(name, row) for row in rows if not self._owner(name, row)]
                 lines += self._labelled(name, [row for row in loose if row])
         marked = [
-            self.ink.card(card["name"]) + self._aside(pairs)
+            self.ink.card(card["name"]) + self._aside([*pairs, with_seats(f"in {card['zone']}")])
             for card in self.view["cards"]
-            if (pairs := self.ink.pairs(card["variables"]))
+            if card["name"] not in self._drawn and (pairs := self.ink.pairs(card["variables"]))
         ]
         return lines + self._labelled("cards", marked)
+
+    def _cards(self, names: list[str], *, swatches: bool = True) -> list[Text]:
+        """Cards with copies counted, and the variables of each that has no copy in sight."""
+        items = self.ink.cards(names, swatches=swatches)
+        for item, name in zip(items, dict.fromkeys(names), strict=True):
+            if len(found := [card for card in self.view["cards"] if card["name"] == name]) == 1:
+                item.append(self._aside(self.ink.pairs(found[0]["variables"])))
+                self._drawn.add(name)
+        return items
+
+    def _tracks(self) -> Iterator[Text]:
+        """A long table whose rows the players stand on is drawn as a strip, with their numbers."""
+        players = self.view["players"]
+        for rows in self.facts.tables.values():
+            step = min(2, self._room // max(1, len(rows)))
+            for variable, value in players[0]["variables"].items():
+                if (
+                    isinstance(value, str)
+                    and value in rows
+                    and len(rows) >= _SHORTEST_TRACK
+                    and step
+                ):
+                    yield Text(" " * (step - 1)).join(map(self.ink.square, rows))
+                    places = {
+                        seat: players[seat]["variables"][variable] for seat in self.view["in_play"]
+                    }
+                    yield from _tokens(
+                        {s: [*rows].index(p) * step for s, p in places.items() if p in rows}
+                    )
 
     def _of_seat(self, seat: int) -> list[Text]:
         if seat not in self.view["in_play"]:
@@ -98,6 +135,7 @@ class Screen:
     def _holdings(self, held: Data, variables: Data, most: int) -> list[Text]:
         """Counts and variables on one line, then the cards in sight."""
         brief, lines, own = [], [], []
+        is_shared = held is self.view["table"]
         for name, zone in held["zones"].items():
             cards = [card for card in zone["cards"] or () if card not in self._gridded]
             if not zone["count"] or (zone["cards"] and not cards) or name == "box":
@@ -107,18 +145,26 @@ class Screen:
                 brief.append(count)
             elif name in self.facts.private:
                 own += self._in_hand(name, cards)
-            elif name in self.facts.ordered and len(cards) > 1 and held is self.view["table"]:
+            elif name in self.facts.ordered and len(cards) > 1 and is_shared:
                 brief.append(count + text(", top ", "dim") + self.ink.card(cards[-1]))
             elif len(set(cards)) > most:
                 brief.append(count)
             elif name in self.facts.ordered:
                 lines += self._labelled(name, [self.ink.card(card) for card in cards])
             else:
-                lines += self._labelled(name + self._worth(cards), self.ink.cards(cards))
-        brief += [self.ink.pair(name, value) for name, value in variables.items()]
+                lines += self._labelled(
+                    name + self._worth(cards) * (not is_shared), self._cards(cards)
+                )
+        brief += [self.ink.pair(name, self._short(value)) for name, value in variables.items()]
         for name, groups in held["groups"].items():
             lines += self._groups(name, groups)
         return [*flowed(brief, self._room, _GAP), *lines, *own]
+
+    def _short(self, value: Any) -> Any:
+        """A variable that holds many cards is given as their number: `look` lists them."""
+        is_many = isinstance(value, list) and len(value) > _MOST_CARDS_IN_A_VARIABLE
+        is_cards = is_many and all(isinstance(v, str) and v in self.facts.cards for v in value)
+        return counted(len(value), "card") if is_cards else value
 
     def _worth(self, cards: list[str]) -> str:
         """The total of a field called `value`, if all the cards have one."""
@@ -127,7 +173,7 @@ class Screen:
         return f" (value {sum(numbers)})" if len(numbers) == len(cards) else ""
 
     def _in_hand(self, name: str, cards: list[str]) -> list[Text]:
-        items = self.ink.cards(cards)
+        items = self._cards(cards)
         prints = [self.ink.print_on(card) for card in dict.fromkeys(cards)]
         if len(items) > _MOST_CARDS_EXPLAINED or not any(prints):
             return self._labelled(name, items)
@@ -140,7 +186,7 @@ class Screen:
             title = Text(" ").join(map(self.ink.value, group["fields"].values())) or text(name)
             title += self._aside(self.ink.pairs(group["variables"]))
             title += text(f" {self._count_of(group)}: ", "dim")
-            cards = self.ink.cards(group["cards"], swatches=False)
+            cards = self._cards(group["cards"], swatches=False)
             first, *rest = flowed(cards, self._room - title.cell_len) or [Text()]
             lines += [title + first, *(Text(" " * title.cell_len) + line for line in rest)]
         return lines
@@ -213,6 +259,17 @@ class Screen:
         values = [*held["variables"].values(), *(zone["cards"] for zone in held["zones"].values())]
         shown = [self.ink.value(value) for value in values if not is_blank(value)]
         return Text(" ").join(shown) or text(row, "dim")
+
+
+def _tokens(columns: dict[int, int]) -> list[Text]:
+    """Each seat's number at its column, on as few lines as keep them apart."""
+    lines: list[Text] = []
+    for seat, column in sorted(columns.items(), key=lambda pair: pair[1]):
+        line = next((line for line in lines if line.cell_len < column), None)
+        if line is None:
+            lines.append(line := Text())
+        line.append(" " * (column - line.cell_len)).append(str(seat + 1), seat_style(seat))
+    return lines
 
 
 def _cell(fields: Data) -> tuple[int, int] | None:

@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import groupby
 from typing import Any
 
 from rich.text import Text
 
 from rulelang.cli.play.ink import with_seats
-from rulelang.rulebook.words import capitalised, spaced
+from rulelang.rulebook.words import capitalised, counted, spaced
 from rulelang.runtime.events import Event
 from rulelang.runtime.naming import UNSEEN, in_words, quoted
 
 _MOVE = re.compile(r'(?P<cards>.*"|a card|\d+ cards) from (?P<origin>.+?)(?<!\'s) to (?P<to>.+)')
 _NUMBER = re.compile(r"-?\d+")
 _EFFECT = "    "
+_MOST_CARDS_NAMED = 13
 
 
 def in_full(events: Iterable[Event]) -> list[Text]:
@@ -31,55 +33,49 @@ class Story:
 
     def tell(self, events: Iterable[Event]) -> list[Text]:
         lines: list[Text] = []
-        for head, *effects in _steps(events):
-            lines += self._step(head, [effect for effect in effects if effect])
+        steps = _steps(events)
+        for index, (head, *effects) in enumerate(steps):
+            told = list(self._effects(head, effects))
+            if head is not None and head.kind == "turn":
+                # A turn of one action needs no heading: the action says whose it is.
+                coming = [step[0].kind for step in steps[index + 1 : index + 3]]
+                if told or coming == ["action", "action"]:
+                    lines.append(with_seats(f"-- {head.text} --", "dim"))
+            lines += told
         return lines
 
-    def _step(self, head: Event | None, effects: list[Event]) -> Iterator[Text]:
-        effects = _with_moves_joined(effects)
-        if head is not None and head.kind == "turn":
-            yield with_seats(f"-- {head.text} --", "dim")
-        elif head is not None:
+    def _effects(self, head: Event | None, effects: list[Event]) -> Iterator[Text]:
+        """An action, what followed from it, and last the variables that ended up different."""
+        changes = dict(e.text.rpartition(" = ")[::2] for e in effects if e.kind == "set")
+        # Where the rules tell the story themselves, they have said what was rolled and changed.
+        is_told = any(event.kind == "say" for event in effects)
+        left_out = ("set", "chance") if is_told else ("set",)
+        effects = _with_moves_joined([event for event in effects if event.kind not in left_out])
+        if head is not None and head.kind == "action":
             line = with_seats(head.text)
             if effects and (move := _parts_of(effects[0])) and _is_named_in(effects[0], head):
                 line += with_seats(f" -> {move['to']}", "dim")
                 effects = effects[1:]
             yield line
-        rolls: list[str] = []
-        changes: dict[str, str] = {}
-        for event in effects:
-            if event.kind == "set":
-                name, _, value = event.text.rpartition(" = ")
-                if "." in name:
-                    changes[name] = value
-            elif event.kind == "chance":
-                yield from self._changes(changes)
-                rolls.append(event.text)
-            else:
-                yield from _rolled(rolls)
-                if event.kind != "move":
-                    yield from self._changes(changes)
-                yield _effect(event)
-            if changes:
-                yield from _rolled(rolls)
-        yield from _rolled(rolls)
-        yield from self._changes(changes)
+        for _, run in groupby((event for event in effects if event.kind != "end"), _run_of):
+            yield _in_one_line(list(run))
+        is_routine = head is not None and head.kind == "turn"
+        if changed := self._changed(changes, only_numbers=is_told, is_routine=is_routine):
+            yield with_seats(_EFFECT + changed, "dim")
+        yield from (with_seats(capitalised(e.text), "bold") for e in effects if e.kind == "end")
 
-    def _changes(self, changes: dict[str, str]) -> Iterator[Text]:
-        """A line for each player, row or card whose variables have ended up different.
-
-        The game's own variables are mostly counters, and the table shows them anyway.
-        """
+    def _changed(self, changes: dict[str, str], *, only_numbers: bool, is_routine: bool) -> str:
+        """The game's own variables are left out: they are mostly counters, and on the table."""
         by_holder: dict[str, list[str]] = {}
         for name, value in changes.items():
             holder, _, variable = name.rpartition(".")
             old = self._values.get(name)
             self._values[name] = value
-            if old != value:
-                by_holder.setdefault(holder, []).append(_change(spaced(variable), old, value))
-        changes.clear()
-        for holder, parts in by_holder.items():
-            yield with_seats(f"{_EFFECT}{spaced(holder)}: {', '.join(parts)}", "dim")
+            if holder and old != value and (_NUMBER.fullmatch(value) or not only_numbers):
+                words = _change(spaced(variable), old, value)
+                if not (is_routine and words.endswith("(+1)")):
+                    by_holder.setdefault(holder, []).append(words)
+        return "; ".join(f"{spaced(who)}: {', '.join(parts)}" for who, parts in by_holder.items())
 
 
 def _change(name: str, old: str | None, new: str) -> str:
@@ -90,17 +86,21 @@ def _change(name: str, old: str | None, new: str) -> str:
     return f"{name} {spaced(new)}"
 
 
-def _rolled(rolls: list[str]) -> Iterator[Text]:
-    if rolls:
-        later = (roll.removeprefix("chance gives ") for roll in rolls[1:])
-        yield with_seats(_EFFECT + ", ".join([rolls[0], *later]))
-    rolls.clear()
+def _run_of(event: Event) -> object:
+    """Neighbours share a line if they are dice, or cards in sight that go to one place."""
+    if (move := _parts_of(event)) and UNSEEN not in event.cards:
+        return move["to"]
+    return (event.kind,) if event.kind == "chance" else object()
 
 
-def _effect(event: Event) -> Text:
-    if event.kind in ("end", "out"):
-        return with_seats(capitalised(event.text) if event.kind == "end" else event.text, "bold")
-    return with_seats(_EFFECT + event.text, "dim" if event.kind in ("move", "shuffle") else "")
+def _in_one_line(run: list[Event]) -> Text:
+    first, words = run[0], run[0].text
+    if first.kind == "chance":
+        words = ", ".join([words, *(e.text.removeprefix("chance gives ") for e in run[1:])])
+    elif len(run) > 1:
+        words = f"{_listed(tuple(card for e in run for card in e.cards))} to {_run_of(first)}"
+    styles = {"move": "dim", "shuffle": "dim", "out": "bold"}
+    return with_seats(_EFFECT + words, styles.get(first.kind, ""))
 
 
 def _steps(events: Iterable[Event]) -> list[list[Any]]:
@@ -126,15 +126,12 @@ def _is_named_in(move: Event, action: Event) -> bool:
 def _with_moves_joined(effects: list[Event]) -> list[Event]:
     """Tell a card that goes on at once, and cards dealt one by one, as a single move."""
     result: list[Event] = []
-    #: Where in `result` each route was last told, since anything other than a move or a change.
+    #: Where in `result` each route was last told in this run of moves.
     routes: dict[tuple[str, str], int] = {}
     for event in effects:
         move = _parts_of(event)
         if move is None:
-            if event.kind == "set" and "." not in event.text.rpartition(" = ")[0]:
-                continue
-            if event.kind != "set":
-                routes.clear()
+            routes.clear()
             result.append(event)
             continue
         origin, to = move["origin"], move["to"]
@@ -154,6 +151,9 @@ def _with_moves_joined(effects: list[Event]) -> list[Event]:
 
 
 def _moved(event: Event, cards: tuple[str, ...], origin: str, to: str) -> Event:
-    is_listed = UNSEEN not in cards and len(cards) <= 12
-    words = ", ".join(map(quoted, cards)) if is_listed else f"{len(cards)} cards"
-    return event._replace(text=f"{words} from {origin} to {to}", cards=cards)
+    return event._replace(text=f"{_listed(cards)} from {origin} to {to}", cards=cards)
+
+
+def _listed(cards: tuple[str, ...]) -> str:
+    is_named = UNSEEN not in cards and len(cards) <= _MOST_CARDS_NAMED
+    return ", ".join(map(quoted, cards)) if is_named else counted(len(cards), "card")
