@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from rulelang import limits
 from rulelang.errors import Problem, RulesError, suggestion
-from rulelang.semantics.extension import Path, extended, with_cells
+from rulelang.semantics.extension import extended, lines_in, restored, swept, with_cells
 from rulelang.semantics.layers import Layer
-from rulelang.semantics.parts import CLAIMS, EDITS, SINGLE, Key, Rules, key_of, named_lines
+from rulelang.semantics.ledger import Ledger, Path
+from rulelang.semantics.parts import CLAIMS, EDITS, SINGLE, Key, Rules, key_of
 from rulelang.syntax.nodes import Node
 
 _KINDS = (
@@ -21,11 +22,12 @@ def apply(layers: list[Layer], with_claims: bool) -> Rules:
     game = [layer.file for layer in layers if _is_a(layer, "game")][-1]
     merger = _Merger(Rules(game.header, [], {}, {}), with_claims)
     problems: list[Problem] = []
-    for merger.layer in layers:
-        for index, node in enumerate(merger.layer.file.declarations):
+    for layer in layers:
+        merger.ledger.layer = layer
+        for index, node in enumerate(layer.file.declarations):
             try:
                 if node.kind == "note":
-                    merger.rules.notes.extend([node.name] * (merger.layer.file is game))
+                    merger.rules.notes.extend([node.name] * (layer.file is game))
                 elif node.kind in ("game", "variant", "library"):
                     if index:
                         raise node.fault(f"'{node.kind}' belongs on the first line of a file")
@@ -35,7 +37,7 @@ def apply(layers: list[Layer], with_claims: bool) -> Rules:
                 problems += error.problems
     if problems:
         raise RulesError(problems[: limits.PROBLEMS])
-    return merger.rules
+    return merger.finished()
 
 
 def _is_a(layer: Layer, kind: str) -> bool:
@@ -43,15 +45,26 @@ def _is_a(layer: Layer, kind: str) -> bool:
 
 
 class _Merger:
-    layer: Layer
-
     def __init__(self, rules: Rules, with_claims: bool) -> None:
         self.rules = rules
         self.parts = rules.parts
         self.with_claims = with_claims
-        self.removed: set[Path] = set()
-        self.changes: list[tuple[Path, str, Node]] = []
-        self.extensions: list[tuple[Key, Layer, Node]] = []
+        self.ledger = Ledger()
+        #: Removed parts, kept so that a variant which changes one too is seen to clash.
+        self.gone: dict[Key, Node] = {}
+        self.extended: set[Key] = set()
+        #: The cell or card that each `set` line in force is about.
+        self.targets: dict[str, Path] = {}
+
+    def finished(self) -> Rules:
+        for key in self.extended & self.parts.keys():
+            self.parts[key] = swept(self.parts[key])
+        for words, path in self.targets.items():
+            if words in self.rules.settings and self.ledger.is_overridden(
+                path, self.rules.settings[words]
+            ):
+                del self.rules.settings[words]
+        return self.rules
 
     def take(self, node: Node) -> None:
         part = node.items[0] if node.kind in ("replace", "extend") else node
@@ -62,8 +75,7 @@ class _Merger:
         if part.kind == "each":
             self._take_holdings(part)
         elif node.kind == "set":
-            self.claim(("set", node.items[0].span.words), node)
-            self.rules.settings[node.items[0].span.words] = node
+            self._set(node)
         elif part.kind == "phase" or (node.kind == "remove" and node.name == "phase"):
             self._take_phase(node, part)
         elif node.kind == "remove":
@@ -78,37 +90,38 @@ class _Merger:
         else:
             self._add(part)
 
-    def claim(self, path: Path, node: Node) -> None:
-        """Note that this file sets, replaces or removes a part, which no stranger may do too."""
-        if path[0] in CLAIMS:
-            return
-        for other, text, place in self.changes:
-            if text not in self.layer.builds_on and other[: len(path)] == path[: len(other)]:
-                name = ".".join(dict.fromkeys(min(path, other, key=len)[1:]))
-                message = f"two variants change '{name}'; use one, or have one extend the other"
-                raise node.fault(message, place)
-        self.changes.append((path, self.layer.file.source.text, node))
+    def _set(self, node: Node) -> None:
+        target = node.items[0]
+        words = target.span.words
+        self.ledger.claim(("set", words), node)
+        self.rules.settings[words] = node
+        if target.kind == "attribute":
+            owner, field = target.items
+            kind = "deck" if owner.kind == "TEXT" else "table"
+            for key, part in (*self.gone.items(), *self.parts.items()):
+                if key[0] == kind and any(f.trail == (owner.text,) for f in lines_in(part)):
+                    self.targets[words] = (*key, owner.text, field.text)
+                    self.ledger.claim(self.targets[words], node)
 
     def _find(self, key: Key, place: Node) -> Key:
         kind, name = key
-        names = [other for other_kind, other in [*self.parts, *self._gone()] if other_kind == kind]
+        names = [other for other_kind, other in [*self.parts, *self.gone] if other_kind == kind]
         held = [other for other in names if other.endswith(f".{name}")]
         if name in names or (len(held) == 1 and kind != "scenario"):
             return kind, name if name in names else held[0]
         if kind in SINGLE:
             raise place.fault(f"the game has no '{kind}' to change; write it as a new one")
         others = [other_kind for other_kind, other in self.parts if other == name]
-        hint = f", but there is a {others[0]} of that name" if others else suggestion(name, names)
+        is_bare = kind != "scenario" and "." not in name
+        near = suggestion(name, (n.rpartition(".")[2] for n in names) if is_bare else names)
+        hint = f", but there is a {others[0]} of that name" if others else near
         raise place.fault(f"there is no {kind} called '{name}'{hint}")
 
     def _has(self, kind: str, name: str) -> bool:
         if kind == "phase":
-            flows = self.rules.all("round", "turn")
-            return any(name in dict(named_lines(flow)) for flow in flows)
+            lines = (found for flow in self.rules.all("round", "turn") for found in lines_in(flow))
+            return any(found.trail[-1] == name and not found.is_gone for found in lines)
         return any(k == kind and name in (n, n.partition(".")[2]) for k, n in self.parts)
-
-    def _gone(self) -> list[Key]:
-        return [(path[0], path[1]) for path in self.removed if len(path) == 2]
 
     def _add(self, node: Node) -> None:
         key = key_of(node)
@@ -117,40 +130,38 @@ class _Merger:
             message = f"there is already a {what}; to change it, write 'replace' or 'extend' first"
             raise node.fault(message, self.parts[key])
         self.parts[key] = _whole(node)
+        self.gone.pop(key, None)
 
     def _remove(self, key: Key, node: Node) -> None:
-        self.claim(("set", key[1]) if key[0] == "option" else key, node)
-        self.parts.pop(key, None)
-        self.removed.add(key)
+        self.ledger.claim(("set", key[1]) if key[0] == "option" else key, node)
+        if key in self.parts:
+            self.gone[key] = self.parts.pop(key)
         if key[0] == "option":
             self.rules.settings.pop(key[1], None)
 
     def _replace(self, key: Key, node: Node) -> None:
-        old = self.parts.get(key)
-        self.claim(("set", key[1]) if key[0] == "option" else key, node)
+        old = self.parts.get(key) or self.gone[key]
+        self.ledger.claim(("set", key[1]) if key[0] == "option" else key, node, old)
         if key[0] == "option":
             self.rules.settings.pop(key[1], None)
-        if old is not None and old.kind == "held" and node.kind != "held":
+        if old.kind == "held" and node.kind != "held":
             node = old.having(old.items[0], node)
-        self.parts[key] = _whole(node)
-        # What a stranger added must not depend on which of the two came first.
-        for other, layer, extension in self.extensions:
-            if other == key and layer.file.source.text not in self.layer.builds_on:
-                self.parts[key] = extended(self.parts[key], extension, key, self)
+        self.parts[key] = restored(_whole(node), key, self.ledger)
+        self.gone.pop(key, None)
 
     def _extend(self, key: Key, node: Node) -> None:
         if key[0] in ("option", "zone", "var", "groups", "require", *SINGLE[:3]):
             raise node.fault(f"a {key[0]} has no lines to add to; write 'replace' instead")
-        if key in self.parts:
-            self.parts[key] = extended(self.parts[key], node, key, self)
-            self.extensions.append((key, self.layer, node))
+        home = self.parts if key in self.parts else self.gone
+        home[key] = extended(home[key], node, key, self.ledger)
+        self.extended.add(key)
 
     def _take_holdings(self, each: Node) -> None:
         holder = each.items[0]
         for line in each.lines:
             if line.kind == "drop":
                 name = f"{holder.text}.{line.name}"
-                kinds = [kind for kind, other in [*self.parts, *self._gone()] if other == name]
+                kinds = [kind for kind, other in [*self.parts, *self.gone] if other == name]
                 self._remove(self._find((kinds[0] if kinds else "var", name), line), line)
                 continue
             part = line.items[0] if line.kind in EDITS else line
@@ -172,15 +183,16 @@ class _Merger:
             wanted = part.items[1].items[0]
         else:
             wanted = None
+        flows = [(kind, kind) for kind in ("round", "turn") if (kind, kind) in self.parts]
+        rivals = [rival for flow in flows for rival in self.ledger.rivals(flow)]
+        versions = [(rival.path[:2], rival.before) for rival in rivals if rival.before]
         homes = {
-            name: key
-            for key in (("round", "round"), ("turn", "turn"))
-            if key in self.parts
-            for name, line in named_lines(self.parts[key])
-            if line.kind == "phase"
+            found.trail[-1]: (flow[0], flow[1])
+            for flow, version in (*versions, *((flow, self.parts[flow]) for flow in flows))
+            for found in lines_in(version)
+            if found.line.kind == "phase"
         }
-        gone = {path[2]: (path[0], path[1]) for path in self.removed if path[0] in SINGLE}
-        key = {**gone, **homes}.get(wanted.text) if wanted else self._find(("turn", "turn"), node)
+        key = homes.get(wanted.text) if wanted else self._find(("turn", "turn"), node)
         if key is None:
             hint = suggestion(wanted.text, homes)
             raise wanted.fault(f"there is no phase called '{wanted.text}'{hint}")
