@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import sys
 from pathlib import Path
@@ -56,6 +57,10 @@ def command(
     """Run the scenarios, then search for a short game that breaks an invariant."""
     if sample and not mutates:
         raise UsageError("--sample goes with --mutate")
+    # Compiling many builds makes many objects and little garbage; collecting less saves a fifth.
+    thresholds = gc.get_threshold()
+    click.get_current_context().call_on_close(lambda: gc.set_threshold(*thresholds))
+    gc.set_threshold(50_000)
     rules = flags.load(game, variants, settings)
     report = check(rules, players=players, seed=seed, games=games, shrink_seconds=shrink_seconds)
     saved = _save(report.failure, save or f"{Path([game, *variants][-1]).stem}.failure.json")

@@ -61,6 +61,8 @@ class Run:
         self.watch = watch
         self.haste = haste
         self.moves: list[Move] = []
+        #: The state before each move, and the last one unless a move failed.
+        self.states: list[State] = []
         self.decisions = 0
         #: Whose each turn was.
         self.actives: dict[int, int] = {}
@@ -74,6 +76,7 @@ class Run:
         try:
             state, turn = self.plan.table.start(), -1
             for _ in range(10 * most_decisions + 1_000):
+                self.states.append(state)
                 actions, seat = state.actions, state.player
                 if self.watch and (seat is not None or not actions):
                     self.watch(state)

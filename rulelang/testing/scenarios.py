@@ -42,12 +42,13 @@ def run_scenarios(
     """Run these scenarios (default: all), with the game's invariants checked throughout."""
     parts = game._claimed_rules.parts
     tables: dict[tuple[Game, int], list[Node]] = {}
+    known = {game: game}
     for name in scenario_names(game) if names is None else names:
         if (node := parts.get(("scenario", name))) is None:
             hint = suggestion(name, scenario_names(game))
             raise UsageError(f'there is no scenario called "{printable(name)}"{hint}')
         try:
-            tables.setdefault(table_of(game, node), []).append(node)
+            tables.setdefault(table_of(game, node, known), []).append(node)
         except RulesError as error:
             yield ScenarioResult(name, error.problems[0], None)
     for (own_game, players), nodes in tables.items():
@@ -63,8 +64,11 @@ def run_scenarios(
             )
 
 
-def table_of(game: Game, scenario: Node) -> tuple[Game, int]:
-    """The game with a scenario's own variants and options, and its number of players."""
+def table_of(game: Game, scenario: Node, known: dict[Game, Game] | None = None) -> tuple[Game, int]:
+    """The game with a scenario's own variants and options, and its number of players.
+
+    `known` holds the games made so far, so that equal ones are compiled once.
+    """
     lines = scenario.lines
     try:
         if wanted := [line.items[0] for line in lines if line.kind == "with_variant"]:
@@ -74,12 +78,15 @@ def table_of(game: Game, scenario: Node) -> tuple[Game, int]:
         settings = (line for line in lines if line.kind == "set")
         own = dict(options.setting_of(line, game._options) for line in settings)
         game = with_options(game, own)
+        game = game if known is None else known.setdefault(game, game)
         sizes = [table_sizes(line, line) for line in lines if line.kind == "players"]
         if sum(map(len, sizes)) > 1:
             raise scenario.items[0].fault("a scenario is for one number of players")
         first_meant = _sizes_where_written(game, scenario)
         size = sizes[0][0] if sizes else first_meant[0]
-        if size not in game.players and size in first_meant and not game._program(Mode(size)).unmet:
+        if size not in first_meant:
+            return game, game._table_size(size if sizes else None)
+        if not game._rules.all("require") or not game._program(Mode(size)).unmet:
             return game, size
         return game, game._table_size(size if sizes else None)
     except UsageError as error:

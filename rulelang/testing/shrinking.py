@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from rulelang import PlayError, RulesError
-from rulelang.testing import checks
+from rulelang.testing import checks, shortcuts
 from rulelang.testing.findings import Finding, is_same_fault
 from rulelang.testing.plans import CARD, DECISION, DIE, Intention, Move, Plan, Run, plan_of
 from rulelang.testing.tables import Table, with_options
@@ -72,14 +72,17 @@ class _Shrinker:
     def shrink(self) -> None:
         if not self.attempt(self.plan):
             return
+        self._take_shortcuts()
         self._simplify_table()
         for _ in range(2):
             self._drop_intentions()
             self._hurry()
             self._simplify_table()
+            self._take_shortcuts()
         self.is_pruning = False
         self.cost = self._cost(self.plan, self.run)
-        changes = [self._skip_rounds] * 4 + [self._move_one, self._choose_again, self._reroll]
+        changes = [self._move_one, self._choose_again, self._reroll, self._any_shortcut]
+        changes += [self._skip_rounds] * (4 if self._all(DIE)[1:] else 1)
         self.improved_at = self.steps
         while self.steps - self.improved_at < _PATIENCE * len(self.best.steps):
             before = self.run.decisions
@@ -100,7 +103,11 @@ class _Shrinker:
         most = self.run.decisions
         most = max(most, self.finding.decisions * 3 // 2 + 10) if self.is_pruning else most
         planned = max((each.turn for each in plan.intentions), default=0)
-        last_turn = max(planned, self._last_turn) + plan.table.players
+        idle = self._last_turn - max((each.turn for each in self.plan.intentions), default=0)
+        last_turn = min(
+            max(planned, self._last_turn), planned + max(0, idle) + 4 * plan.table.players
+        )
+        last_turn += plan.table.players
         run = Run(plan, self.watch, self.haste).play(most, last_turn)
         self.steps += (len(run.moves) + 3) * (5 if self.is_endless else 1)
         if run.error is None or not self._is_the_fault(run.error):
@@ -166,6 +173,25 @@ class _Shrinker:
         except RulesError:
             return
         self.attempt(self._with(intentions)._replace(table=table))
+
+    def _take_shortcuts(self) -> None:
+        run, back = self.run, 0
+        starts = shortcuts.moments(run) if self._all(CARD) else []
+        while back < min(len(starts), 30):
+            for reach in shortcuts.REACHES:
+                self.steps += len(run.moves) // 8
+                if self.attempt(self._with(shortcuts.shortcut(run, starts[back], reach))):
+                    return
+            back += 1 + back // 3
+
+    def _any_shortcut(self) -> Plan:
+        if not (starts := shortcuts.moments(self.run)):
+            return self.plan
+        rng = self.rng
+        intentions = shortcuts.shortcut(self.run, rng.choice(starts), rng.choice(shortcuts.REACHES))
+        if rng.random() < 0.5:
+            intentions = [each for each in intentions if each.kind != DIE]
+        return self._with(intentions)._replace(luck=rng.randrange(1_000_000))
 
     def _drop_intentions(self) -> None:
         named = {c for each in self.plan.intentions if each.kind == DECISION for c in each.cards}

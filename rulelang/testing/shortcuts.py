@@ -1,0 +1,93 @@
+"""Plans that skip most of a game, by dealing the players what they held at a late moment."""
+
+from __future__ import annotations
+
+import contextlib
+from typing import Any
+
+from rulelang import State, limits
+from rulelang.runtime.actions import CHANCE
+from rulelang.runtime.layout import FUEL, WHERE
+from rulelang.runtime.naming import quoted
+from rulelang.testing.coverage import cards_named
+from rulelang.testing.plans import CARD, DECISION, DIE, Intention, Run
+
+#: Which cards to deal: those that the rest of the game touches, with the others in their groups;
+#: those with the others in their zones; all that the last player to decide holds; everyone's.
+GROUPS, ZONES, LAST_PLAYER, EVERYONE = REACHES = range(4)
+
+
+def moments(run: Run) -> list[int]:
+    """The steps at which a player begins an action, the latest first."""
+    steps = enumerate(run.states)
+    return [step for step, state in steps if state.player is not None and not state._depth][::-1]
+
+
+def shortcut(run: Run, moment: int, reach: int) -> list[Intention]:
+    """Deal the cards that matter, play them to where they lay at `moment`, and go on as before."""
+    state = run.states[moment]
+    layout, slots = state._machine.layout, state._slots
+    owners = {
+        card: seat
+        for card in _cards_that_matter(run, moment, reach)
+        if (seat := layout.owner(slots, slots[WHERE][card])) is not None
+    }
+    # Going backwards, gather what brought each card from where it was dealt.
+    sought = set(owners)
+    earlier: list[Intention] = []
+    for step in range(moment)[::-1]:
+        each = run.moves[step].intention
+        if each.kind == CARD:
+            sought -= set(cards_named(run.states[step]._find(each.text)))
+        elif each.kind == DECISION and sought and (cards := sought & _touched(run, step)):
+            earlier.append(each._replace(turn=0, seat=owners[min(cards)]))
+    earlier.reverse()
+
+    busiest = max(sum(each.seat == seat for each in earlier) for seat in range(state.players))
+    start = min(state.turns, state.turns % state.players + state.players * ((busiest + 1) // 2))
+    later = [
+        move.intention._replace(turn=move.intention.turn - state.turns + start)
+        for move in run.moves[moment:]
+    ]
+    uses = [name for each in earlier + later for name in each.cards]
+    held = [(layout.names[card], seat) for card, seat in sorted(owners.items())]
+    held.sort(key=lambda pair: uses.index(pair[0]) if pair[0] in uses else len(uses))
+    dealt = [Intention(0, seat, CARD, f"{CHANCE} {quoted(name)}", (name,)) for name, seat in held]
+    opening = run.moves[: moments(run)[-1]]
+    return [m.intention for m in opening if m.intention.kind == DIE] + dealt + earlier + later
+
+
+def _touched(run: Run, step: int) -> set[int]:
+    """The cards that a step names or moves."""
+    before = run.states[step]
+    cards = set(cards_named(before._find(run.moves[step].intention.text)))
+    old = before._slots[WHERE]
+    new = run.states[step + 1]._slots[WHERE] if step + 1 < len(run.states) else _last_places(run)
+    return cards if old == new else cards | {c for c, zone in enumerate(old) if zone != new[c]}
+
+
+def _last_places(run: Run) -> Any:
+    """Where the cards were when the last step failed: it is run in place, to keep its work."""
+    state = run.states[-1]
+    action = state._find(run.moves[-1].intention.text)
+    slots = state._slots.copy()
+    slots[WHERE], slots[FUEL] = slots[WHERE][:], limits.FUEL
+    with contextlib.suppress(Exception):  # It is known to fail, and how.
+        frame = action._run(slots, slots[0], action._values)
+        while frame:
+            frame = frame[0](slots, frame)
+    return slots[WHERE]
+
+
+def _cards_that_matter(run: Run, moment: int, reach: int) -> set[int]:
+    state = run.states[moment]
+    layout, slots = state._machine.layout, state._slots
+    where = slots[WHERE]
+    cards = set().union(*(_touched(run, step) for step in range(moment, len(run.moves))))
+    if reach in (GROUPS, ZONES):
+        least = layout.groups_from if reach == GROUPS else 0
+        places = {where[card] for card in cards if where[card] >= least}
+    else:
+        last = next(state.player for state in run.states[::-1] if state.player is not None)
+        places = {zone for zone in where if reach == EVERYONE or layout.owner(slots, zone) == last}
+    return cards | {card for card, zone in enumerate(where) if zone in places}
