@@ -5,7 +5,8 @@
 
 With `--house-rules`, each house rule is played alone, and with each other one that it does not
 clash with, on each documented game that it fits. The N games of a stack are then shared out among
-its table sizes. GAME and `--variant` narrow this to one game, and to stacks with those rules.
+its table sizes. A house rule alone must also pass every scenario that it inherits. GAME and
+`--variant` narrow this to one game, and to stacks with those rules.
 """
 
 from __future__ import annotations
@@ -22,6 +23,7 @@ import rulelang
 from rulelang import bundled
 from rulelang.runtime.machine import Mode
 from rulelang.runtime.state import begin
+from rulelang.testing.scenarios import run_scenarios
 
 _DEAL = (
     "no_deal_breakers",
@@ -92,6 +94,15 @@ def _soak(label: str, game: rulelang.Game, games_at: dict[int, range]) -> bool:
     return True
 
 
+def _scenarios(label: str, game: rulelang.Game) -> bool:
+    results = list(run_scenarios(game))
+    failed = [result for result in results if result.problem]
+    for result in failed:
+        print(f'FAILED {label}, "{result.name}"', result.problem, sep="\n")
+    print(f"{label}: {len(results) - len(failed)} of {len(results)} scenarios pass", flush=True)
+    return not failed
+
+
 def _soak_game(args: argparse.Namespace) -> Iterator[bool]:
     game = rulelang.load(args.game, variants=args.variant)
     label = " + ".join(Path(name).stem for name in (args.game, *args.variant))
@@ -109,6 +120,8 @@ def _soak_house_rules(args: argparse.Namespace) -> Iterator[bool]:
                 print(f"{label}: these clash", flush=True)
                 continue
             game = rulelang.load(name, variants=stack)
+            if len(stack) == 1:
+                yield _scenarios(label, game)
             sizes = [args.players] if args.players else game._table_sizes()
             shares = {size: range(i, args.games, len(sizes)) for i, size in enumerate(sizes)}
             yield _soak(label, game, {size: seeds for size, seeds in shares.items() if seeds})
