@@ -1,1 +1,48 @@
-"""Property-test a game's rules."""
+"""Property-test a game's rules.
+
+`check`, `shrink` and `mutate` need nothing more. The strategies and `GameMachine` need Hypothesis,
+from the extra `testing`.
+"""
+
+from __future__ import annotations
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from rulelang.testing.failures import Failure
+    from rulelang.testing.mutation import mutate
+    from rulelang.testing.report import Report, check, shrink
+    from rulelang.testing.stateful import GameMachine
+    from rulelang.testing.strategies import games, options, states
+
+__all__ = [
+    "Failure",
+    "GameMachine",
+    "Report",
+    "check",
+    "games",
+    "mutate",
+    "options",
+    "shrink",
+    "states",
+]
+
+# Each is imported when first used, so that only those who want Hypothesis need it.
+_MODULES = {
+    "Failure": "failures",
+    "GameMachine": "stateful",
+    "mutate": "mutation",
+    **dict.fromkeys(("Report", "check", "shrink"), "report"),
+    **dict.fromkeys(("games", "options", "states"), "strategies"),
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

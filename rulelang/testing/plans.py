@@ -14,17 +14,19 @@ from typing import NamedTuple
 from rulelang import Action, PlayError, State
 from rulelang.runtime.chance import scramble
 from rulelang.runtime.layout import ACTIVE, WHERE
+from rulelang.runtime.naming import place_name
 from rulelang.testing.checks import Watch
 from rulelang.testing.coverage import cards_named
 from rulelang.testing.tables import Table
 
-DECISION, CARD, DIE = "decision", "card", "die"
+DECISION, CARD, DIE, GOAL = "decision", "card", "die", "goal"
 
 
 class Intention(NamedTuple):
     """`seat` takes an action, is dealt a card or rolls a die, in `turn` or later.
 
-    A "die" is any chance outcome that is not a card. `cards` are the names of those involved.
+    A "die" is any chance outcome that is not a card. A "goal" is to play a card to the place in
+    `text`, by whatever action will do it. `cards` are the names of those involved.
     """
 
     turn: int
@@ -35,11 +37,12 @@ class Intention(NamedTuple):
 
 
 class Plan(NamedTuple):
-    """`luck` settles the chance steps that no intention does."""
+    """`luck` settles the chance steps that no intention does; with `roams`, the decisions too."""
 
     table: Table
     intentions: tuple[Intention, ...]
     luck: int = 0
+    roams: bool = False
 
 
 class Move(NamedTuple):
@@ -67,8 +70,8 @@ class Run:
         #: Whose each turn was.
         self.actives: dict[int, int] = {}
         self.error: PlayError | None = None
-        self._due: dict[str, list[Intention]] = {DECISION: [], CARD: [], DIE: []}
-        self._wanted = Counter(name for each in plan.intentions for name in each.cards)
+        self._due: dict[str, list[Intention]] = {DECISION: [], CARD: [], DIE: [], GOAL: []}
+        self._wanted = {name for each in plan.intentions for name in each.cards}
         self._unplanned = 0
 
     def play(self, most_decisions: int, last_turn: int) -> Run:
@@ -111,20 +114,40 @@ class Run:
         def cards(action: Action) -> tuple[str, ...]:
             return tuple([names[card] for card in cards_named(action)])
 
+        if self._due[GOAL]:
+            self._pursue_a_goal(state, seat)
         planned = self._first_due(DECISION, seat, actions)
+        if planned is None and self.plan.roams:
+            kind = actions[self._any(state, len(actions))]._kind
+            kinds = list({each._kind.name: None for each in actions})
+            name = kind.name if self._any(state, 2) else kinds[self._any(state, len(kinds))]
+            alike = [each for each in actions if each._kind.name == name]
+            planned = alike[self._any(state, len(alike))]
         if (action := planned) is None:
             speeds = [self.haste.get(each._kind.name, 1e9) for each in actions]
             best = min(speeds)
             quickest = [each for each, speed in zip(actions, speeds, strict=True) if speed == best]
-            spare = (each for each in quickest if not any(map(self._wanted.get, cards(each))))
+            spare = (each for each in quickest if not self._wanted.intersection(cards(each)))
             action = next(spare, quickest[0])
-        else:
-            self._wanted.subtract(cards(action))
         self.decisions += 1
         self.actives[state.turns] = state._slots[ACTIVE]
         intention = Intention(state.turns, seat, DECISION, str(action), cards(action))
         self.moves.append(Move(intention, planned is not None, actions))
         return state.apply(action)
+
+    def _pursue_a_goal(self, state: State, seat: int) -> None:
+        """Put first the steps that would bring some card to its place, if there are any."""
+        names, goals = state._machine.layout.names, self._due[GOAL]
+        for goal in (goal for goal in goals if goal.seat == seat):
+            for action in state.actions:
+                for card in cards_named(action):
+                    if names[card] != goal.cards[0] or place_of(state, card) == goal.text:
+                        continue
+                    if way := _way(state, action, card, goal.text, 3):
+                        steps = (Intention(state.turns, seat, DECISION, str(a)) for a in way)
+                        self._due[DECISION][:0] = steps
+                        goals.remove(goal)
+                        return
 
     def _roll(self, state: State) -> State:
         seat, actions = state._slots[ACTIVE], state.actions
@@ -147,12 +170,11 @@ class Run:
                 after = state.apply(action)
                 if _receiver(state, action, after) == each.seat:
                     del due[index]
-                    self._wanted.subtract(each.cards)
                     return after
                 self.moves.pop()
         start = self._any(state, len(actions))
         in_turn = actions[start:] + actions[:start]
-        action = next((a for a in in_turn if not self._wanted[names[a._values[0]]]), in_turn[0])
+        action = next((a for a in in_turn if names[a._values[0]] not in self._wanted), in_turn[0])
         name = names[action._values[0]]
         intention = Intention(state.turns, state._slots[ACTIVE], CARD, str(action), (name,))
         self.moves.append(Move(intention, False, actions))
@@ -164,6 +186,27 @@ class Run:
     def _any(self, state: State, count: int) -> int:
         self._unplanned += 1
         return scramble((self.plan.luck << 32) + (state.turns << 12) + self._unplanned) % count
+
+
+def place_of(state: State, card: int) -> str:
+    """Where a card lies, without the number that tells like groups apart."""
+    name = place_name(state._machine.layout, state._slots, state._slots[WHERE][card])
+    return name.rstrip("0123456789").rstrip()
+
+
+def _way(state: State, action: Action, card: int, place: str, steps: int) -> list[Action]:
+    """This action and the answers to its questions, if some answers bring `card` to `place`."""
+    try:
+        after = state.apply(action)
+        if place_of(after, card) == place:
+            return [action]
+        if steps > 1 and after.player == state.player and after._depth:
+            for answer in after.actions[:20]:
+                if rest := _way(after, answer, card, place, steps - 1):
+                    return [action, *rest]
+    except PlayError:
+        pass
+    return []
 
 
 def _receiver(before: State, outcome: Action, after: State) -> int:

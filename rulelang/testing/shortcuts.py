@@ -10,7 +10,7 @@ from rulelang.runtime.actions import CHANCE
 from rulelang.runtime.layout import FUEL, WHERE
 from rulelang.runtime.naming import quoted
 from rulelang.testing.coverage import cards_named
-from rulelang.testing.plans import CARD, DECISION, DIE, Intention, Run
+from rulelang.testing.plans import CARD, DIE, GOAL, Intention, Run, place_of
 
 #: Which cards to deal: those that the rest of the game touches, with the others in their groups;
 #: those with the others in their zones; all that the last player to decide holds; everyone's.
@@ -32,17 +32,12 @@ def shortcut(run: Run, moment: int, reach: int) -> list[Intention]:
         for card in _cards_that_matter(run, moment, reach)
         if (seat := layout.owner(slots, slots[WHERE][card])) is not None
     }
-    # Going backwards, gather what brought each card from where it was dealt.
-    sought = set(owners)
-    earlier: list[Intention] = []
-    for step in range(moment)[::-1]:
-        each = run.moves[step].intention
-        if each.kind == CARD:
-            sought -= set(cards_named(run.states[step]._find(each.text)))
-        elif each.kind == DECISION and sought and (cards := sought & _touched(run, step)):
-            earlier.append(each._replace(turn=0, seat=owners[min(cards)]))
-    earlier.reverse()
-
+    # What lies in the open has to be played there. What is hidden is taken to be just dealt.
+    earlier = [
+        Intention(0, seat, GOAL, place_of(state, card), (layout.names[card],))
+        for card, seat in sorted(owners.items())
+        if layout.audience(slots[WHERE][card]) != 1 << seat
+    ]
     busiest = max(sum(each.seat == seat for each in earlier) for seat in range(state.players))
     start = min(state.turns, state.turns % state.players + state.players * ((busiest + 1) // 2))
     later = [

@@ -82,6 +82,7 @@ class _Shrinker:
         self.is_pruning = False
         self.cost = self._cost(self.plan, self.run)
         changes = [self._move_one, self._choose_again, self._reroll, self._any_shortcut]
+        changes += [self._roam] * 2
         changes += [self._skip_rounds] * (4 if self._all(DIE)[1:] else 1)
         self.improved_at = self.steps
         while self.steps - self.improved_at < _PATIENCE * len(self.best.steps):
@@ -118,7 +119,7 @@ class _Shrinker:
             self.best, self.improved_at = found, self.steps
         # Every die is kept, because each one moves all that follows.
         kept = (m.intention for m in run.moves if m.was_planned or m.intention.kind == DIE)
-        plan = plan._replace(intentions=tuple(kept))
+        plan = plan._replace(intentions=tuple(kept), roams=False)
         cost = self._cost(plan, run)
         if self.cost is not None and cost > self.cost:
             return False
@@ -290,6 +291,13 @@ class _Shrinker:
             return self._with([*intentions, new])
         intentions[intentions.index(old)] = new
         return self._with(intentions)
+
+    def _roam(self) -> Plan:
+        """Play at random from some point on, with the same cards."""
+        cut = self.rng.randrange(len(self.run.moves) + 1) * self.rng.randrange(2)
+        kept = [move.intention for move in self.run.moves[:cut] if move.intention.kind != CARD]
+        plan = self._with(self._all(CARD) + kept)
+        return plan._replace(luck=self.rng.randrange(1_000_000), roams=True)
 
     def _reroll(self) -> Plan:
         """Keep the decisions, as early as they can be, and leave the later dice to luck."""

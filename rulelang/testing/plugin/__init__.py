@@ -1,0 +1,48 @@
+"""The pytest plugin, which finds rules files. `rulelang.testing.collection` does the rest.
+
+pytest loads it for every project, so it is installed as `pytest_rulelang`: under that name, it
+does not bring in the engine.
+"""
+
+from __future__ import annotations
+
+import fnmatch
+import re
+from pathlib import Path
+
+import pytest
+
+_CLAIMS_SUFFIX = ".claims.rules"
+#: Other tools have `.rules` files too. A game's first line, after any comments, tells it apart.
+_HEADER = re.compile(rb'(?:\xef\xbb\xbf)?(?:[ \t\r]*(?:#[^\n]*)?\n)*(?:game|variant)[ \t]+"')
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addini("rulelang_files", "rules files to find in folders", "args", default=["*.rules"])
+    group = parser.getgroup("rulelang")
+    group.addoption("--rulelang-seed", type=int, default=0, metavar="N", help="the search's seed")
+    group.addoption("--rulelang-games", type=int, metavar="N", help="games to play for each file")
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    if file_path.suffix != ".rules":
+        return None
+    game = file_path
+    if file_path.name.endswith(_CLAIMS_SUFFIX):
+        game = file_path.with_name(file_path.name.removesuffix(_CLAIMS_SUFFIX) + ".rules")
+    if not parent.session.isinitpath(file_path):
+        patterns = parent.config.getini("rulelang_files")
+        is_wanted = any(fnmatch.fnmatch(file_path.name, pattern) for pattern in patterns)
+        if game != file_path or not is_wanted or not _is_a_game(game):
+            return None
+    from rulelang.testing.collection import RulesFile
+
+    return RulesFile.from_parent(parent, path=file_path, game_path=game)
+
+
+def _is_a_game(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            return bool(_HEADER.match(file.read(65_536)))
+    except OSError:
+        return False
