@@ -12,8 +12,8 @@ from rulelang.cli import flags
 from rulelang.cli.runs import print_table, run, run_flags
 from rulelang.errors import printable
 from rulelang.lab import Results, simulate
-from rulelang.lab.results import Record, Use
-from rulelang.lab.wording import conditions, spoken, with_interval
+from rulelang.lab.results import Record
+from rulelang.lab.wording import conditions, spoken, use_rows, with_interval
 from rulelang.runtime.naming import seat_name
 
 _share = functools.partial(with_interval, is_share=True)
@@ -63,8 +63,8 @@ def _show(results: Results, uses: bool) -> None:
         ],
     )
     if uses:
-        _uses("Action", results.actions)
-        _uses("Card", results.cards)
+        print_table(*use_rows("Action", results.actions))
+        print_table(*use_rows("Card", results.cards))
 
 
 def _records(title: str, records: Mapping[str, Record]) -> None:
@@ -73,15 +73,5 @@ def _records(title: str, records: Mapping[str, Record]) -> None:
         [
             (name, f"{record.wins:,}", _share(record.win_rate), with_interval(record.score))
             for name, record in records.items()
-        ],
-    )
-
-
-def _uses(title: str, uses: Mapping[str, Use]) -> None:
-    print_table(
-        (title, "Times a game", "Players who use it", "Of whom win"),
-        [
-            (name, with_interval(use.per_game), _share(use.users), _share(use.win_rate))
-            for name, use in sorted(uses.items(), key=lambda item: -item[1].times)
         ],
     )

@@ -1,6 +1,7 @@
 """Bots, simulation and comparison: what does a house rule do to the game?"""
 
 from rulelang.lab.bots import BotError, bot_named, decide
+from rulelang.lab.comparison import Comparison, Difference, compare, sweep
 from rulelang.lab.intervals import Estimate
 from rulelang.lab.results import Results
 from rulelang.lab.simulation import Interrupted, WorkersLost, simulate
@@ -8,12 +9,16 @@ from rulelang.lab.situation import Situation
 
 __all__ = [
     "BotError",
+    "Comparison",
+    "Difference",
     "Estimate",
     "Interrupted",
     "Results",
     "Situation",
     "WorkersLost",
     "bot_named",
+    "compare",
     "decide",
     "simulate",
+    "sweep",
 ]

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 _SAMPLES = 6
 #: How many of the most promising actions get that trouble.
 _SHORTLIST = 4
+#: In mid-action, how many of the most promising next steps have the rest of the plan revised.
+_REVISED = 2
 
 
 class Greedy:
@@ -70,7 +72,10 @@ def lines_from(world: State, look: Lookahead, plan: Sequence[Choice] | None) -> 
     question = world._slots[0][0]
     place = next((i for i, (asked, _) in enumerate(plan) if asked is question), len(plan))
     rest = (*plan[:place], *plan[place + 1 :])
-    return {action: look.best(world, action, rest) for action in world.actions}
+    lines = {action: look.follow(world, action, rest) for action in world.actions}
+    for action in sorted(lines, key=lambda action: -lines[action].hope)[:_REVISED]:
+        lines[action] = look.best(world, action, rest)
+    return lines
 
 
 def is_idle(world: State, seat: int, line: Line) -> bool:

@@ -25,7 +25,7 @@ _PATIENCE, _ENCOURAGED = 5, 20
 #: Steps after which a line is judged as it stands.
 _LONGEST = 60
 #: Steps of one line's side branches, after which the players stop thinking about their answers.
-_EFFORT = 300
+_EFFORT = 120
 #: Answers that another player is supposed to weigh.
 _ANSWERS = 8
 
@@ -148,7 +148,7 @@ class Lookahead:
             return Line(state, value, value)
         seat, actions = state.player, state.actions
         self._effort -= 1
-        if self.is_contest(state):
+        if self._effort > 0 and self.is_contest(state):
             return Line(*self._finish(state.apply(self.bid(state)), plan, room - 1)[:-1], True)
         if len(actions) == 2 and self._effort > 0 and seat is not None:
             line = self._either(state, seat, plan, room - 1)

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 #: Decisions after which a game is taken never to end.
 MAX_DECISIONS = 200_000
+#: An action's share of a game's decisions is counted in so many parts, to keep it whole.
+PORTIONS = 1_000_000
 
 
 @attrs.frozen
@@ -128,6 +130,8 @@ def _facts(state: State, taken: list[list[Action]], names: list[str]) -> Facts:
             add(("times", thing), times)
             add(("users", thing), 1)
             add((outcome, thing), 1)
+    for name, times in Counter(a._kind.name for actions in taken for a in actions).items():
+        facts["portion", name] = PORTIONS * times // facts["decisions",]
     return facts
 
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 
 from rulelang.errors import printable
 from rulelang.lab.intervals import Estimate
-from rulelang.lab.results import Results
+from rulelang.lab.results import Results, Use
 
 
 def spoken(name: str) -> str:
@@ -45,3 +46,13 @@ def conditions(results: Results) -> str:
     rotated = ", rotated" * (results.rotated and len(results.bots) > 1)
     table = f"{counted(results.players, 'player')} ({bots}{rotated})"
     return f"{counted(results.games, 'game')}, {table}, seed {results.seed}"
+
+
+def use_rows(title: str, uses: Mapping[str, Use]) -> tuple[list[str], list[list[str]]]:
+    """A table's heading, and a row for each action or card, the most used first."""
+    rows = [
+        [name, with_interval(use.per_game)]
+        + [with_interval(share, is_share=True) for share in (use.users, use.win_rate)]
+        for name, use in sorted(uses.items(), key=lambda item: -item[1].times)
+    ]
+    return [title, "Times a game", "Players who use it", "Of whom win"], rows
