@@ -1,5 +1,7 @@
 """Rules files are untrusted: past a limit comes a refusal, and no text of theirs is ever run."""
 
+# ruff: noqa: E501  (a rule and its message read best on one line)
+
 import re
 import subprocess
 import sys

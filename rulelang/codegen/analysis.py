@@ -71,16 +71,16 @@ class Costs:
         self.program = program
         self.layout: Layout = program.layout
         self._known: dict[object, int] = {}
-        self._values: dict[Local, Expr] = {}
+        self.values: dict[Local, Expr] = {}
 
     def note(self, local: Local, value: Expr) -> None:
         """Remember what a local stands for, which it does for good."""
-        self._values[local] = value
+        self.values[local] = value
 
     def most_items(self, items: Expr) -> int | None:
         """How long a list or a set of cards can be, if that is known."""
-        if items.op == "local" and items.value in self._values:
-            return self.most_items(self._values[items.value])
+        if items.op == "local" and items.value in self.values:
+            return self.most_items(self.values[items.value])
         if items.type.kind == "cards":
             if items.op == "const":
                 return int(items.value or 0).bit_count()

@@ -106,7 +106,7 @@ def _toolbox(machine: Machine) -> dict[str, Any]:
     methods += "store reveal tell picked".split() if machine.mode.traced else []
     helpers = (*HELPERS, "nth_card", "nothing_there", "out_of_fuel", "MEMBERS")
     return {
-        "__builtins__": {f.__name__: f for f in (abs, len, sum, tuple)},
+        "__builtins__": {f.__name__: f for f in (abs, id, len, sum, tuple)},
         **{name: getattr(values, name) for name in helpers},
         **{name: getattr(zones, name) for name in methods},
         "ALL_UNLIKE": values.Memo(zones.if_all_unlike),

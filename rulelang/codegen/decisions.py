@@ -11,7 +11,7 @@ from rulelang.codegen.listing import CHUNK, Listing
 from rulelang.codegen.routines import Routines
 from rulelang.runtime import layout as at
 from rulelang.runtime.actions import CHANCE, Action, ActionKind, DecisionKind, Parameter, maker
-from rulelang.runtime.values import MEMBERS, Memo, cards_in
+from rulelang.runtime.values import MEMBERS, Memo
 from rulelang.semantics.choices import possible_cards, possible_values
 from rulelang.semantics.fold import make
 from rulelang.semantics.ir import ActionRule, Decision, Guard, Stmt
@@ -69,9 +69,15 @@ class Decisions:
             return
 
         def offered(first: int, cards: int) -> tuple[Action, ...]:
-            return tuple([actions[card] for card in cards_in(one_of_each(cards << first))])
+            cards <<= first
+            found = []
+            while cards:
+                card = (cards & -cards).bit_length() - 1
+                found.append(actions[card])
+                cards &= after_copies[card]
+            return tuple(found)
 
-        one_of_each, size = self.machine.zones.one_of_each, len(self.layout.names)
+        after_copies, size = self.machine.zones.after_copies, len(self.layout.names)
         names[f"{table}s"] = Memo(partial(offered, 0))
         names[f"{table}c"] = [Memo(partial(offered, first)) for first in range(0, size, CHUNK)]
 

@@ -6,12 +6,14 @@ comprehension costs a call.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 
 from rulelang import limits
 from rulelang.codegen.analysis import FREE_WORK, Costs
+from rulelang.codegen.derived import Derived
 from rulelang.codegen.masks import Masks
+from rulelang.codegen.sharing import shape_of
 from rulelang.codegen.writer import Writer
 from rulelang.runtime import layout as at
 from rulelang.runtime.machine import Machine, Point
@@ -52,6 +54,7 @@ _LIST_WORK = frozenset(
     smallest arranged""".split()
 )
 _LONG_LIST = 128
+_GROUP_MEMO_SIZE = 48
 #: The least that a pass of a charged loop costs, which bounds the memory that it can fill.
 _LEAST_WORK = 30
 #: CPython refuses an expression that is nested 200 deep.
@@ -69,6 +72,9 @@ class Expressions:
         self.unwritten: list[Function] = []
         #: How many places so far draw on the fuel tank, or call something that may.
         self.charges = 0
+        self.derived = Derived(machine.layout, costs.values)
+        self._memos: dict[Hashable, tuple[dict[int, object], object]] = {}
+        self._is_remembering = False
         self._points: dict[Point, int] = {}
 
     def value(self, expr: Expr) -> str:
@@ -117,7 +123,14 @@ class Expressions:
     def _special(self, expr: Expr) -> str | None:
         out, op, args = self.out, expr.op, expr.args
         if op in LOOPS:
-            return self._loop(expr)
+            if self._is_remembering or (groups := self.derived.of_loop(expr)) is None:
+                return self._loop(expr)
+            name = out.fresh()
+            source = self.derived.meaning(groups)
+            rest = (shape_of(arg, (expr.value,)) for arg in args[1:])
+            with self.remembered(name, groups, (op, source.type, *rest), expr):
+                out.line(f"{name} = {self._loop(expr)}")
+            return name
         match op:
             case "and" | "or":
                 return self._logic(expr, as_test=False)
@@ -187,6 +200,25 @@ class Expressions:
             case "in_order" if args[0].type.name == "ordered":
                 return f"s[{self.value(args[0])} + {self.machine.layout.listed_count}]"
         return None
+
+    @contextmanager
+    def remembered(self, name: str, groups: Expr, key: Hashable, owner: object) -> Iterator[None]:
+        """The block gives the variable `name` its value, if the groups have changed since it did.
+
+        Places with equal keys share what they remember. `owner` is kept, since a key may hold ids.
+        """
+        out = self.out
+        memo = out.constant(self._memos.setdefault(key, ({}, owner))[0])
+        listed = self.named(groups)
+        with out.block(f"if seen := {memo}.get(id({listed})):"):
+            out.line(f"{name} = seen[1]")
+        with out.block("else:"):
+            self._is_remembering = True
+            yield
+            self._is_remembering = False
+            out.line(f"if len({memo}) >= {_GROUP_MEMO_SIZE}: {memo}.clear()")
+            # Holding the tuple keeps its id from being used again.
+            out.line(f"{memo}[id({listed})] = {listed}, {name}")
 
     def _bind(self, let: Expr) -> None:
         self.costs.note(let.value, let.args[0])

@@ -124,13 +124,20 @@ class Listing:
                 out.line(f"legal.append({table})")
             elif self._is_listed_whole(rule):
                 out.line(f"legal += {' + '.join(self._whole(rule.choices[0], table))}")
-            elif not any(map(self._may_read_alike, rule.choices)):
-                self._each(rule, table, "legal")
+            elif (groups := self.write.derived.of_choices(rule.choices)) is not None:
+                with self.write.remembered("found", groups, table, rule):
+                    self._found(rule, table)
+                out.line("legal += found")
+            elif any(map(self._may_read_alike, rule.choices)):
+                self._found(rule, table)
+                out.line("legal += found")
             else:
-                out.line("found = []")
-                self._each(rule, table, "found")
-                with out.block("if found:"):
-                    out.line("legal += found if len({*found}) == len(found) else numbered(found)")
+                self._each(rule, table, "legal")
+
+    def _found(self, rule: ActionRule, table: str) -> None:
+        self.out.line("found = []")
+        self._each(rule, table, "found")
+        self.out.line("if found and len({*found}) < len(found): found = numbered(found)")
 
     def _work(self, rule: ActionRule) -> list[int]:
         """The uncharged work for each value of each parameter."""
@@ -182,7 +189,7 @@ class Listing:
     def _remembered(
         self, choice: Choice, work: int, values: list[str], fields: list[str], table: str, into: str
     ) -> bool:
-        """List the last parameter's actions from a memo, if a few readings of the state settle them."""
+        """List the last parameter's actions from a memo, if a few readings settle them."""
         out, write = self.out, self.write
         found = None if choice.local.type.kind in ("card", "group") else inputs_of(choice)
         if found is None or (self.costs.most_items(choice.source) or limits.ACTIONS) > 100:

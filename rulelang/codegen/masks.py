@@ -10,7 +10,7 @@ from rulelang.runtime.layout import Layout
 from rulelang.runtime.values import cards_in
 from rulelang.semantics.choices import possible_cards
 from rulelang.semantics.evaluate import FAULTS, Evaluator
-from rulelang.semantics.fold import const
+from rulelang.semantics.fold import const, negated
 from rulelang.semantics.ir import Expr, Local
 
 if TYPE_CHECKING:
@@ -96,7 +96,7 @@ class Masks:
             with ExitStack() as blocks:
                 if not is_safe(tests[0]):
                     blocks.enter_context(out.block(f"if {name}:"))
-                blocks.enter_context(out.block(f"if not {write.test(tests[0])}:"))
+                blocks.enter_context(out.block(f"if {write.test(negated(tests[0]))}:"))
                 self._narrow_to_any(name, tests[1:], card, possible)
         elif len(tests) == 1:
             out.line(f"{name} = {self._narrow(name, tests[0], card, possible)[0]}")

@@ -27,15 +27,20 @@ def is_safe(expr: Expr) -> bool:
     return True
 
 
-def _shape(expr: Expr, bound: tuple[Local, ...] = ()) -> Hashable:
+def shape_of(expr: Expr, bound: tuple[Local, ...] = ()) -> Hashable:
     """Equal for expressions that differ only in the locals that they bind."""
     if expr.op == "local":
         return bound.index(expr.value) if expr.value in bound else expr.value
     if expr.op == "const":
-        return type(expr.value), expr.value if type(expr.value) is int else id(expr.value)
+        is_plain = expr.value is None or isinstance(expr.value, int | str)
+        return type(expr.value), expr.value if is_plain else id(expr.value)
     if expr.op == "let" or expr.op in LOOPS:
         bound = (*bound, expr.value)
-    return expr.op, *[_shape(arg, bound) for arg in expr.args]
+    return (
+        expr.op,
+        expr.value if expr.op == "call" else None,
+        *[shape_of(arg, bound) for arg in expr.args],
+    )
 
 
 def _rewritten(expr: Expr, swap: Callable[[Expr], Expr | None]) -> Expr:
@@ -60,7 +65,7 @@ def shared(decision: Decision) -> tuple[dict[Local, Expr], list[ActionRule]]:
     def count(expr: Expr) -> None:
         if expr.reads:
             if expr.op in ("load", "merged") and expr.size <= _CHEAP and expr.free <= known:
-                uses[shapes.setdefault(expr, _shape(expr))] += 1
+                uses[shapes.setdefault(expr, shape_of(expr))] += 1
             for arg in expr.args:
                 count(arg)
 

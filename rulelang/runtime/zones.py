@@ -11,7 +11,11 @@ from rulelang.runtime.values import MEMBERS, Fault, Memo, cards_in, gather
 
 
 class Zones:
-    """The operations on one layout's zones. Each changes `slots` in place."""
+    """The operations on one layout's zones. Each changes `slots` in place.
+
+    A list of groups gets a new tuple whenever a card enters or leaves one of them, even if the
+    tuple is equal. Generated code relies on that to know when what it remembers is out of date.
+    """
 
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
@@ -24,7 +28,10 @@ class Zones:
         self.ordered = {zone.address + i for zone in ordered for i in range(zone.copies)}
         faces = layout.faces
         self.first_copies = gather(set(faces))
-        self.last_copies = gather({face: card for card, face in enumerate(faces)}.values())
+        lasts = {face: card for card, face in enumerate(faces)}
+        self.last_copies = gather(lasts.values())
+        #: For each card, the cards that come after all its copies.
+        self.after_copies = [(1 << len(faces)) - (2 << lasts[face]) for face in faces]
         self._copies = Memo(self._by_face)
         holders = (v for v in layout.variables if v.holder and v.holder.kind == "card")
         self.card_variables = [variable.address for variable in holders]
@@ -38,7 +45,10 @@ class Zones:
         slots[origin] ^= bit
         if origin >= self.listed_from:
             self.leave(slots, origin, card)
-        if to >= self.listed_from:
+        if to >= self.groups_from:
+            home = slots[to + GROUP_HOME]
+            slots[home] = (*slots[home],) if slots[to] else (*slots[home], to)
+        elif to >= self.listed_from:
             self._enter(slots, to, card, end)
         slots[to] |= bit
         where[card] = to
@@ -65,8 +75,10 @@ class Zones:
     def leave(self, slots: Slots, zone: int, card: int) -> None:
         """Tidy up after a card's bit has been taken out of a listed zone or a group."""
         if zone >= self.groups_from:
-            if not slots[zone]:
-                home = slots[zone + GROUP_HOME]
+            home = slots[zone + GROUP_HOME]
+            if slots[zone]:
+                slots[home] = (*slots[home],)
+            else:
                 slots[home] = _dropping(slots[home], zone)
                 slots[EMPTIED] += (zone,)
         elif card in slots[zone + self.order_at]:
@@ -75,10 +87,7 @@ class Zones:
             slots[zone + self.bottom_at] = _dropping(slots[zone + self.bottom_at], card)
 
     def _enter(self, slots: Slots, zone: int, card: int, end: str) -> None:
-        if zone >= self.groups_from:
-            if not slots[zone]:
-                slots[slots[zone + GROUP_HOME]] += (zone,)
-        elif end == "bottom":
+        if end == "bottom":
             address = zone + (self.order_at if zone in self.ordered else self.bottom_at)
             slots[address] = (card, *slots[address])
         elif end or zone in self.ordered:

@@ -38,21 +38,17 @@ def ours_stepwise(game, players):
         while not state.is_over:
             actions = state.actions
             state = state.apply(actions[int(pick() * len(actions))])
-        return 1
+        return state
 
     return play
 
 
-def ours_playout(game, players, count_decisions=False):
-    def play(index):
-        final = game.start(players, seed=index).playout(index)
-        return len(final.history) if count_decisions else 1
-
-    return play
+def ours_playout(game, players):
+    return lambda index: game.start(players, seed=index).playout(index)
 
 
-def theirs(game, in_place, count_decisions=False):
-    """Chance is uniform in these games, so `legal_actions`, the cheapest call, serves for it too."""
+def theirs(game, in_place):
+    """Chance is uniform in these games, so the cheap `legal_actions` serves for it too."""
     pick = random.Random(0).random
 
     def by_child(index):
@@ -60,42 +56,48 @@ def theirs(game, in_place, count_decisions=False):
         while not state.is_terminal():
             actions = state.legal_actions()
             state = state.child(actions[int(pick() * len(actions))])
-        return 1
+        return state
 
     def by_apply(index):
         state = game.new_initial_state()
         while not state.is_terminal():
             actions = state.legal_actions()
             state.apply_action(actions[int(pick() * len(actions))])
-        return sum(step.player >= 0 for step in state.full_history()) if count_decisions else 1
+        return state
 
-    if count_decisions:
-        # Reading their history is slow and no part of play, so count once, apart from the timing.
-        mean = statistics.mean(by_apply(index) for index in range(300))
-        count_decisions = False
-        return lambda index: by_apply(index) * mean
     return by_apply if in_place else by_child
 
 
-class Meter:
-    """Plays games that it has not played before, for a time."""
+def our_decisions(state):
+    return len(state.history)
 
-    def __init__(self, play):
+
+def their_decisions(state):
+    return sum(step.player >= 0 for step in state.full_history())
+
+
+class Meter:
+    """Plays games that it has not played before, for a time. Counting decisions is not timed."""
+
+    def __init__(self, play, count=None):
         self.play = play
+        self.count = count
         self.index = 0
 
     def rate(self, seconds):
-        start, done, batch = time.process_time(), 0, 1
-        while (spent := time.process_time() - start) < seconds:
+        spent, done, batch = 0.0, 0, 1
+        while spent < seconds:
+            start = time.process_time()
             for index in range(self.index, self.index + batch):
-                done += self.play(index)
+                final = self.play(index)
+            spent += time.process_time() - start
+            done += self.count(final) if self.count else batch
             self.index += batch
-            batch += batch * (spent < seconds / 20)
+            batch += batch * (spent < seconds / 20 and not self.count)
         return done / spent
 
 
-def race(our_play, their_play, arguments):
-    us, them = Meter(our_play), Meter(their_play)
+def race(us, them, arguments):
     us.rate(arguments.seconds), them.rate(arguments.seconds / 3)
     rounds = [
         (us.rate(arguments.seconds), them.rate(arguments.seconds)) for _ in range(arguments.rounds)
@@ -114,15 +116,18 @@ def main():
     for name, players, peer_name, goal in PEERS:
         if name in (arguments.games or [name]):
             game, peer = rulelang.load(name), pyspiel.load_game(peer_name)
-            result = race(ours_stepwise(game, players), theirs(peer, False), arguments)
+            result = race(
+                Meter(ours_stepwise(game, players)), Meter(theirs(peer, False)), arguments
+            )
             print(f"{name + ', apply / child':<42}{result}  {goal}x")
-            result = race(ours_playout(game, players), theirs(peer, True), arguments)
+            result = race(Meter(ours_playout(game, players)), Meter(theirs(peer, True)), arguments)
             print(f"{name + ', playout / apply_action':<42}{result}")
     print("\ndecisions a second, four-player playouts against gin_rummy in place")
-    yardstick = theirs(pyspiel.load_game("gin_rummy"), True, count_decisions=True)
+    yardstick = Meter(theirs(pyspiel.load_game("gin_rummy"), True), their_decisions)
     for name, players, goal in YARDSTICKS:
         if name in (arguments.games or [name]):
-            result = race(ours_playout(rulelang.load(name), players, True), yardstick, arguments)
+            us = Meter(ours_playout(rulelang.load(name), players), our_decisions)
+            result = race(us, yardstick, arguments)
             print(f"{name:<42}{result}  {goal}x")
 
 

@@ -1,5 +1,7 @@
 """Each fault is reported at its place, in an author's words."""
 
+# ruff: noqa: E501  (a fault and its message read best on one line)
+
 import random
 import re
 
