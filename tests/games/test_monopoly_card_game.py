@@ -167,3 +167,11 @@ def test_values_can_be_corrected_from_the_box():
     state = state.apply("draw").apply('chance "Free Parking"').apply('discard "Free Parking"')
 
     assert money(state.apply("go_out"))[0] == 900 + 3 + 5000
+
+
+def test_only_the_two_traders_see_the_card_given_in_a_blind_trade():
+    asked = rulelang.load(GAME, variants=["blind_trade"]).start(3, seed=1).apply("blind_trade p2")
+    one, other = (asked.apply(action) for action in asked.actions[:2])
+
+    assert one.information_state(2) == other.information_state(2)
+    assert one.information_state(1) != other.information_state(1)
