@@ -5,6 +5,7 @@ Each page runs from top to bottom, in one namespace and one empty folder.
 - `pycon` blocks are doctests.
 - `rules` blocks must parse, and load if they begin with `game` or `variant`. One whose first line
   is `# file: name.rules` is saved under that name; `# add to: name.rules` appends to that file.
+  With `(faulty)` after the name, the file must be refused.
 - In `console` blocks each `$ rulelang ...` line is run; `...` in its output matches anything. A
   line of output that holds a prompt, `p1> text`, types that text.
 """
@@ -59,13 +60,17 @@ def run_doctest(test):
 
 
 def run_rules(block, name):
-    marked = re.match(r"# (file|add to): (\S+)\n", block.text)
+    marked = re.match(r"# (file|add to): (\S+)( \(faulty\))?\n", block.text)
     text = block.text[marked.end() :] if marked else block.text
     path = Path(marked[2] if marked else "example.rules")
     if marked and marked[1] == "add to":
         text = f"{path.read_text(encoding='utf-8')}\n{text}"
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text, encoding="utf-8")
+    if marked and marked[3]:
+        with pytest.raises(rulelang.RulesError):
+            rulelang.load(path)
+        return
     declarations = parse(normalise(f"{name}, the block at line {block.line}", text))
     if declarations[0].kind in ("game", "variant"):
         rulelang.load(path)

@@ -32,17 +32,15 @@ def command(game: str, variants: list[str], settings: list[str], as_json: bool) 
         loaded = flags.load(game, variants, settings)
         errors = _distinct(_faults(loaded))
         if not errors:
-            report, warnings = _summary(loaded), _warnings(loaded)
+            report, warnings = _summary(loaded), loaded._warnings()
     except RulesError as error:
         errors = list(error.problems)
     if as_json:
         found = {"errors": [*map(_as_data, errors)], "warnings": [*map(_as_data, warnings)]}
         click.echo(json.dumps({"ok": not errors, **report, **found}, indent=1))
     else:
-        for problem in errors:
+        for problem in (*errors, *warnings):
             click.echo(str(problem), err=True)
-        for problem in warnings:
-            click.echo(str(problem._replace(message=f"warning: {problem.message}")), err=True)
         if not errors:
             click.echo(_in_words(report, len(warnings)))
     if errors:
@@ -55,7 +53,6 @@ def _faults(game: Game) -> Iterator[Problem]:
         try:
             if not game._program(Mode(size)).unmet:
                 found[size] = []
-                game._machine(Mode(size))
                 game._machine(Mode(size, claims=True))
         except (RulesError, PlayError) as error:
             found[size] = _problems_of(error)
@@ -72,9 +69,10 @@ def _faults(game: Game) -> Iterator[Problem]:
 
 def _faults_in_scenarios(game: Game) -> Iterator[Problem]:
     tables: dict[tuple[Game, int], list[str]] = {}
+    known = {game: game}
     for scenario in game._claimed_rules.all("scenario"):
         try:
-            tables.setdefault(table_of(game, scenario), []).append(scenario.name)
+            tables.setdefault(table_of(game, scenario, known), []).append(scenario.name)
         except RulesError as error:
             yield from error.problems
     for (own, players), names in tables.items():
@@ -94,10 +92,6 @@ def _distinct(problems: Iterable[Problem]) -> list[Problem]:
     for problem in problems:
         first.setdefault(problem.span, problem)
     return list(first.values())[: limits.PROBLEMS]
-
-
-def _warnings(game: Game) -> list[Problem]:
-    return list(getattr(game, "_warnings", list)())
 
 
 def _summary(game: Game) -> dict[str, Any]:

@@ -19,7 +19,8 @@ def console(*, stderr: bool = False) -> Console:
 
 def text(words: str, style: str = "") -> Text:
     """Words with no markup read from them, and no control character left in them."""
-    return Text("\n".join(map(printable, words.split("\n"))), style=style)
+    # As a span and not the text's own style, which would spread to whatever is added after it.
+    return Text().append("\n".join(map(printable, words.split("\n"))), style)
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

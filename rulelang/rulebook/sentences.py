@@ -137,7 +137,8 @@ class Sentences:
             case "shuffle" | "eliminate":
                 return f"{node.kind} {of(items[0])}"
             case "reveal":
-                return f"show {self.phrases.among(items[0])} to {of(items[1]) if items[1] else 'everyone'}"
+                audience = of(items[1]) if items[1] else "everyone"
+                return f"show {self.phrases.among(items[0])} to {audience}"
             case "acts":
                 return self._acts(*items)
             case "chooses":
@@ -189,9 +190,8 @@ class Sentences:
             return f"{_ENDS[node.kind]} {self.of(node.items[0])}"
         call, home = node.items
         fields = ", ".join(map(self.of, children(call.items[1])))
-        return (
-            f"to a new {plain(call.name.lower())}{f' ({fields})' * bool(fields)} in {self.of(home)}"
-        )
+        group = plain(call.name.lower()) + f" ({fields})" * bool(fields)
+        return f"to a new {group} in {self.of(home)}"
 
     def _acts(self, who: Node, call: Node | None, until: Node | None) -> str:
         subject = self.of(who)

@@ -67,7 +67,7 @@ def _written(node: Node, depth: int, text: str = "") -> Iterator[Line]:
     if len(_INDENT * depth + whole) <= _WIDTH or not whole.endswith(" ".join(parts)):
         parts = [whole]
     elif lead := whole.removesuffix(" ".join(parts)).strip():
-        parts = [lead, *parts]
+        parts = [lead, *parts] if lead.endswith("=") else [f"{lead} {parts[0]}", *parts[1:]]
     for index, part in enumerate(parts):
         yield Line(_INDENT * (depth + (index > 0)) + part, node.source)
 

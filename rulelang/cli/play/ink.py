@@ -59,11 +59,15 @@ class Ink:
         self._has_colour = has_colour
 
     def _swatches(self, values: Iterable[Any]) -> Text:
-        words = [word for v in values for word in (v if isinstance(v, list) else [v])]
-        colours = [_COLOURS[word] for word in words if isinstance(word, str) and word in _COLOURS]
-        if not (self._has_colour and 0 < len(colours) <= _MOST_SWATCHES):
+        squares = []
+        for value in values:
+            items = value if isinstance(value, list) else [value]
+            colours = [_COLOURS.get(item) if isinstance(item, str) else None for item in items]
+            # In a list of colours, one that has no swatch still takes a place.
+            squares += [("■", c) if c else ("□", "") for c in colours if any(colours)]
+        if not (self._has_colour and 0 < len(squares) <= _MOST_SWATCHES):
             return Text()
-        return Text.assemble(*(("■", colour) for colour in colours), " ")
+        return Text.assemble(*squares, " ")
 
     def square(self, row: str) -> Text:
         """A row as one character: a square of its colour, or else a dot."""

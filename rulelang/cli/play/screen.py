@@ -29,8 +29,8 @@ class Screen:
         self.facts = ink.facts
         self.view = view
         self.names = names
-        self._margin = 5 + max(map(len, names))
-        self._room = max(20, width - self._margin - 2)
+        self._margin = max(len("table"), *(len(f"p{i + 1} {n}") for i, n in enumerate(names))) + 2
+        self._room = max(20, width - self._margin - 1)
         self._gridded: set[str] = set()
         #: The cards whose variables have been drawn beside them.
         self._drawn: set[str] = set()
@@ -181,15 +181,18 @@ class Screen:
         return self._labelled(name, items, columns=True)
 
     def _groups(self, name: str, groups: list[Data]) -> list[Text]:
-        lines = []
+        lines, short = [], []
         for group in groups:
             title = Text(" ").join(map(self.ink.value, group["fields"].values())) or text(name)
             title += self._aside(self.ink.pairs(group["variables"]))
             title += text(f" {self._count_of(group)}: ", "dim")
             cards = self._cards(group["cards"], swatches=False)
             first, *rest = flowed(cards, self._room - title.cell_len) or [Text()]
-            lines += [title + first, *(Text(" " * title.cell_len) + line for line in rest)]
-        return lines
+            if rest:
+                lines += [title + first, *(Text(" " * title.cell_len) + line for line in rest)]
+            else:
+                short.append(title + first)
+        return lines + in_columns(short, self._room)
 
     def _count_of(self, group: Data) -> str:
         """The number of cards, and the `size` that the row naming the group gives, if any."""

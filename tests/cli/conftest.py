@@ -1,0 +1,8 @@
+"""Every test here runs in an empty folder of its own."""
+
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)

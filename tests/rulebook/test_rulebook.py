@@ -1,0 +1,192 @@
+import re
+from html.parser import HTMLParser
+from pathlib import Path
+
+import pytest
+from markdown_it import MarkdownIt
+
+import rulelang
+from rulelang import bundled
+from rulelang.errors import Source
+from rulelang.rulebook.source import source_of
+from rulelang.semantics.extension import with_cells
+from rulelang.syntax.parser import parse
+from tests.cli.running import GEMS, run, write
+
+GAMES = list(bundled.paths("", "classics"))
+STINGY = """\
+variant "Stingy" extends "game.rules"
+"Digging costs a coin."
+set "Ruby".copies = 3
+remove action show_gem
+extend action dig:
+    replace require two_at_most: count(me.hand) < 3
+    spend 1 of me.coins
+"""
+
+
+@pytest.fixture(autouse=True)
+def gems(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write("game.rules", GEMS)
+    write("stingy.rules", STINGY)
+
+
+def rulebook(*arguments):
+    result = run("rulebook", *arguments)
+    assert result.exit_code == 0, result.output
+    return result.stdout.replace("\u2019", "'")
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.text = [], ""
+        self.feed(html)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append((tag, dict(attributes)))
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def test_the_rulebook_has_the_rules_in_force():
+    text = rulebook("game.rules", "--variant", "stingy.rules")
+
+    assert "House rule: Stingy. Digging costs a coin." in text
+    assert "**Only if the number of cards in your hand is less than 3 (two at most).**" in text
+    assert "| **Ruby** | **3** |" in text
+    assert "| Opal | 1 | Gem | worth 2 |" in text
+    assert "less than 2" not in text
+    assert "Show gem" not in text
+
+
+def test_changes_are_all_and_only_what_the_variant_changes():
+    text = rulebook("stingy.rules", "--changes")
+
+    assert re.findall(r"### (.*)", text) == [
+        "In the stock (changed)",
+        "Dig (changed)",
+        "Show gem (removed)",
+    ]
+    assert "~~Only if the number of cards in your hand is less than 2 (two at most).~~" in text
+    assert "Opal" not in text
+
+
+def test_changes_need_something_to_compare_with():
+    assert run("rulebook", "game.rules", "--changes").exit_code == 2
+
+
+@pytest.mark.parametrize(
+    ("test", "english"),
+    [
+        ("not me.coins < 3", "your coins is at least 3"),
+        (
+            "not (me.coins > 1 and turns != 2)",
+            "your coins is at most 1 or the number of turns played is 2",
+        ),
+        ("(me.coins + 1) * 2 >= 5", "(your coins plus 1) times 2 is at least 5"),
+        ("me.coins - (1 - idle_count) == 0", "your coins minus (1 minus idle count) is 0"),
+        (
+            "me.coins == 1 and (me == p1 or me == p2)",
+            "your coins is 1 and (you are p1 or you are p2)",
+        ),
+        (
+            "not all(p.coins > 0 for p in opponents)",
+            "*p*'s coins is at most 0 for some *p* in your opponents",
+        ),
+        (
+            "not any(p.coins > 0 for p in players)",
+            "*p*'s coins is more than 0 for no *p* in the players",
+        ),
+        ("Gem not in me.shown", "there is no Gem in your shown"),
+        ("me.hand is not empty", "your hand is not empty"),
+    ],
+)
+def test_the_english_says_what_the_rule_says(test, english):
+    write("game.rules", f"{GEMS}action probe:\n    require {test}\n")
+
+    assert f"- Only if {english}.\n" in rulebook("game.rules")
+
+
+def test_options_are_filled_in_and_settle_branches():
+    rules = """\
+option wage = 2 in 1..9
+option style = plain in [plain, bold]
+action work:
+    if style == bold: me.coins += wage
+    else if me.coins > 5: me.coins = 0
+    else: me.coins -= wage
+"""
+    write("game.rules", GEMS + rules)
+    plain, bold = (
+        rulebook("game.rules", *flags).split("### Work")[1].split("##")[0]
+        for flags in ([], ["--set", "style=bold", "--set", "wage=7"])
+    )
+
+    assert plain.split("\n- ")[2:] == [
+        "If your coins is more than 5: Your coins becomes 0.",
+        "Otherwise: Take 2 (wage) from your coins.\n\n",
+    ]
+    assert bold.split("\n- ")[2:] == ["Add 7 (wage) to your coins.\n\n"]
+
+
+def test_an_authors_text_stays_text():
+    nasty = "<script>x</script> | [a](b) *c* `d` &amp;"
+    rules = GEMS.replace("Ruby", nasty).replace("Gems", nasty).replace("Take a gem", f"- {nasty}")
+    write("game.rules", rules)
+    markdown = MarkdownIt("commonmark").enable("table").render(rulebook("game.rules"))
+
+    for html in (rulebook("game.rules", "--html"), markdown):
+        page = Page(html)
+        assert page.text.count("<script>x</script> | [a](b) *c* `d` &amp;") >= 3
+        assert not {"script", "code"} & {tag for tag, _ in page.tags}
+        assert "- <script>" in page.text
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_a_bundled_games_page_has_every_action_and_links_only_within_itself(name):
+    run("rulebook", name, "-o", "book.html")
+    page = Page(Path("book.html").read_text(encoding="utf-8"))
+    ids = [attributes["id"] for _, attributes in page.tags if "id" in attributes]
+    links = {a[key] for _, a in page.tags for key in ("href", "src") if key in a}
+
+    assert len(ids) == len(set(ids))
+    assert links <= {f"#{anchor}" for anchor in ids}
+    assert {f"action-{node.name}" for node in rulelang.load(name)._rules.all("action")} <= set(ids)
+
+
+def shape(node):
+    if node is None:
+        return None
+    return node.kind, node.text, [shape(item) for item in node.items]
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_a_merged_part_is_written_as_text_that_means_the_same(name):
+    for (kind, _), part in rulelang.load(name)._rules.parts.items():
+        (again,) = parse(Source("again", "\n".join(source_of(part, with_notes=True))))
+        if kind == "table":
+            assert [row.name for row in with_cells(again.items[1]).items if row.kind == "row"] == [
+                row.name for row in part.lines
+            ]
+        elif part.kind == "held":
+            assert shape(again.lines[0]) == shape(part.items[1])
+        else:
+            assert shape(again) == shape(part)
+
+
+def test_every_listed_part_and_line_can_be_named_by_a_variant():
+    lines = rulebook("game.rules", "--parts").splitlines()
+    rows = dict((*re.split(r"  +", line), "")[:2] for line in lines[1 : lines.index("")])
+
+    assert rows["action dig"] == "two_at_most"
+    assert rows["deck main"].startswith('"Ruby", "Opal"')
+    for part in rows.keys() - {"players", "setup", "turn"}:
+        edits = [f"extend {part}:\n    remove {n}\n" for n in rows[part].split(", ") if n]
+        for edit in [f"remove {part}\n", *edits]:
+            write("v.rules", f'variant "V" extends "game.rules"\n{edit}')
+            # Merged but not compiled, since other rules may need what is gone.
+            file = rulelang.semantics.files.Reader().read("v.rules")
+            assert rulelang.Game(file, [], {}).variants == ("V",)
