@@ -155,7 +155,8 @@ class Game:
 
     def _trial_programs(self) -> Iterator[Program]:
         """The game at its smallest and largest table, then with one option changed at a time."""
-        trials = [{}] + [{o.name: value} for o in self._options.values() for value in o.samples]
+        trials: list[dict[str, Any]] = [{}]
+        trials += [{o.name: value} for o in self._options.values() for value in o.samples]
         for trial in trials[:_MOST_TRIALS]:
             for size in dict.fromkeys((self._players[0], self._players[-1])):
                 with contextlib.suppress(RulesError):

@@ -37,7 +37,8 @@ class Derived:
             v.holder and v.holder.kind == "card" for v in self.layout.variables
         ):
             return None
-        within, known = _Within(self, groups), {}
+        within = _Within(self, groups)
+        known: dict[Local, bool] = {}
         for choice in choices:
             is_inside = within.is_inside(choice.source, known)
             # Like cards are told apart by where they lie, and groups by their fields.

@@ -191,8 +191,8 @@ class Expressions:
                 one, other = map(self.named, args[0].args)
                 return f"({one} if {one} {'>' if op == 'largest' else '<'} {other} else {other})"
             case "owner":
-                zone, groups = self.named(args[0]), self.machine.layout.groups_from
-                return f"OWNERS[{zone} if {zone} < {groups} else s[{zone} + {at.GROUP_HOME}]]"
+                zone, first = self.named(args[0]), self.machine.layout.groups_from
+                return f"OWNERS[{zone} if {zone} < {first} else s[{zone} + {at.GROUP_HOME}]]"
             case "item":
                 items, place = map(self.named, args)
                 is_within = f"0 < {place} <= len({items})"

@@ -178,10 +178,10 @@ class Routines:
         while rest is not None:
             for index in range(rest.at, len(rest.block)):
                 stmt = rest.block[index]
-                if is_copy and self._written:
-                    if self._written + sum(1 for _ in statements_in([stmt])) > _LONGEST_COPY:
-                        self.out.line(f"return {self._frame(rest._replace(at=index))}")
-                        return
+                size = sum(1 for _ in statements_in([stmt])) if is_copy else 0
+                if is_copy and self._written and self._written + size > _LONGEST_COPY:
+                    self.out.line(f"return {self._frame(rest._replace(at=index))}")
+                    return
                 if self._statement(stmt, rest._replace(at=index + 1)):
                     return
             rest = rest.outer

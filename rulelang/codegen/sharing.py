@@ -33,7 +33,7 @@ def shape_of(expr: Expr, bound: tuple[Local, ...] = ()) -> Hashable:
         return bound.index(expr.value) if expr.value in bound else expr.value
     if expr.op == "const":
         is_plain = expr.value is None or isinstance(expr.value, int | str)
-        return type(expr.value), expr.value if is_plain else id(expr.value)
+        return type(expr.value).__name__, expr.value if is_plain else id(expr.value)
     if expr.op == "let" or expr.op in LOOPS:
         bound = (*bound, expr.value)
     return (

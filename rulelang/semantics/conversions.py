@@ -44,25 +44,20 @@ class Conversions:
         if given == types.NONE and not wanted.optional:
             raise place.fault(f"expected {types.describe(wanted)}, which cannot be none")
         if types.fits(given, wanted):
-            if wanted.kind == "card" == given.kind:
-                cards = self.world.cards
-                if wanted.name not in cards.lineage(given.name):
-                    if given.name not in cards.lineage(wanted.name):
-                        raise place.fault(
-                            f"expected a {wanted.name}, and a {given.name} is not one"
-                        )
+            if wanted.kind == "card" == given.kind and not self._are_related(given, wanted):
+                raise place.fault(f"expected a {wanted.name}, and a {given.name} is not one")
             if wanted.optional or not given.optional:
                 return retyped(expr, wanted) if types.is_vague(given) else expr
             return present(expr)
         if given.kind == "list" == wanted.kind and types.fits(given.item, wanted.item):
             each = Local("", given.item)
             return make("map", wanted, present(expr), TRUE, present(read(each)), value=each)
-        if scope.stock is not None and (names := card_names(expr)) is not None:
-            if wanted.kind == "cards" or types.mentions(wanted, "card"):
-                copies = tuple(self._unused_copy(name, place, scope.stock) for name in names)
-                is_one = given == types.TEXT and wanted.kind == "card"
-                fresh = const(copies[0], CARD) if is_one else const(copies, list_of(CARD))
-                return self.converted(fresh, wanted, place, scope)
+        wants_cards = wanted.kind == "cards" or types.mentions(wanted, "card")
+        if wants_cards and scope.stock is not None and (names := card_names(expr)) is not None:
+            copies = tuple(self._unused_copy(name, place, scope.stock) for name in names)
+            is_one = given == types.TEXT and wanted.kind == "card"
+            fresh = const(copies[0], CARD) if is_one else const(copies, list_of(CARD))
+            return self.converted(fresh, wanted, place, scope)
         if wanted.kind == "cards" and (cards_ := self.maybe_cards(expr, place)) is not None:
             return cards_
         if wanted.kind == "list" and wanted.item.kind == "card" and given.kind in _HOLDERS:
@@ -78,6 +73,10 @@ class Conversions:
             hint = "; take one with first(...), or have a player choose"
         expected, found = types.describe(wanted), types.describe(given)
         raise place.fault(f"expected {expected}, but this is {found}{hint}")
+
+    def _are_related(self, one: Type, other: Type) -> bool:
+        lineage = self.world.cards.lineage
+        return one.name in lineage(other.name) or other.name in lineage(one.name)
 
     def _unused_copy(self, name: str, place: Node, stock: dict[str, int]) -> int:
         copies = cards_in(self.world.cards.called(name, place))

@@ -34,7 +34,7 @@ def never_used(rules: Rules) -> Iterator[Problem]:
 
 def _words(nodes: Iterable[Node]) -> Counter[str]:
     words: Counter[str] = Counter()
-    for node in (inner for node in nodes for inner in node.walk()):
+    for node in (inner for part in nodes for inner in part.walk()):
         if node.kind == "NAME":
             words[node.text] += 1
         elif node.kind == "TEXT" and "{" in node.text:
