@@ -172,6 +172,6 @@ def _last_test(finding: Finding, invariant: str) -> str:
     for line in node.lines if node and not node.items[1] else ():
         test = line.items[0].span
         if test.start <= start < test.end and "#" not in test.words and len(test.words) < _WIDTH:
-            return test.words
+            return str(test.words)
     turns = finding.error.state.turns if finding.error.state else 0
     return f"turns >= {turns}  # the fault shows on the way here"

@@ -28,7 +28,7 @@ _LEFT_ALONE = ("players", "score_range", "longest", "measure")
 
 
 class Mutant(NamedTuple):
-    """The rules with `text` in place of `span`. `kind` is number, comparison, guard or statement."""
+    """The rules with `text` in place of `span`. `kind`: number, comparison, guard or statement."""
 
     kind: str
     span: Span

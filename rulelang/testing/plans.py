@@ -212,7 +212,7 @@ def _way(state: State, action: Action, card: int, place: str, steps: int) -> lis
 def _receiver(before: State, outcome: Action, after: State) -> int:
     """The player who has a card that chance picked, or else the one whose turn it was."""
     owner = after._machine.layout.owner(after._slots, after._slots[WHERE][outcome._values[0]])
-    return before._slots[ACTIVE] if owner is None else owner  # type: ignore[no-any-return]
+    return before._slots[ACTIVE] if owner is None else owner
 
 
 def plan_of(table: Table, steps: Sequence[str]) -> tuple[Plan, dict[str, float]]:

@@ -1,7 +1,7 @@
 """Play many games in search of a fault, going back to the places that are seldom reached.
 
-Half of the games start from the beginning. The others go on from a state at which an earlier
-game saw something rare, so that one rare step can build on another. All limits count steps, not
+Some games start from the beginning. The others go on from a state at which an earlier game
+saw something rare, so that one rare step can build on another. All limits count steps, not
 time: a seed always gives the same search.
 """
 
@@ -39,6 +39,8 @@ class _Venue:
         self.is_plain = is_plain
         self.table: Table | None = None
         self.spent = 0.0
+        #: How far the games from the beginning are ahead of their third of the steps.
+        self.lead = 0
         #: The search's number for each of this build's points.
         self.numbers: list[int] = []
         #: For each thing seen here: a state just after it, and the steps to that state.
@@ -122,10 +124,12 @@ class Search:
         watch: Watch | None = None
         try:
             table.machine.reached.clear()
-            is_whole = not venue.archive or self.rng.random() < 0.25
+            is_whole = not venue.archive or venue.lead <= 0
             state, depth = (table.start(), 0) if is_whole else self._somewhere_rare(venue)
             length = _WHOLE_GAME_STEPS if is_whole else self.rng.choice(_RESUMED_STEPS)
+            before = self.steps
             state = self._play(venue, state, depth, length)
+            venue.lead += (self.steps - before + 1) * (2 if is_whole else -1)
             if is_whole and not state.is_over:
                 state = self._play_out(venue, state)
             self.finished += state.is_over

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 from typing import Any
 
-from rulelang import State, limits
+from rulelang import limits
 from rulelang.runtime.actions import CHANCE
 from rulelang.runtime.layout import FUEL, WHERE
 from rulelang.runtime.naming import quoted

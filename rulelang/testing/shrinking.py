@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import random
 import re
 import time
@@ -32,10 +33,8 @@ def shrunk(finding: Finding, seconds: float = SECONDS, given: Table | None = Non
     if not finding.steps or seconds <= 0:
         return finding
     shrinker = _Shrinker(finding, seconds, given)
-    try:
+    with contextlib.suppress(_Spent):
         shrinker.shrink()
-    except _Spent:
-        pass
     best = shrinker.best
     if isinstance(best.error, checks.Endless) and best is not finding:
         # A quick look was enough while shrinking, but what is reported has had the long one.
