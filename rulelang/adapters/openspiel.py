@@ -19,7 +19,7 @@ from rulelang.runtime.state import State
 
 try:
     import numpy as np
-    import pyspiel
+    import pyspiel  # type: ignore[import-not-found]
 
     from rulelang.adapters.observations import Observations
 except ImportError as error:

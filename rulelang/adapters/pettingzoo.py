@@ -15,8 +15,8 @@ from rulelang.runtime.state import State, checked_seed
 try:
     import numpy as np
     from gymnasium import spaces
-    from pettingzoo import AECEnv
-    from pettingzoo.utils.wrappers import OrderEnforcingWrapper
+    from pettingzoo import AECEnv  # type: ignore[import-untyped]
+    from pettingzoo.utils.wrappers import OrderEnforcingWrapper  # type: ignore[import-untyped]
 
     from rulelang.adapters.observations import Observations
 except ImportError as error:
@@ -165,5 +165,5 @@ class RulesEnv(AECEnv):  # type: ignore[misc]
         return {name: value for name, value in vars(self).items() if name != "_observations"}
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:
-        vars(self).update(attributes)
+        self.__dict__.update(attributes)
         self._observations = Observations(*table(self._game, len(self.possible_agents)))

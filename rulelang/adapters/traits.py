@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from math import prod
 
 from rulelang.errors import UsageError, printable
@@ -43,7 +44,7 @@ def constant_sum(start: State) -> int | None:
         if prod(widths) > _MOST_GAMES or len(widths) > _LONGEST_BRANCH:
             return None
         state = state.apply(state.actions[-1])
-    total, pending, seen = sum(state.scores), [start], set()
+    total, pending, seen = sum(state.scores), [start], set[Hashable]()
     while pending:
         state = pending.pop()
         if (state.is_over and sum(state.scores) != total) or len(seen) > _MOST_POSITIONS:

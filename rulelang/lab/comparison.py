@@ -49,7 +49,7 @@ class Difference:
 
     @property
     def verdict(self) -> str:
-        """Real; or possible, if the interval leaves out 0 only as some would by luck; or unclear."""
+        """Real; or possible, if the interval leaves out 0 as some would by luck; or unclear."""
         return "real" if self.is_real else "unclear" if 0 in self.change else "possible"
 
 
@@ -99,9 +99,9 @@ class Comparison:
         """The differences, one to a row."""
         heading = "rules figure before after change low high p_value verdict".split()
         rows = (
-            (d.rules, d.figure, d.before.value, d.after.value, *attrs.astuple(d.change))
-            + (d.p_value, d.verdict)
+            (d.rules, d.figure, d.before.value, d.after.value, *change, d.p_value, d.verdict)
             for d in self.differences
+            for change in [attrs.astuple(d.change)]
         )
         return csv_text([heading, *rows])
 

@@ -11,9 +11,9 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 
-from rulelang.errors import UsageError, printable
+from rulelang.errors import RulelangError, UsageError, printable
 from rulelang.lab.match import Plan
 from rulelang.lab.tally import Failure, Tally
 
@@ -21,6 +21,8 @@ from rulelang.lab.tally import Failure, Tally
 _BATCH_SECONDS = 0.25
 #: Times that one game may lose its worker, with no other game in play, before it is given up.
 _ATTEMPTS = 2
+#: Games given up in a row, after which the fault is taken to lie with the workers.
+_HOPELESS = 2
 
 Progress = Callable[[int], object]
 
@@ -39,6 +41,7 @@ class Runner:
         self._progress = progress
         self._next = 0
         self._batch = 1
+        self._given_up_in_a_row = 0
         self._lost: deque[tuple[range, int]] = deque()
 
     def run(self, workers: int | None, executor: Executor | None) -> None:
@@ -55,8 +58,15 @@ class Runner:
 
         while self.tally.done < self._games:
             # One dead process breaks a whole pool, so go on in a new one.
-            with pool(workers) as executor, contextlib.suppress(ExecutorLost):
-                self._share(executor, workers)
+            with pool(workers) as executor:
+                try:
+                    self._share(executor, workers)
+                except ExecutorLost:
+                    if self._given_up_in_a_row >= _HOPELESS:
+                        raise ExecutorLost(
+                            "they die in every game; in a script, put the run under "
+                            '`if __name__ == "__main__":`'
+                        ) from None
 
     def _share(self, executor: Executor, workers: int) -> None:
         # Each batch in play, with the number of times that it has been tried alone.
@@ -89,6 +99,8 @@ class Runner:
     ) -> None:
         """Keep the workers busy, but try lost games alone: then a second death shows the cause."""
         parcel = self._parcel
+        if self._given_up_in_a_row >= _HOPELESS:
+            raise ExecutorLost("they fail in every game")
         while len(running) < 2 * workers and not any(tries for _, tries in running.values()):
             if self._lost:
                 if running:
@@ -103,7 +115,7 @@ class Runner:
                 return
             try:
                 running[executor.submit(play_batch, parcel, indices)] = indices, tries
-            except (BrokenExecutor, RuntimeError, OSError) as error:
+            except Exception as error:
                 raise ExecutorLost(printable(str(error))) from None
             if tries:
                 self._lost.popleft()
@@ -118,6 +130,7 @@ class Runner:
         except Exception as error:
             self._retry(indices, tries, error)
             return
+        self._given_up_in_a_row = 0
         fitting = int(len(indices) * _BATCH_SECONDS / max(seconds, 1e-6))
         self._batch = max(1, min(fitting, 4 * max(self._batch, len(indices))))
         self._count(tally)
@@ -129,6 +142,7 @@ class Runner:
         elif tries < _ATTEMPTS:
             self._lost.append((indices, tries))
         else:
+            self._given_up_in_a_row += 1
             reason = printable(f"{type(error).__name__}: {error}")
             tally = Tally(len(self._plan.arms))
             tally.fail(self._given_up(indices[0], reason))
@@ -136,7 +150,10 @@ class Runner:
 
     def _given_up(self, index: int, reason: str) -> Failure:
         message = f"every worker that played this game was lost ({reason})"
-        return Failure(index, self._plan.seed_of(index), message)
+        plan, record = self._plan, None
+        with contextlib.suppress(RulelangError):
+            record = plan.arms[0].start(len(plan.bots), seed=plan.seed_of(index)).to_json()
+        return Failure(index, plan.seed_of(index), message, record)
 
     def _count(self, tally: Tally) -> None:
         with _uninterrupted():

@@ -1,7 +1,7 @@
 """The search bot: information-set Monte Carlo tree search.
 
 Each iteration plays forward in a state sampled from what the seat knows. The nodes of the tree are
-what the player to decide could tell apart, so one choice must serve all the samples that look alike.
+what the player to decide could tell apart, so one choice serves all the samples that look alike.
 """
 
 from __future__ import annotations

@@ -1,8 +1,8 @@
 """Keys for the nodes of a search: equal for states that the player to decide cannot tell apart.
 
 `State.information_state` is exact, but replays each step in the traced build. These keys hold only
-the actions since the search began and the cards in sight, so they merge some states that the player
-could tell apart, such as those after different dice.
+what is in sight now, or that and the actions since the search began, so they merge some states that
+the player could tell apart.
 """
 
 from __future__ import annotations
@@ -27,6 +27,14 @@ class Sight:
         seats = range(state.players)
         self._everyone = (1 << state.players) - 1
         self._seen = [[z for z in zones if layout.audience(z) >> seat & 1] for seat in seats]
+        #: Variables are public, but one that holds a card could give away which it is.
+        self._public = [
+            variable.address + i
+            for variable in layout.variables
+            if variable.type.kind in ("int", "bool", "player", "row", "word")
+            and not (variable.holder and variable.holder.kind == "card")
+            for i in range(variable.copies)
+        ]
         self._paths: dict[tuple[int, str], int] = {}
         self.start: Paths = (0,) * state.players
         #: Whether nothing in this game is ever hidden.
@@ -35,9 +43,15 @@ class Sight:
         )
 
     def key(self, state: State, paths: Paths) -> Hashable:
+        assert state.player is not None
+        return paths[state.player], self.present(state)
+
+    def present(self, state: State) -> Hashable:
+        """What the player to decide sees now: the actions, cards, groups and variables."""
         seat, slots = state.player, state._slots
         assert seat is not None
-        return seat, paths[seat], state.actions, *[slots[zone] for zone in self._seen[seat]]
+        seen = [slots[address] for address in (*self._seen[seat], *self._public)]
+        return seat, state.actions, *seen, *slots[self._layout.groups_from :]
 
     def after(self, paths: Paths, state: State, action: Action) -> Paths:
         """The paths once `action` is taken. Others see only its name if it names a hidden card."""

@@ -2,6 +2,7 @@
 
 An edge is a whole action, finished as the greedy bot would finish it, and the greedy bot's order of
 preference guides the search. Random play to the end would say little about such games, slowly.
+Edges are compared only in the same samples, so that luck with the cards cancels out.
 """
 
 from __future__ import annotations
@@ -11,41 +12,47 @@ from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING
 
 from rulelang.lab.greedy import lines_from, ranked
-from rulelang.lab.lookahead import DECISIVE, Choice, Line, Lookahead, uses_chance, worth
-from rulelang.lab.sight import Paths, Sight
+from rulelang.lab.lookahead import DECISIVE, Choice, Line, Lookahead, worth
+from rulelang.lab.sight import Sight
 from rulelang.lab.situation import Situation
 from rulelang.runtime.chance import Generator
+from rulelang.runtime.layout import FUEL
 
 if TYPE_CHECKING:
     from rulelang.runtime.actions import Action
     from rulelang.runtime.state import State
 
 #: Iterations for each sampled state. Samples are used again, since their lines are then known.
-_PER_SAMPLE = 25
+_PER_SAMPLE = 40
 #: The search looks as many whole turns ahead as hold about this many decisions.
 _SPAN = 4
 _DEEPEST = 12
+#: The weight of trying the less tried, in typical gains.
 _EXPLORATION = 3.0
 
 
 class _Edge:
-    def __init__(self, action: Action, plan: Sequence[Choice], prior: float) -> None:
+    def __init__(self, action: Action, line: Line, prior: float) -> None:
         self.action = action
-        self.plan = plan
+        #: How it went in the node's first sample.
+        self.line = line
         self.prior = prior
         self.visits = 0
-        #: For each sample in which it was tried: the state after it, and the node there, if any.
-        self.ends: dict[int, tuple[State, _Node | None]] = {}
-        #: What it is worth to each seat, in each of those samples.
-        self.values: dict[int, Sequence[float]] = {}
+        #: For each of the node's samples in which it was tried: a node and its sample, or else
+        #: what the end is worth to each seat.
+        self.ends: dict[int, tuple[_Node, int] | list[float]] = {}
+        #: How much better it did than the node's best edge, when they were last compared.
+        self.lead: float | None = None
 
 
 class _Node:
-    def __init__(self, seat: int, edges: list[_Edge]) -> None:
+    def __init__(self, seat: int, edges: list[_Edge], depth: int) -> None:
         self.seat = seat
         self.edges = edges
+        self.depth = depth
         self.best = edges[0]
         self.visits = 0
+        self.samples: list[State] = []
 
 
 def search_by_standing(
@@ -56,7 +63,7 @@ def search_by_standing(
     tree = _Tree(worlds, Generator(situation._seed), plan)
     for _ in range(iterations if len(tree.root.edges) > 1 else 0):
         tree.iterate()
-    return tree.root.best.action, tree.root.best.plan
+    return tree.root.best.action, tree.root.best.line.plan
 
 
 class _Tree:
@@ -64,69 +71,91 @@ class _Tree:
         self, worlds: list[State], generator: Generator, plan: Sequence[Choice] | None
     ) -> None:
         world = worlds[0]
-        self._worlds = worlds
         self._generator = generator
         self._sight = Sight(world)
         self._looks = [Lookahead(seat, generator) for seat in range(world.players)]
         pace = (len(world.history) + _SPAN) / (world.turns + 1)
         self._horizon = world.turns + max(1, round(_SPAN / pace))
         self._nodes: dict[Hashable, _Node] = {}
-        self._lines: dict[tuple[_Edge, int], Line] = {}
-        #: The size of a typical gain, and the most that a win counts for.
-        self._unit = 1.0
-        self.root = self._grown(world, 0, plan)
-        gains = [abs(line.value - worth(world, self.root.seat)) for line in self._lines.values()]
+        self.root = self._grown(world, plan, 0)
+        self.root.samples = worlds
+        now = worth(world, self.root.seat)
+        gains = [abs(edge.line.value - now) for edge in self.root.edges]
         gains = [gain for gain in gains if 0 < gain < DECISIVE / 2]
-        self._unit = sum(gains) / len(gains) if gains else 1.0
+        self._typical_gain = sum(gains) / len(gains) if gains else 1.0
 
     def iterate(self) -> None:
-        edge = self._select(self.root)
-        sample = edge.visits % len(self._worlds)
-        self._visit(self.root, edge, self._worlds[sample], sample, self._sight.start, 1)
+        """Select a way down the tree, play on greedily from its end, and learn on the way up."""
+        node, way = self.root, []
+        edge = self._select(node)
+        sample = edge.visits % len(node.samples)
+        while True:
+            node.visits += 1
+            edge.visits += 1
+            way.append((node, edge))
+            end = self._end(node, edge, sample)
+            if isinstance(end, list):
+                break
+            node, sample = end
+            edge = self._select(node)
+        for node, edge in reversed(way):
+            self._compare(node, edge)
 
-    def _visit(
-        self, node: _Node, edge: _Edge, state: State, sample: int, paths: Paths, depth: int
-    ) -> None:
-        node.visits += 1
-        edge.visits += 1
-        self._evaluate(node, edge, state, sample, paths, depth, explores=True)
-        # Edges are compared in the same samples, so that luck with the cards cancels out.
-        if sample not in node.best.values:
-            self._evaluate(node, node.best, state, sample, paths, depth, explores=False)
-        if self._lead(node, edge) > 0 and edge.values.keys() >= node.best.values.keys():
-            node.best = edge
+    def _select(self, node: _Node) -> _Edge:
+        gain = self._typical_gain
+        weight = _EXPLORATION * gain * math.sqrt(node.visits + 1)
 
-    def _evaluate(
-        self,
-        node: _Node,
-        edge: _Edge,
-        state: State,
-        sample: int,
-        paths: Paths,
-        depth: int,
-        explores: bool,
-    ) -> None:
-        paths = self._sight.after(paths, state, edge.action)
+        def promise(edge: _Edge) -> float:
+            lead = 0 if edge is node.best else -gain if edge.lead is None else edge.lead
+            return lead + weight * edge.prior / (edge.visits + 1)
+
+        return max(node.edges, key=promise)
+
+    def _compare(self, node: _Node, edge: _Edge) -> None:
+        """An edge that leads where it was tried takes over, if it leads in all the samples too."""
+        best, seat = node.best, node.seat
+        if edge is best:
+            return
+        for samples in list(edge.ends), range(len(node.samples)):
+            gaps = [
+                self._value(node, edge, i)[seat] - self._value(node, best, i)[seat] for i in samples
+            ]
+            edge.lead = sum(gaps) / len(gaps)
+            if edge.lead <= 0:
+                return
+        node.best, best.lead = edge, -sum(gaps) / len(gaps)
+
+    def _value(self, node: _Node, edge: _Edge, sample: int) -> list[float]:
+        """What an edge is worth in one sample, if everyone goes on in the best way known."""
+        end = self._end(node, edge, sample)
+        while not isinstance(end, list):
+            end = self._end(end[0], end[0].best, end[1])
+        return end
+
+    def _end(self, node: _Node, edge: _Edge, sample: int) -> tuple[_Node, int] | list[float]:
         if sample not in edge.ends:
-            line = self._lines.pop((edge, sample), None)
-            line = line or self._looks[node.seat].follow(state, edge.action, edge.plan)
-            end, child = line.end, None
-            if end.player is not None and end.turns < self._horizon and depth < _DEEPEST:
-                key = self._sight.key(end, paths)
-                child = self._nodes.get(key) or self._grown(end, sample, None)
-                self._nodes[key] = child
+            line = edge.line
+            if sample:
+                line = self._looks[node.seat].follow(node.samples[sample], edge.action, line.plan)
+            end = line.end
+            if end.player is None or end.turns >= self._horizon or node.depth == _DEEPEST:
+                edge.ends[sample] = [worth(end, seat) for seat in range(end.players)]
             else:
-                edge.values[sample] = [self._judged(end, seat) for seat in range(end.players)]
-            edge.ends[sample] = end, child
-        end, child = edge.ends[sample]
-        if child is not None:
-            if explores:
-                self._visit(child, self._select(child), end, sample, paths, depth + 1)
-            elif sample not in child.best.values:
-                self._evaluate(child, child.best, end, sample, paths, depth + 1, explores=False)
-            edge.values[sample] = child.best.values[sample]
+                edge.ends[sample] = self._place(end, node.depth + 1)
+        return edge.ends[sample]
 
-    def _grown(self, state: State, sample: int, plan: Sequence[Choice] | None) -> _Node:
+    def _place(self, state: State, depth: int) -> tuple[_Node, int]:
+        """A state's node and sample. The same plays in another order lead to the same ones."""
+        key = depth, self._sight.present(state)
+        node = self._nodes[key] = self._nodes.get(key) or self._grown(state, None, depth)
+        ours = state._slots
+        for sample, known in enumerate(node.samples):
+            if known._slots[:FUEL] == ours[:FUEL] and known._slots[FUEL + 1 :] == ours[FUEL + 1 :]:
+                return node, sample
+        node.samples.append(state)
+        return node, len(node.samples) - 1
+
+    def _grown(self, state: State, plan: Sequence[Choice] | None, depth: int) -> _Node:
         seat = state.player
         assert seat is not None
         look = self._looks[seat]
@@ -136,25 +165,6 @@ class _Tree:
         else:
             lines = lines_from(state, look, plan)
         values = {action: line.value for action, line in lines.items()}
-        edges = []
-        for place, action in enumerate(ranked(state, seat, lines, values, self._generator)):
-            edges.append(_Edge(action, lines[action].plan, 1 / (place + 2)))
-            self._lines[edges[-1], sample] = lines[action]
-        return _Node(seat, edges)
-
-    def _select(self, node: _Node) -> _Edge:
-        weight = _EXPLORATION * self._unit * math.sqrt(node.visits + 1)
-        return max(
-            node.edges, key=lambda e: self._lead(node, e) + weight * e.prior / (e.visits + 1)
-        )
-
-    def _lead(self, node: _Node, edge: _Edge) -> float:
-        """How much better an edge did than the best so far, in the samples that both have met."""
-        if not edge.values:
-            return -self._unit
-        seat, best = node.seat, node.best.values
-        gaps = [value[seat] - best[i][seat] for i, value in edge.values.items() if i in best]
-        return sum(gaps) / len(gaps) if gaps else -self._unit
-
-    def _judged(self, state: State, seat: int) -> float:
-        return worth(state, seat)
+        order = ranked(state, seat, lines, values, self._generator)
+        edges = [_Edge(action, lines[action], 1 / (i + 2)) for i, action in enumerate(order)]
+        return _Node(seat, edges, depth)

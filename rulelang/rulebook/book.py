@@ -58,7 +58,7 @@ def book_of(game: Game, players: int) -> Book:
     return Book(plain(game.title), opening, tuple(c for c in filled if c.sections))
 
 
-def house_rules(game: Game) -> Iterator[str]:
+def _variants_in_force(game: Game) -> Iterator[str]:
     for layer in game._layers:
         if layer.file.header.kind == "variant":
             notes = (node.name for node in layer.file.declarations if node.kind == "note")
@@ -71,7 +71,7 @@ def _opening(game: Game, players: int) -> Iterator[str]:
     others = (game._machine(Mode(size)).layout for size in (sizes[0], sizes[-1]))
     if any(other.names != game._machine(Mode(players)).layout.names for other in others):
         yield f"The cards depend on the number of players, and are listed here for {players}."
-    yield from house_rules(game)
+    yield from _variants_in_force(game)
 
 
 class _Parts:

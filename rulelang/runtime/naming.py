@@ -39,7 +39,7 @@ def label(layout: Layout, value: Any, type_: Type) -> str:
         case "player":
             return seat_name(value)
         case "row":
-            return layout.tables[type_.name].rows[value]
+            return str(layout.tables[type_.name].rows[value])
         case "card":
             return quoted(layout.names[value])
         case "text":

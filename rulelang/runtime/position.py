@@ -11,27 +11,44 @@ from rulelang.runtime.machine import Machine
 from rulelang.runtime.values import MEMBERS
 
 _ENGINE = (at.ACTIVE, at.NEXT, at.PHASE, at.IN_PLAY, at.ENDING, at.WINNERS, at.SCORES)
-_CARD = Type("card")
+_PLACED = ("card", "cards", "zone", "group", "list")
 
 
 def position(machine: Machine, slots: Slots) -> Hashable:
     """Copies of a card count as one card, and a group is known by where it lies."""
     layout, zones = machine.layout, machine.zones
     faces = layout.faces
+    marks = [v for v in layout.variables if v.holder and v.holder.kind == "card"]
 
     def key(value: Any, type_: Type) -> Any:
         if value is None:
             return None
         match type_.kind:
             case "card":
-                return faces[value], layout.place_rank(slots, slots[at.WHERE][value])
+                return card_key(value)
             case "cards":
-                return tuple(sorted(key(card, _CARD) for card in MEMBERS[value]))
+                return tuple(sorted(map(card_key, MEMBERS[value])))
             case "zone" | "group":
-                return layout.place_rank(slots, value)
+                rank = layout.place_rank(slots, value)
+                is_dissolved = value >= layout.groups_from and not slots[value]
+                return (rank, *plain(group_holdings(value), value)) if is_dissolved else rank
             case "list":
                 return tuple([key(item, type_.item) for item in value])
         return value
+
+    def card_key(card: int) -> Any:
+        zone = slots[at.WHERE][card]
+        placed = zones.placed(slots, zone)
+        depth = placed.index(card) if card in placed else -1
+        return faces[card], layout.place_rank(slots, zone), depth, repr(plain(marks, card))
+
+    def plain(holdings: list[Holding], offset: int) -> list[Any]:
+        """The values that name no card or place, and so cannot lead round in a circle."""
+        return [slots[h.address + offset] for h in holdings if h.type.kind not in _PLACED]
+
+    def group_holdings(address: int) -> list[Holding]:
+        kind = layout.group_type(slots, address)
+        return [*layout.group_fields[kind], *layout.group_variables[kind]]
 
     def contents(zone: int) -> Any:
         placed = zones.placed(slots, zone)
@@ -39,8 +56,7 @@ def position(machine: Machine, slots: Slots) -> Hashable:
         return tuple([faces[c] for c in (*MEMBERS[slots[zone]], *placed)]), len(placed), on_top
 
     def group(address: int) -> Any:
-        kind = layout.group_type(slots, address)
-        fields = [*layout.group_fields[kind], *layout.group_variables[kind]]
+        fields = group_holdings(address)
         return contents(address), *[key(slots[address + f.address], f.type) for f in fields]
 
     def addresses(holding: Holding) -> range:
@@ -50,15 +66,16 @@ def position(machine: Machine, slots: Slots) -> Hashable:
     parts.append(slots[at.TURNS] if layout.reads_turns else None)
     parts += [contents(a) for zone in layout.zones for a in addresses(zone)]
     parts += [tuple(map(group, slots[a])) for home in layout.group_lists for a in addresses(home)]
+    parts += [slots[a] is None for _, options in layout.sealed for a in addresses(options)]
     per_card = []
-    for variable in [*layout.variables, *(h for pair in layout.sealed for h in pair)]:
+    for variable in [*layout.variables, *(choice for choice, _ in layout.sealed)]:
         values = [key(slots[a], variable.type) for a in addresses(variable)]
         if variable.holder and variable.holder.kind == "card":
             per_card.append(values)
         else:
             parts += values
     states = enumerate(zip(*per_card, strict=True))
-    parts += sorted(((key(card, _CARD), state) for card, state in states), key=repr)
+    parts += sorted(((card_key(card), state) for card, state in states), key=repr)
 
     lister, seat, frame, *arguments = slots[at.ASK]
     parts += (lister.__name__, seat)

@@ -17,6 +17,14 @@ class BadRedeal(Exception):
     """A re-deal in a saved game does not fit the state before it."""
 
 
+class Secret(NamedTuple):
+    """A choice that another seat has made, and that is not yet revealed."""
+
+    seat: int
+    address: int
+    type: Type
+
+
 class Unseen(NamedTuple):
     """What one seat cannot see of a state: the part that all its re-deals share."""
 
@@ -30,8 +38,7 @@ class Unseen(NamedTuple):
     references: tuple[tuple[int, Type], ...]
     #: The card variables that were set out of sight: each one's slot, and the cards that have it.
     marks: tuple[tuple[int, int], ...]
-    #: The other seats' secret choices: (seat, its slot, the slot of its options, its type).
-    secrets: tuple[tuple[int, int, int, Type], ...]
+    secrets: tuple[Secret, ...]
 
 
 class Redeal:
@@ -72,8 +79,8 @@ class Redeal:
         for address, type_ in unseen.references:
             slots[address] = _exchanged(slots[address], type_, new)
         slots[ASK] = _exchanged_in_ask(machine, slots[ASK], new)
-        for (_, address, _, _), choice in zip(unseen.secrets, self.choices, strict=False):
-            slots[address] = choice
+        for secret, choice in zip(unseen.secrets, self.choices, strict=False):
+            slots[secret.address] = choice
         if not machine.mode.explicit:
             slots[RANDOM] = scramble(self.seed)
         slots[LOG] = []
@@ -95,7 +102,7 @@ class Redeal:
                 _zone_name(layout, zone): _card_names(layout, cards)
                 for zone, cards in self._by_zone()
             },
-            "choices": {seat_name(s[0]): label(layout, choice, s[3]) for s, choice in pairs},
+            "choices": {seat_name(s.seat): label(layout, value, s.type) for s, value in pairs},
         }
 
     def __eq__(self, other: object) -> bool:
@@ -122,7 +129,7 @@ def read(written: dict[str, Any], unseen: Unseen, machine: Machine, slots: Slots
     if not is_number or int(str(seed)) > MASK:
         raise BadRedeal("the re-deal's 'seed' is not a number below 2**64")
     redeal = Redeal(unseen, int(str(seed)), _read_cards(zones, unseen))
-    seats = [seat_name(secret[0]) for secret in unseen.secrets]
+    seats = [seat_name(secret.seat) for secret in unseen.secrets]
     if not isinstance(choices, dict) or set(choices) != set(seats):
         raise BadRedeal(
             f"the re-deal must have secret 'choices' for {', '.join(seats) or 'nobody'}"
@@ -130,7 +137,7 @@ def read(written: dict[str, Any], unseen: Unseen, machine: Machine, slots: Slots
     dealt = redeal.apply(machine, slots)
     for seat, secret in zip(seats, unseen.secrets, strict=True):
         options = secret_options(machine, dealt, secret)
-        fitting = [v for v in options if label(unseen.layout, v, secret[3]) == choices[seat]]
+        fitting = [v for v in options if label(unseen.layout, v, secret.type) == choices[seat]]
         if not fitting:
             raise BadRedeal(f"the re-deal gives {seat} a secret choice that it could not make")
         redeal.choices.append(fitting[0])
@@ -156,14 +163,11 @@ def _read_cards(zones: Any, unseen: Unseen) -> list[int]:
     return cards
 
 
-def secret_options(
-    machine: Machine, slots: Slots, secret: tuple[int, int, int, Type]
-) -> Sequence[Any]:
-    """What a seat could have chosen in secret, in an order that does not rest on copies."""
-    options = slots[secret[2]]
-    if isinstance(options, int):
-        return machine.zones.unlike(slots, options)
-    return tuple(dict.fromkeys(options))
+def secret_options(machine: Machine, slots: Slots, secret: Secret) -> list[Any]:
+    """What a seat could have chosen in secret. The same question is now before another seat."""
+    lister, _, *rest = slots[ASK]
+    actions = machine.call(lister, slots, (lister, secret.seat, *rest))
+    return [action._values[0] for action in actions]
 
 
 def _zone_name(layout: Layout, zone: int) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from rulelang.errors import IllegalAction
+from rulelang.errors import IllegalAction, PlayError
 from rulelang.runtime.history import Start
 from rulelang.runtime.machine import Mode, Rules
 from rulelang.runtime.record import damaged
@@ -13,11 +13,14 @@ from rulelang.runtime.state import State, begin
 
 
 def replay(rules: Rules, mode: Mode, start: Start, steps: list[Any]) -> State:
-    state = begin(rules._machine(mode), *start)
+    try:
+        state = begin(rules._machine(mode), *start)
+    except PlayError as error:
+        raise damaged(f"in setup, {error}") from None
     for number, step in enumerate(steps, start=1):
         try:
             state = state.apply(step) if isinstance(step, str) else _redealt(state, step)
-        except (IllegalAction, BadRedeal) as error:
+        except (IllegalAction, BadRedeal, PlayError) as error:
             raise damaged(f"at action {number}, {error}") from None
     return state
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from random import Random
 from typing import Any
 
@@ -11,7 +11,7 @@ from rulelang.runtime.arrangements import Arrangements
 from rulelang.runtime.knowledge import Knowledge, knowledge_of
 from rulelang.runtime.layout import ASK, WHERE, Slots, Type
 from rulelang.runtime.machine import Machine
-from rulelang.runtime.redeal import Redeal, Unseen, holds_cards, paused_values, secret_options
+from rulelang.runtime.redeal import Redeal, Secret, Unseen, holds_cards, paused_values
 from rulelang.runtime.state import State, make_state
 from rulelang.runtime.trace import Trace
 from rulelang.runtime.values import MEMBERS, gather
@@ -22,22 +22,27 @@ _ATTEMPTS = 200
 
 def resample(state: State, seat: int, seed: int) -> State:
     unseen, arrangements = _prepared(state, seat)
-    machine, random = state._machine, Random(seed).random
-    for attempt in range(_ATTEMPTS + 1):
-        cards = arrangements.sample(random) if attempt < _ATTEMPTS else unseen.cards
-        redeal = Redeal(unseen, seed, cards)
-        slots = redeal.apply(machine, state._slots)
-        for secret in unseen.secrets:
-            options = secret_options(machine, slots, secret)
-            redeal.choices.append(options[int(random() * len(options))])
-            slots[secret[1]] = redeal.choices[-1]
-        dealt = make_state(machine, slots, (state._history, redeal), state._trace)
-        if state.player is None:
-            break
-        dealt._actions = machine.call(slots[ASK][0], slots, slots[ASK]) or None
-        if dealt._actions == state.actions if state.player == seat else dealt._actions:
-            break
-    return dealt
+    random = Random(seed).random
+    for _ in range(_ATTEMPTS):
+        if dealt := _dealt(state, Redeal(unseen, seed, arrangements.sample(random)), random):
+            return dealt
+    return _dealt(state, Redeal(unseen, seed, unseen.cards), random) or state
+
+
+def _dealt(state: State, redeal: Redeal, random: Callable[[], float]) -> State | None:
+    """The state after a re-deal, or None if the decision now could not have come about in it."""
+    machine = state._machine
+    slots = redeal.apply(machine, state._slots)
+    for secret in redeal.unseen.secrets:
+        if not (options := redeals.secret_options(machine, slots, secret)):
+            return None
+        redeal.choices.append(options[int(random() * len(options))])
+        slots[secret.address] = redeal.choices[-1]
+    dealt = make_state(machine, slots, (state._history, redeal), state._trace)
+    if state.player is None:
+        return dealt
+    actions = dealt._actions = machine.call(slots[ASK][0], slots, slots[ASK])
+    return dealt if (actions == state.actions if state.player == redeal.seat else actions) else None
 
 
 def repeat(state: State, written: dict[str, Any]) -> State:
@@ -75,16 +80,14 @@ def _unseen(machine: Machine, slots: Slots, seat: int, knowledge: Knowledge) -> 
         offset = (address - layout.groups_from) % layout.group_size
         variables = layout.group_variables[layout.group_type(slots, address - offset)]
         references += [(address, v.type) for v in variables if v.address == offset]
-    secrets = []
-    for choice, options in layout.sealed:
-        for other in range(layout.players):
-            if other != seat and slots[options.address + other] is not None:
-                references.append((options.address + other, options.type))
-                secrets.append(
-                    (other, choice.address + other, options.address + other, choice.type)
-                )
+    secrets = [
+        Secret(other, choice.address + other, choice.type)
+        for choice, options in layout.sealed
+        for other in range(layout.players)
+        if other != seat and slots[options.address + other] is not None
+    ]
     counts = tuple((zone, slots[zone].bit_count()) for zone in hidden)
-    return Unseen(layout, seat, counts, *map(tuple, (cards, references, marks, secrets)))
+    return Unseen(layout, seat, counts, (*cards,), (*references,), (*marks,), (*secrets,))
 
 
 def _allowed(trace: Trace, unseen: Unseen, knowledge: Knowledge) -> list[int]:

@@ -50,7 +50,7 @@ def tell(layout: Layout, step: Step, seat: int | None) -> Iterator[tuple[Event, 
         yield REDEALT, ""
     if step.seat is not None:
         yield _action(layout, step, seat)
-    entries = [entry for entry in step.entries if not isinstance(entry, Picked)]
+    entries = [entry for entry in step.entries if not _is_idle(entry)]
     if seat is not None:
         entries = [e for run in _runs(entries) for e in _in_blind_order(layout, run, seat)]
     for _, run in groupby(entries, _batch):
@@ -63,6 +63,13 @@ def tell(layout: Layout, step: Step, seat: int | None) -> Iterator[tuple[Event, 
             yield Event(entry.kind, text), ""
         else:
             yield _about_cards(layout, batch, seat)
+
+
+def _is_idle(entry: Entry) -> bool:
+    """Whether there is nothing to tell: a move shows a draw, and a loose card may stay put."""
+    if isinstance(entry, Moved):
+        return entry.origin == entry.to and entry.to.position is None
+    return isinstance(entry, Picked)
 
 
 def _about_cards(layout: Layout, batch: list[Any], seat: int | None) -> tuple[Event, str]:
@@ -108,7 +115,7 @@ def _runs(entries: list[Any]) -> Iterator[list[Any]]:
     origins: set[int] = set()
     destinations: set[int] = set()
     for entry in entries:
-        is_move = isinstance(entry, Moved)
+        is_move = isinstance(entry, Moved) and entry.origin.address != entry.to.address
         depends = is_move and (entry.origin.address in destinations or entry.to.address in origins)
         if run and (depends or type(entry) is not type(run[0])):
             yield run

@@ -1,0 +1,148 @@
+"""The project's own rules: which way imports run, that the engine knows no game, what is public."""
+
+import ast
+import importlib
+import re
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+
+import rulelang
+
+ROOT = Path(__file__).parent.parent
+SOURCES = sorted((ROOT / "rulelang").rglob("*.py"))
+
+#: Each part may import those in earlier rows, and itself.
+LAYERS = [
+    ["limits", "bundled", "highlighting"],
+    ["errors"],
+    ["saving", "syntax", "runtime"],
+    ["semantics"],
+    ["codegen"],
+    ["game"],
+    ["__init__"],
+    ["testing", "lab", "adapters", "rulebook"],
+    ["cli"],
+    ["__main__"],
+]
+
+GAME_WORDS = """
+monopoly hashtag dabash rent hotel house jail mortgage auction bankrupt bankruptcy railroad utility
+boardwalk salary birthday sly poker kuhn leduc goofspiel hearts spades trump trick tictactoe ante
+""".split()
+
+PUBLIC = {
+    "rulelang": """Action Game IllegalAction PlayError RecordError RulelangError RulesError State
+        UsageError View from_json load loads""",
+    "rulelang.testing": "Failure GameMachine Report check games mutate options shrink states",
+    "rulelang.lab": """BotError Comparison Difference Estimate Interrupted Results Situation
+        WorkersLost bot_named compare decide simulate sweep""",
+    "rulelang.adapters.pettingzoo": "env",
+    "rulelang.adapters.openspiel": "game",
+}
+MEMBERS = {
+    "Game": "options players start title variants",
+    "State": """actions apply describe ending events history information_state is_chance is_over
+        measure outcomes player players playout position resample scores to_json turns view
+        winners world""",
+    "Action": "arguments name",
+    "View": "to_dict to_json",
+}
+
+
+def tree_of(path):
+    return ast.parse(path.read_text(encoding="utf-8"))
+
+
+def parts_imported_by(path):
+    parts = {name for layer in LAYERS for name in layer}
+    for node in ast.walk(tree_of(path)):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+            for alias in node.names:
+                top, part, *_ = f"{prefix}{alias.name}.".split(".")
+                if top == "rulelang":
+                    yield part if part in parts else "__init__"
+
+
+def test_imports_run_one_way():
+    rank = {name: number for number, layer in enumerate(LAYERS) for name in layer}
+    wrong = set()
+    for path in SOURCES:
+        own = path.relative_to(ROOT / "rulelang").parts[0].removesuffix(".py")
+        others = set(parts_imported_by(path)) - {own}
+        wrong |= {f"{path.relative_to(ROOT)} -> {p}" for p in others if rank[p] >= rank[own]}
+
+    assert not wrong
+
+
+def test_loading_and_playing_import_no_optional_library():
+    script = (
+        "import sys, rulelang; rulelang.load('kuhn_poker').start().playout();"
+        "import rulelang.cli as cli; [cli.main.get_command(None, name) for name in cli._COMMANDS];"
+        "print(*sys.modules)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    optional = "lark hypothesis pytest numpy scipy matplotlib dask pettingzoo pyspiel".split()
+
+    assert "rulelang.cli.play" in loaded
+    assert not set(optional) & set(loaded)
+
+
+def game_words_in(names):
+    words = {w.lower() for name in names for w in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name)}
+    return {word for word in words if word in GAME_WORDS or word.removesuffix("s") in GAME_WORDS}
+
+
+def identifiers_of(path):
+    yield path.stem
+    for node in ast.walk(tree_of(path)):
+        for field in ("id", "attr", "name", "arg", "asname"):
+            if isinstance(name := getattr(node, field, None), str):
+                yield name
+
+
+def test_no_identifier_belongs_to_one_game():
+    found = {path.name: words for path in SOURCES if (words := game_words_in(identifiers_of(path)))}
+
+    assert not found
+    assert game_words_in(["pay_rents", "JailCard", "parent"]) == {"rents", "jail"}
+
+
+def test_no_keyword_belongs_to_one_game():
+    grammar = re.sub(r"//.*", "", (ROOT / "grammar/rulelang.lark").read_text(encoding="utf-8"))
+
+    assert not game_words_in(re.findall(r"\w+", grammar))
+
+
+@pytest.mark.parametrize("module", PUBLIC)
+def test_the_public_names_are_kept(module):
+    imported = importlib.import_module(module)
+
+    assert sorted(imported.__all__) == sorted(PUBLIC[module].split())
+    assert all(hasattr(imported, name) for name in imported.__all__)
+
+
+@pytest.mark.parametrize("name", MEMBERS)
+def test_the_public_members_are_kept(name):
+    members = [member for member in vars(getattr(rulelang, name)) if member[0] != "_"]
+
+    assert sorted(members) == MEMBERS[name].split()
+
+
+def test_the_wheel_would_hold_every_package():
+    settings = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+    packages = {".".join(path.parent.relative_to(ROOT).parts) for path in SOURCES}
+
+    assert packages <= set(settings["tool"]["setuptools"]["packages"])
+
+
+def test_the_readme_links_to_every_page_and_to_nothing_missing():
+    links = set(re.findall(r"\]\(([^)#:]+)\)", (ROOT / "README.md").read_text(encoding="utf-8")))
+    pages = {f"docs/{page.name}" for page in ROOT.glob("docs/*.md")} - {"docs/index.md"}
+
+    assert pages <= links
+    assert not [link for link in links if not (ROOT / link).exists()]
