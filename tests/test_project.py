@@ -108,6 +108,7 @@ def identifiers_of(path):
 def test_no_identifier_belongs_to_one_game():
     found = {path.name: words for path in SOURCES if (words := game_words_in(identifiers_of(path)))}
 
+    assert found.pop("openspiel.py") == {"utility"}  # OpenSpiel's word for a score
     assert not found
     assert game_words_in(["pay_rents", "JailCard", "parent"]) == {"rents", "jail"}
 
@@ -136,6 +137,7 @@ def test_the_public_members_are_kept(name):
 def test_the_wheel_would_hold_every_package():
     settings = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
     packages = {".".join(path.parent.relative_to(ROOT).parts) for path in SOURCES}
+    packages.remove("rulelang.testing.plugin")  # shipped as pytest_rulelang, to import quickly
 
     assert packages <= set(settings["tool"]["setuptools"]["packages"])
 

@@ -6,6 +6,7 @@ import math
 import textwrap
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
+from typing import Literal
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -22,7 +23,8 @@ from rulelang.runtime.naming import seat_name
 
 #: Okabe and Ito's colours, which readers with colour blindness can tell apart.
 _COLOURS = ("#555555", "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
-_DASHES = ("-", "--", ":", "-.")
+_Dash = Literal["-", "--", ":", "-."]
+_DASHES: tuple[_Dash, ...] = ("-", "--", ":", "-.")
 _MARKERS = "os^Dv"
 _WIDTH = 7.5
 
@@ -126,7 +128,7 @@ def _legend(figure: Figure, labels: Sequence[str], has_markers: bool) -> None:
     figure.legend(handles, names, loc="outside upper center", ncols=columns, frameon=False)
 
 
-def _style(place: int) -> tuple[str, str]:
+def _style(place: int) -> tuple[str, _Dash]:
     return _COLOURS[place % len(_COLOURS)], _DASHES[place // len(_COLOURS) % len(_DASHES)]
 
 

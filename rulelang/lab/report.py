@@ -115,8 +115,8 @@ def _text(text: str) -> str:
 def _encoded(figure: Figure) -> str:
     out = io.BytesIO()
     # The browser draws the text, so it may know letters that matplotlib's font lacks.
-    settings = {"svg.fonttype": "none", "svg.hashsalt": "rulelang"}
-    with matplotlib.rc_context(settings), warnings.catch_warnings():
+    settings = matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "rulelang"})
+    with settings, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         figure.savefig(out, format="svg", metadata={"Date": None, "Creator": None})
     return base64.b64encode(out.getvalue()).decode()
