@@ -11,6 +11,7 @@ from typing import Any
 import click
 
 from rulelang import Game
+from rulelang.bundled import CLAIMS_SUFFIX
 from rulelang.cli import flags
 from rulelang.errors import Problem, Span, UsageError, printable
 from rulelang.saving import write_atomically
@@ -61,6 +62,8 @@ def command(
     thresholds = gc.get_threshold()
     click.get_current_context().call_on_close(lambda: gc.set_threshold(*thresholds))
     gc.set_threshold(50_000)
+    if game.endswith(CLAIMS_SUFFIX):
+        game = f"{game.removesuffix(CLAIMS_SUFFIX)}.rules"
     rules = flags.load(game, variants, settings)
     report = check(rules, players=players, seed=seed, games=games, shrink_seconds=shrink_seconds)
     saved = _save(report.failure, save or f"{Path([game, *variants][-1]).stem}.failure.json")

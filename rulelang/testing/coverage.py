@@ -9,6 +9,7 @@ from rulelang import Action, Game, State
 from rulelang.errors import Span
 from rulelang.runtime.layout import WHERE
 from rulelang.runtime.machine import Machine, Point
+from rulelang.runtime.naming import quoted
 from rulelang.syntax.nodes import Node
 
 SIMPLE_STATEMENTS = (
@@ -51,7 +52,7 @@ class Tally:
         self.game = game
         self.known: set[Point] = set()
         self.reached: set[Point] = set()
-        self.legal: set[str] = set()
+        self.never_legal = {part.name for part in game._rules.all("action", "reaction")}
         self.cards: set[str] = set()
         self.used_cards: set[str] = set()
 
@@ -60,6 +61,10 @@ class Tally:
         if machine.rules._rules.parts.keys() == self.game._rules.parts.keys():  # type: ignore[attr-defined]
             self.cards.update(machine.layout.names)
 
+    def add_legal(self, actions: Iterable[Action]) -> None:
+        if self.never_legal:
+            self.never_legal.difference_update([action._kind.name for action in actions])
+
     def add_cards(self, state: State, actions: Iterable[Action]) -> None:
         """Count the cards that these steps named, and those that have left their first zone."""
         layout = state._machine.layout
@@ -67,6 +72,13 @@ class Tally:
         self.used_cards.update(name for name, home, zone in moved if home != zone)
         if not self.cards <= self.used_cards:
             self.used_cards.update(layout.names[c] for a in actions for c in cards_named(a))
+
+    def names_near_gaps(self) -> set[str]:
+        """The names that are used by the parts of the rules which have an unreached line."""
+        reached = {point.span for point in self.reached if point.kind == "line"}
+        parts = self.game._rules.parts.values()
+        unreached = (p for p in parts if any(line.span not in reached for line in _statements(p)))
+        return {node.text for part in unreached for node in part.walk() if node.kind == "NAME"}
 
     def result(self) -> Coverage:
         parts = list(self.game._rules.parts.values())
@@ -92,10 +104,11 @@ class Tally:
                 gaps.append(Gap("guards", span, f"{how}: {first_line(span)}"))
         for action in actions:
             if action.name not in taken:
-                how = "legal, but never taken" if action.name in self.legal else "never legal"
+                how = "never legal" if action.name in self.never_legal else "legal, but never taken"
                 gaps.append(Gap("actions", action.span, f"{how}: {action.kind} {action.name}"))
         for name in self.cards - self.used_cards:
-            gaps.append(Gap("cards", self._deck_line(name), f'never dealt or played: "{name}"'))
+            message = f"never dealt or played: {quoted(name)}"
+            gaps.append(Gap("cards", self._deck_line(name), message))
         gaps.sort(key=lambda g: (KINDS.index(g.kind), g.span.source.name, g.span.start, g.message))
         counts = map(len, (lines, guards, actions, self.cards))
         return Coverage(dict(zip(KINDS, counts, strict=True)), tuple(gaps))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from rulelang import PlayError, State
+from rulelang import PlayError, State, UsageError
 from rulelang.errors import BrokenClaim, Problem
 from rulelang.runtime.actions import CHANCE
 from rulelang.runtime.journal import Picked
@@ -55,6 +55,8 @@ def explicit_steps(state: State) -> tuple[str, ...]:
 
 def as_watch(test: Watch) -> Watch:
     """Make a caller's property fail as a rule does. It fails by asserting or returning False."""
+    if not callable(test):
+        raise UsageError(f"a property is a function of a state, not {test!r}")
     name = f"property '{getattr(test, '__name__', 'unnamed')}'"
 
     def watch(state: State) -> None:

@@ -9,10 +9,12 @@ from typing import NamedTuple
 from rulelang import Game, RulelangError, RulesError, UsageError
 from rulelang.errors import Span
 from rulelang.runtime.machine import Mode
+from rulelang.runtime.state import checked_seed
 from rulelang.testing.coverage import Tally
 from rulelang.testing.mutants import Mutant, mutants_of, mutated
 from rulelang.testing.scenarios import run_scenarios, scenario_names
 from rulelang.testing.search import Search
+from rulelang.testing.tables import expect_game
 
 #: Each mutant that the scenarios miss gets a search of this size.
 _STEPS, _VARIED_TABLES = 20_000, 6
@@ -42,8 +44,13 @@ def mutate(
 ) -> Mutation:
     """Try every mutant, or a random `sample` of them. The game itself must pass its tests.
 
+    The result has the mutants `caught` and `missed`, and the numbers `tried` and `possible`.
     `progress` is called with the number done and the number to do.
+
+    Raises UsageError if the game fails as it is.
     """
+    expect_game(game)
+    seed = checked_seed(seed)
     if sample is not None and (type(sample) is not int or sample < 1):
         raise UsageError(f"a sample is a whole number of mutants, 1 or more, not {sample!r}")
     reach = _reach_of_scenarios(game)

@@ -15,7 +15,7 @@ from rulelang.testing.failures import Failure, counted, failure_of
 from rulelang.testing.findings import Finding, as_watch, finding_of
 from rulelang.testing.scenarios import run_scenarios
 from rulelang.testing.search import Search
-from rulelang.testing.tables import Table
+from rulelang.testing.tables import Table, expect_game
 
 
 @attrs.frozen(kw_only=True)
@@ -82,14 +82,18 @@ def check(
     >>> check(rulelang.load("tic_tac_toe"), games=20).passed
     True
     """
-    if not isinstance(game, Game):
-        raise UsageError(f"check takes a game from rulelang.load, not {game!r}")
+    expect_game(game)
+    if not isinstance(properties, Iterable):
+        raise UsageError("properties is a list of functions, like properties=[hands_are_small]")
+    _expect_seconds(shrink_seconds)
     if games is not None and (type(games) is not int or games < 0):
         raise UsageError(f"the number of games is a whole number, 0 or more, not {games!r}")
     seed, tally = checked_seed(seed), Tally(game)
     watches = [as_watch(test) for test in properties]
-    search = Search(game, players=players, seed=seed, tally=tally, watches=watches)
+    if players is not None:
+        game._table_size(players)
     scenarios = {result.name: result.problem for result in run_scenarios(game, tally=tally)}
+    search = Search(game, players=players, seed=seed, tally=tally, watches=watches)
     finding = search.run(games)
     return Report(
         scenarios=scenarios,
@@ -122,9 +126,15 @@ def shrink(
     """
     if not isinstance(state, State):
         raise UsageError(f"shrink takes a state, not {state!r}")
+    _expect_seconds(seconds)
     table, watch = Table(checks.game_of(state), state.players), as_watch(test)
     try:
         watch(state)
     except PlayError as error:
         return explained(finding_of(table, error, watch), table, seconds)
     raise UsageError("this state passes the test, so there is nothing to shrink")
+
+
+def _expect_seconds(seconds: object) -> None:
+    if not isinstance(seconds, int | float) or not seconds >= 0:
+        raise UsageError(f"the time for shrinking is 0 or more seconds, not {seconds!r}")

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from rulelang import Game, IllegalAction, PlayError, RulesError, State, UsageError
 from rulelang.errors import BrokenClaim, Problem, printable, suggestion
-from rulelang.runtime.actions import CHANCE, words_of
+from rulelang.runtime.actions import CHANCE, ActionKind, words_of
 from rulelang.runtime.chance import Generator
+from rulelang.runtime.layout import Layout
 from rulelang.runtime.machine import Mode
-from rulelang.runtime.naming import quoted, seat_name
+from rulelang.runtime.naming import holding_name, quoted, seat_name
 from rulelang.runtime.state import begin
 from rulelang.semantics import options
 from rulelang.semantics.layers import layers
@@ -48,7 +49,7 @@ def run_scenarios(
             hint = suggestion(name, scenario_names(game))
             raise UsageError(f'there is no scenario called "{printable(name)}"{hint}')
         try:
-            tables.setdefault(table_of(game, node, known), []).append(node)
+            tables.setdefault(table_of(game, node, known, trusting=True), []).append(node)
         except RulesError as error:
             yield ScenarioResult(name, error.problems[0], None)
     for (own_game, players), nodes in tables.items():
@@ -64,10 +65,13 @@ def run_scenarios(
             )
 
 
-def table_of(game: Game, scenario: Node, known: dict[Game, Game] | None = None) -> tuple[Game, int]:
+def table_of(
+    game: Game, scenario: Node, known: dict[Game, Game] | None = None, *, trusting: bool = False
+) -> tuple[Game, int]:
     """The game with a scenario's own variants and options, and its number of players.
 
-    `known` holds the games made so far, so that equal ones are compiled once.
+    `known` holds the games made so far, so that equal ones are compiled once. When `trusting`,
+    a stated number of players is not tried against the game's `require`s, which saves compiling.
     """
     lines = scenario.lines
     try:
@@ -86,7 +90,8 @@ def table_of(game: Game, scenario: Node, known: dict[Game, Game] | None = None) 
         size = sizes[0][0] if sizes else first_meant[0]
         if size not in first_meant:
             return game, game._table_size(size if sizes else None)
-        if not game._rules.all("require") or not game._program(Mode(size)).unmet:
+        is_sure = (trusting and sizes) or not game._rules.all("require")
+        if is_sure or not game._program(Mode(size)).unmet:
             return game, size
         return game, game._table_size(size if sizes else None)
     except UsageError as error:
@@ -120,6 +125,8 @@ class _Run:
                 raise self.scenario.items[0].fault(
                     "this scenario has no 'then', so it tests nothing"
                 )
+            if game._program(mode).unmet:
+                game._table_size(mode.players)
             game._machine(mode).reached.clear()
             self.state = begin(game._machine(mode), None, name)
             for line in self.scenario.lines:
@@ -149,23 +156,32 @@ class _Run:
             self.tally.reached.update(machine.points[index] for index in machine.reached)
             self.tally.add_cards(self.state, self.state.history)
 
-    def _name(self, word: Node) -> str:
-        """A card that a variant has renamed still answers to its old name."""
+    def _value(self, word: Node) -> str:
+        """A value as actions write it. A card that a variant has renamed answers to both names."""
         assert self.state is not None
-        layout = self.state._machine.layout
-        return word.text if word.text in layout.names else layout.renamed.get(word.text, word.text)
+        layout, text = self.state._machine.layout, word.text
+        card = text if text in layout.names else layout.renamed.get(text)
+        if card and (word.kind == "TEXT" or (word.kind == "NAME" and text not in _words(layout))):
+            return quoted(card)
+        if word.kind != "TEXT":
+            return word.span.words
+        # A zone such as p1.hand can only be written in quotes.
+        return text if "." in text and text in _words(layout) else quoted(text)
 
-    def _text(self, words: Iterable[Node]) -> str:
-        return " ".join(quoted(self._name(w)) if w.kind == "TEXT" else w.span.words for w in words)
+    def _text(self, wording: Node) -> str:
+        name, *values = wording.items
+        return " ".join([name.text, *map(self._value, values)])
 
     def _settled(self) -> State:
         """Let chance act: as forced where it can, and otherwise by a fixed seed."""
         assert self.state is not None
         for _ in range(_MOST_CHANCE_STEPS):
             if not self.state.is_chance:
+                if self.tally:
+                    self.tally.add_legal(self.state.actions)
                 return self.state
             outcomes = self.state.actions
-            if self.forced and (wanted := f"{CHANCE} {self._text([self.forced[0]])}") in outcomes:
+            if self.forced and (wanted := f"{CHANCE} {self._value(self.forced[0])}") in outcomes:
                 self.forced.popleft()
             else:
                 wanted = outcomes[self.generator.below(len(outcomes))]
@@ -198,25 +214,41 @@ class _Run:
     def _applied(self, who: Node, wording: Node) -> State:
         state = self._turn_of(who)
         try:
-            return state.apply(self._text(wording.items))
+            return state.apply(self._text(wording))
         except IllegalAction as error:
             raise wording.fault(str(error)) from None
 
     def _refuse(self, who: Node, wording: Node) -> None:
         """No legal action may begin with these words, and each word must mean something."""
         state = self._turn_of(who)
-        machine, words = state._machine, words_of(self._text(wording.items))
+        machine, words = state._machine, words_of(self._text(wording))
         layout = machine.layout
-        if all(kind.name != words[0] for d in machine.decisions.values() for kind in d.actions):
-            raise wording.items[0].fault(f"there is no action called '{words[0]}'")
-        known = {*map(seat_name, range(layout.players)), *layout.group_fields}
-        known.update(*(table.rows for table in layout.tables.values()), *layout.words.values())
+        every = [kind for decision in machine.decisions.values() for kind in decision.actions]
+        if not (kinds := [kind for kind in every if kind.name == words[0]]):
+            hint = suggestion(words[0], [kind.name for kind in every])
+            raise wording.items[0].fault(f"there is no action called '{words[0]}'{hint}")
+        known = {*_words(layout), *layout.names, *layout.renamed}
+        checked = (
+            ("NAME",) if any(_takes_text(layout, kind) for kind in kinds) else ("NAME", "TEXT")
+        )
         for word in wording.items[1:]:
-            is_card = word.kind == "TEXT" and layout.names
-            if self._name(word) not in (layout.names if is_card else known) and (
-                is_card or word.kind == "NAME"
-            ):
-                raise word.fault(f"there is nothing called '{word.text}'")
+            if word.kind in checked and word.text not in known:
+                hint = suggestion(word.text, known)
+                raise word.fault(f"there is nothing called '{word.text}'{hint}")
         for action in state.actions:
             if words_of(action)[: len(words)] == words:
                 raise wording.fault(f"{who.text} can do this: {action}")
+
+
+def _words(layout: Layout) -> set[str]:
+    """The values that an action writes without quotes, other than numbers."""
+    words = {*map(seat_name, range(layout.players)), *layout.group_fields, "true", "false", "none"}
+    words.update(*(table.rows for table in layout.tables.values()), *layout.words.values())
+    zones = ((zone, zone.address + copy) for zone in layout.zones for copy in range(zone.copies))
+    return words | {holding_name(layout, zone, address) for zone, address in zones}
+
+
+def _takes_text(layout: Layout, kind: ActionKind) -> bool:
+    types = [parameter.type for parameter in kind.parameters]
+    fields = [f.type for t in types if t.kind == "group" for f in layout.group_fields[t.name]]
+    return any(type_.kind == "text" for type_ in types + fields)

@@ -72,7 +72,7 @@ class Search:
         self._unreached: set[int] = set()
         plain = plain_tables(game, players)
         sizes = [table.players for table in plain] if players else list(game.players)
-        varied = list(varied_options(game, self.rng))[:most_varied]
+        varied = list(varied_options(game, self.rng, self.tally.names_near_gaps()))[:most_varied]
         self._venues = [_Venue(iter([table]), 1 / len(plain), True) for table in plain]
         for choices in varied:
             order = self.rng.sample(sizes, len(sizes))
@@ -171,11 +171,11 @@ class Search:
                 actions = state.actions
                 if state.player is not None or not actions:
                     self._watch(state)
+                    self.tally.add_legal(actions)
                 if news := reached - seen.setdefault(name, set()):
                     seen[name] |= news
                     things = [(name, numbers[index]) for index in sorted(news)]
                     self._note(venue, things, state, depth + len(played))
-                    self.tally.legal.update([action._kind.name for action in actions])
                 reached.clear()
                 if state.turns != turn:
                     turn, turn_began = state.turns, len(played)

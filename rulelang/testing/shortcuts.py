@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import random
 from typing import Any
 
 from rulelang import limits
@@ -47,9 +48,40 @@ def shortcut(run: Run, moment: int, reach: int) -> list[Intention]:
     uses = [name for each in earlier + later for name in each.cards]
     held = [(layout.names[card], seat) for card, seat in sorted(owners.items())]
     held.sort(key=lambda pair: uses.index(pair[0]) if pair[0] in uses else len(uses))
-    dealt = [Intention(0, seat, CARD, f"{CHANCE} {quoted(name)}", (name,)) for name, seat in held]
+    return _opening_dice(run) + [_dealt(name, seat) for name, seat in held] + earlier + later
+
+
+def lopsided_deal(run: Run, rng: random.Random) -> list[Intention]:
+    """Deal the last player what they held at the end, and then cards that are all of a kind.
+
+    A fault that needs a hand to have run out of the other kinds then shows at once.
+    """
+    seat, state = _last_player(run), run.states[-1]
+    layout, slots = state._machine.layout, state._slots
+    held = [card for card, zone in enumerate(slots[WHERE]) if layout.owner(slots, zone) == seat]
+    cards = [card for card in held if layout.audience(slots[WHERE][card]) == 1 << seat]
+    fields = [values for _, values in layout.card_fields.values() if values]
+    if fields:
+        values = rng.choice(fields)
+        likely = [card for card in cards if card in values] if rng.random() < 0.5 else []
+        value = values[rng.choice(likely or list(values))]
+        alike = [card for card in values if values[card] == value and card not in cards]
+        rng.shuffle(alike)
+        cards += alike[rng.randrange(4) :]
+    return _opening_dice(run) + [_dealt(layout.names[card], seat) for card in cards]
+
+
+def _dealt(name: str, seat: int) -> Intention:
+    return Intention(0, seat, CARD, f"{CHANCE} {quoted(name)}", (name,))
+
+
+def _opening_dice(run: Run) -> list[Intention]:
     opening = run.moves[: moments(run)[-1]]
-    return [m.intention for m in opening if m.intention.kind == DIE] + dealt + earlier + later
+    return [move.intention for move in opening if move.intention.kind == DIE]
+
+
+def _last_player(run: Run) -> int:
+    return next(state.player for state in run.states[::-1] if state.player is not None)
 
 
 def _touched(run: Run, step: int) -> set[int]:
@@ -83,6 +115,6 @@ def _cards_that_matter(run: Run, moment: int, reach: int) -> set[int]:
         least = layout.groups_from if reach == GROUPS else 0
         places = {where[card] for card in cards if where[card] >= least}
     else:
-        last = next(state.player for state in run.states[::-1] if state.player is not None)
+        last = _last_player(run)
         places = {zone for zone in where if reach == EVERYONE or layout.owner(slots, zone) == last}
     return cards | {card for card, zone in enumerate(where) if zone in places}

@@ -81,7 +81,7 @@ class _Shrinker:
         self.is_pruning = False
         self.cost = self._cost(self.plan, self.run)
         changes = [self._move_one, self._choose_again, self._reroll, self._any_shortcut]
-        changes += [self._roam] * 2
+        changes += [self._roam, self._roam, self._deal_lopsidedly]
         changes += [self._skip_rounds] * (4 if self._all(DIE)[1:] else 1)
         self.improved_at = self.steps
         while self.steps - self.improved_at < _PATIENCE * len(self.best.steps):
@@ -192,6 +192,14 @@ class _Shrinker:
         if rng.random() < 0.5:
             intentions = [each for each in intentions if each.kind != DIE]
         return self._with(intentions)._replace(luck=rng.randrange(1_000_000))
+
+    def _deal_lopsidedly(self) -> Plan:
+        if not shortcuts.moments(self.run):
+            return self.plan
+        intentions = shortcuts.lopsided_deal(self.run, self.rng)
+        if self.rng.random() < 0.3:
+            intentions = [each for each in intentions if each.kind != DIE]
+        return self._with(intentions)._replace(luck=self.rng.randrange(1_000_000), roams=True)
 
     def _drop_intentions(self) -> None:
         named = {c for each in self.plan.intentions if each.kind == DECISION for c in each.cards}

@@ -13,13 +13,14 @@ from typing import Any
 
 from rulelang import Game, State, UsageError
 from rulelang.runtime.machine import Mode
+from rulelang.semantics.files import RulesFile
 from rulelang.semantics.options import Option
 from rulelang.testing import checks
 from rulelang.testing.steering import Style
-from rulelang.testing.tables import open_options, other_values, with_options
+from rulelang.testing.tables import Table, expect_game, open_options, other_values
 
 try:
-    from hypothesis import reject
+    from hypothesis import note, reject
     from hypothesis import strategies as st
 except ImportError as error:
     raise ImportError("the strategies need Hypothesis: pip install 'rulelang[testing]'") from error
@@ -29,6 +30,7 @@ SEEDS = st.integers(0, 2**32 - 1)
 #: After this many decisions play is uniform, since strong tastes can keep a game from ending.
 _STEERED = 2_000
 _MOST_STATES = 10_000
+_ACTIONS_NOTED = 12
 
 
 def states(
@@ -43,8 +45,13 @@ def states(
     @st.composite
     def drawn(draw: st.DrawFn) -> State:
         start, seed = draw(starts)
-        path = [start, *steered(start, seed, _MOST_STATES)]
-        return path[draw(st.integers(0, len(path) - 1))]
+        path = path_from(start, seed)
+        return _noted(path[draw(st.integers(0, len(path) - 1))], seed)
+
+    # Hypothesis often keeps the seed and tries another place, above all when it shrinks.
+    @functools.lru_cache(maxsize=1)
+    def path_from(start: State, seed: int) -> list[State]:
+        return [start, *steered(start, seed, _MOST_STATES)]
 
     starts = _starts(game, players, options)
     return drawn()
@@ -62,7 +69,7 @@ def games(
         state, seed = drawn
         for state in steered(drawn[0], seed, checks.LONG_GAME):  # noqa: B007
             pass
-        return state if state.is_over else reject()
+        return _noted(state, seed) if state.is_over else reject()
 
     return _starts(game, players, options).map(played)
 
@@ -72,7 +79,7 @@ def options(game: Game) -> st.SearchStrategy[dict[str, Any]]:
 
     They shrink toward no change, and always suit at least one table size.
     """
-    _expect_game(game)
+    expect_game(game)
     choices = {option.name: _values(option) for option in open_options(game)}
     drawn = st.fixed_dictionaries({}, optional=choices)
     if not game._rules.all("require"):
@@ -94,6 +101,19 @@ def steered(state: State, seed: int, decisions: int) -> Iterator[State]:
         yield state
 
 
+def _noted(state: State, seed: int) -> State:
+    """Have Hypothesis say, if a test fails, which game this was."""
+    changed = Table(checks.game_of(state), state.players).changed_options
+    table = [
+        f"{state.players} players",
+        f"seed {seed}",
+        *(f"{k} = {v}" for k, v in changed.items()),
+    ]
+    last = ", ".join(state.history[-_ACTIONS_NOTED:]) or "none"
+    note(f"The game: {', '.join(table)}. Its last actions: {last}")
+    return state
+
+
 def _values(option: Option) -> st.SearchStrategy[Any]:
     values = st.sampled_from([option.default, *other_values(option)])
     if isinstance(option.choices, range):
@@ -103,13 +123,12 @@ def _values(option: Option) -> st.SearchStrategy[Any]:
 
 def tables(game: Game, players: int | None, given: Options) -> st.SearchStrategy[tuple[Game, int]]:
     """A game with its options settled, and a table size that suits them."""
-    _expect_game(game)
+    expect_game(game)
     if not isinstance(given, st.SearchStrategy):
         if not isinstance(given, Mapping | None):
             raise UsageError("options is a dictionary, or a strategy such as options(game)")
-        game = Game(game._file, game._variants, {**game._given, **given}) if given else game
-        sizes = _sizes(game) if players is None else []
-        return st.tuples(st.just(game), st.sampled_from(sizes or [game._table_size(players)]))
+        game, sizes = _settled(game, players, given)
+        return st.tuples(st.just(game), st.sampled_from(sizes))
     if players is not None and players not in game.players:
         game._table_size(players)
 
@@ -132,7 +151,24 @@ def _starts(
         (varied, size), seed = drawn
         return varied.start(size, seed=seed), seed
 
-    return st.tuples(tables(game, players, given), SEEDS).map(start)
+    def compiled() -> st.SearchStrategy[tuple[State, int]]:
+        # Hypothesis times each draw, so compiling is done before the first of them.
+        if not isinstance(given, st.SearchStrategy):
+            varied, sizes = _settled(game, players, given)
+            for size in sizes:
+                varied._machine(Mode(size))
+        return st.tuples(table, SEEDS).map(start)
+
+    table = tables(game, players, given)
+    return st.deferred(compiled)
+
+
+def _settled(
+    game: Game, players: int | None, given: Mapping[str, Any] | None
+) -> tuple[Game, list[int]]:
+    varied = _varied(game, given or {})
+    sizes = _sizes(varied) if players is None else []
+    return varied, sizes or [varied._table_size(players)]
 
 
 def _sizes(game: Game) -> list[int]:
@@ -140,15 +176,11 @@ def _sizes(game: Game) -> list[int]:
 
 
 def _varied(game: Game, values: Mapping[str, Any]) -> Game:
-    return _compiled_before(with_options(game, values), id(game))
+    varied = Game(game._file, game._variants, {**game._given, **values}) if values else game
+    return _compiled_before(game if varied == game else varied, game._file)
 
 
 @functools.lru_cache(maxsize=32)
-def _compiled_before(game: Game, origin: int) -> Game:
-    """An equal game, made from the same one and so with the same claims, if there was one."""
+def _compiled_before(game: Game, origin: RulesFile) -> Game:
+    """An equal game, read from the same files and so with the same claims, if there was one."""
     return game
-
-
-def _expect_game(game: object) -> None:
-    if not isinstance(game, Game):
-        raise UsageError(f"this takes a game from rulelang.load, not {game!r}")

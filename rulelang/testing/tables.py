@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from rulelang import Game, State
+from rulelang import Game, State, UsageError
 from rulelang.runtime.machine import Machine, Mode
 from rulelang.runtime.state import begin
 from rulelang.semantics.options import Option
@@ -45,6 +45,11 @@ class Table(NamedTuple):
         return begin(self.machine, None)
 
 
+def expect_game(game: object) -> None:
+    if not isinstance(game, Game):
+        raise UsageError(f"this takes a game from rulelang.load, not {game!r}")
+
+
 def with_options(game: Game, options: Mapping[str, Any]) -> Game:
     if all(game.options[name] == value for name, value in options.items()):
         return game
@@ -77,16 +82,19 @@ def plain_tables(game: Game, players: int | None) -> list[Table]:
     return tables or [Table(game, game._table_size(None))]
 
 
-def varied_options(game: Game, rng: random.Random) -> Iterator[list[dict[str, Any]]]:
+def varied_options(
+    game: Game, rng: random.Random, first: Container[str] = ()
+) -> Iterator[list[dict[str, Any]]]:
     """For each other value of each option: that value with some other changes, and alone.
 
-    The ends of a range only ever come singly. They often cut a game short, which would hide
-    whatever else had been changed.
+    The options named in `first` come first. The ends of a range only ever come singly. They often
+    cut a game short, which would hide whatever else had been changed.
     """
     options = open_options(game)
     switches = [o for o in options if isinstance(o.choices, tuple) and other_values(o)]
     changes = [(option.name, value) for option in options for value in other_values(option)]
     rng.shuffle(changes)
+    changes.sort(key=lambda change: change[0] not in first)
     for name, value in changes[:_MOST_VARIED_TABLES]:
         also = {o.name: rng.choice(other_values(o)) for o in switches if rng.random() < _ALONGSIDE}
         yield [{**also, name: value}, {name: value}]

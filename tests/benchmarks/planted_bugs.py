@@ -5,7 +5,8 @@
 Each seed loads and compiles the game afresh, and searches and shrinks with the defaults. The
 scenarios do not depend on the seed, so they are run once and their time is added to each seed's.
 Uniform play is one stream of games at the default options, going round the table sizes, which
-stops at 20 failures or at the search's own budget of steps. Times are CPU seconds.
+stops at 20 failures or at the search's own budget of steps; its figures are means for a failure.
+The other figures are medians. Times are CPU seconds. Each run is told on standard error.
 """
 
 import argparse
@@ -13,8 +14,10 @@ import copy
 import gc
 import itertools
 import random
+import sys
 import time
 from statistics import median
+from typing import NamedTuple
 
 import rulelang
 from rulelang.testing import checks
@@ -24,6 +27,15 @@ from rulelang.testing.scenarios import run_scenarios
 from rulelang.testing.search import STEPS, Search
 from rulelang.testing.tables import Table, plain_tables
 from tests.testing.shortest_games import BUGS, SHORTEST, decisions
+
+
+class Run(NamedTuple):
+    search_seconds: float
+    seconds: float
+    games: int
+    steps: int
+    before: int
+    after: int
 
 
 def uniform(game: rulelang.Game) -> tuple[int, int, int]:
@@ -44,7 +56,8 @@ def uniform(game: rulelang.Game) -> tuple[int, int, int]:
     return failures, games, steps
 
 
-def row(bug: str, seeds: int) -> str:
+def runs_of(bug: str, seeds: int) -> list[Run]:
+    """The runs that found the planted fault, and no other."""
     path, began = BUGS / f"{bug}.rules", time.process_time()
     game = rulelang.load(path)
     after_scenarios = Tally(game)
@@ -52,26 +65,37 @@ def row(bug: str, seeds: int) -> str:
     scenario_seconds = time.process_time() - began
     runs = []
     for seed in range(seeds):
+        gc.collect()
         began, game, tally = time.process_time(), rulelang.load(path), copy.copy(after_scenarios)
-        tally.reached = set(tally.reached)
+        tally.reached, tally.never_legal = set(tally.reached), set(tally.never_legal)
         search = Search(game, seed=seed, tally=tally)
-        if finding := search.run():
-            failure = explained(finding, Table(game, 0))
-            if SHORTEST[bug][0].removeprefix("p1") in failure.problem.message:
-                seconds = time.process_time() - began + scenario_seconds
-                found = search.games, search.steps, failure.decisions_found
-                runs.append((seconds, *found, failure.decisions))
-    seconds, games, steps, before, after = map(median, zip(*runs or [[0] * 5], strict=True))
-    failures, played, spent = uniform(game)
+        finding, searched = search.run(), time.process_time() - began
+        failure = finding and explained(finding, Table(game, 0))
+        if failure and SHORTEST[bug][0].removeprefix("p1") in failure.problem.message:
+            seconds = time.process_time() - began + scenario_seconds
+            lengths = failure.decisions_found, failure.decisions
+            runs.append(
+                Run(round(searched, 2), round(seconds, 2), search.games, search.steps, *lengths)
+            )
+            print(bug, seed, runs[-1], file=sys.stderr)
+        else:
+            print(bug, seed, failure.problem if failure else "not found", file=sys.stderr)
+    return runs
+
+
+def row(bug: str, runs: list[Run], seeds: int) -> str:
+    usual = Run(*map(median, zip(*runs or [[0] * len(Run._fields)], strict=True)))
+    failures, played, spent = uniform(rulelang.load(BUGS / f"{bug}.rules"))
     blind = f"{played / failures:,.0f} ({spent // failures:,})" if failures else None
     cells = [
         f"`{bug}`",
         f"{len(runs)}/{seeds}",
-        f"{seconds:.1f}",
-        f"{games:,.0f} ({steps:,.0f})",
+        f"{usual.search_seconds:.1f}",
+        f"{usual.seconds:.1f}",
+        f"{usual.games:,.0f} ({usual.steps:,.0f})",
         blind or f"none in {played:,} ({spent:,})",
-        f"{before:,.0f}",
-        f"{after:g}",
+        f"{usual.before:,.0f}",
+        f"{usual.after:g}",
         decisions(bug),
     ]
     return f"| {' | '.join(map(str, cells))} |"
@@ -83,10 +107,17 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=20)
     arguments = parser.parse_args()
     gc.set_threshold(50_000)  # As the command does.
-    print("| Bug | Found | Seconds | Games (steps) | Uniform | Before | Shrunk | Shortest |")
-    print("|---" * 8 + "|")
+    print(
+        "| Bug | Found | Search (s) | In all (s) | Games (steps) | Uniform play "
+        "| Before | Shrunk | Shortest |"
+    )
+    print("|---" * 9 + "|")
+    seconds = []
     for bug in arguments.bugs:
-        print(row(bug, arguments.seeds), flush=True)
+        runs = runs_of(bug, arguments.seeds)
+        seconds += [run.seconds for run in runs]
+        print(row(bug, runs, arguments.seeds), flush=True)
+    print(f"\nThe median of all {len(seconds)} runs takes {median(seconds or [0]):.1f} s in all.")
 
 
 if __name__ == "__main__":
