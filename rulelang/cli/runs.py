@@ -18,6 +18,7 @@ from rulelang.errors import UsageError, printable
 from rulelang.lab import Interrupted, WorkersLost
 from rulelang.lab.bots import SPELLINGS
 from rulelang.lab.match import MAX_DECISIONS
+from rulelang.lab.tally import is_hopeless
 from rulelang.lab.wording import counted
 from rulelang.saving import write_atomically
 
@@ -33,13 +34,14 @@ def run_flags(command: Callable[..., None]) -> Callable[..., None]:
                      help="How many games to play."),
         flags.seed,
         click.option("--bot", "bots", multiple=True, metavar="BOT",
-                     help=f"The next seat's bot: {SPELLINGS}. The last fills the seats left."),
+                     help=f"The next seat's bot: {SPELLINGS}. The last fills the seats left.  "
+                     "[default: random]"),
         click.option("--workers", type=_COUNT, metavar="N", help="Play in this many processes."),
         click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster."),
         click.option("--max-decisions", type=_COUNT, default=MAX_DECISIONS, show_default=True,
                      metavar="N", help="Decisions after which a game counts as endless."),
         click.option("--failures", "folder", type=click.Path(file_okay=False), default=".",
-                     metavar="FOLDER", help="Where to save games that fail."),
+                     show_default=True, metavar="FOLDER", help="Where to save games that fail."),
         flags.as_json,
         click.option("--csv", "as_csv", is_flag=True, help="Print CSV."),
     ]  # fmt: skip
@@ -123,7 +125,10 @@ def _progress_bar(games: int) -> Iterator[Callable[[int], None] | None]:
 def _report_failures(found: Any, folder: str) -> None:
     if not found.failed:
         return
-    click.echo(f"{counted(found.failed, 'game')} failed, and the figures leave them out", err=True)
+    if is_hopeless(found.failures):
+        click.echo(f"the first {found.failed} games all failed, so the run stopped", err=True)
+    else:
+        click.echo(f"the figures leave out {counted(found.failed, 'game')} that failed", err=True)
     told = set()
     for failure in found.failures:
         message = "the same" if failure.message in told else failure.message

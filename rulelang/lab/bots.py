@@ -36,6 +36,9 @@ SPELLINGS = "random, greedy, search, search:ITERATIONS or FILE.py:NAME"
 #: A bot, its name, or a class of which each seat gets a new instance in each game.
 BotLike = str | Bot | type
 
+#: A bot that calls `sys.exit` must not end the run and lose its finished games.
+_FAULTS = (Exception, SystemExit)
+
 
 class BotError(RulelangError):
     """A bot raised an exception, or chose something that is not a legal action."""
@@ -76,7 +79,7 @@ def ask(bot: Bot, state: State, seed: int) -> Action:
         choice = bot(situation)
     except PlayError:
         raise
-    except Exception as error:
+    except _FAULTS as error:
         raise BotError(f"the bot {name_of(bot)} failed: {_told(error)}") from error
     try:
         return state._find(choice)
@@ -144,25 +147,30 @@ def _module(place: str) -> Any:
     try:
         if not place.endswith(".py"):
             return importlib.import_module(place)
+        # Last, so that the file can import its neighbours and they can hide no library.
+        if os.path.dirname(place) not in sys.path:
+            sys.path.append(os.path.dirname(place))
         name = f"_rulelang_bot_{zlib.crc32(os.fsencode(place))}"
         spec = importlib.util.spec_from_file_location(name, place)
         assert spec is not None and spec.loader is not None
         module = sys.modules[name] = importlib.util.module_from_spec(spec)
         spec.loader.exec_module(module)
         return module
-    except Exception as error:
-        raise UsageError(f"cannot load a bot from '{printable(place)}': {_told(error)}") from None
+    except _FAULTS as error:
+        hint = f"; for the file, write {place}.py" * os.path.isfile(f"{place}.py")
+        message = f"cannot load a bot from '{place}': {_told(error)}{hint}"
+        raise UsageError(printable(message)) from None
 
 
 def _instance(kind: type) -> Bot:
     try:
         bot: Bot = kind()
-    except Exception as error:
+    except _FAULTS as error:
         raise BotError(f"the bot {name_of(kind)} cannot be made: {_told(error)}") from error
     return bot
 
 
-def _told(error: Exception) -> str:
+def _told(error: BaseException) -> str:
     """An exception in a user's code, with the line that raised it."""
     frames = [f for f in traceback.extract_tb(error.__traceback__)[1:] if f.filename[0] != "<"]
     frames = [f for f in frames if "importlib" not in f.filename]

@@ -12,6 +12,7 @@ from scipy import stats  # type: ignore[import-untyped]
 from rulelang.lab import intervals
 from rulelang.lab.comparison import Difference
 from rulelang.lab.intervals import Estimate
+from rulelang.lab.lookahead import STANDING
 from rulelang.lab.match import PORTIONS
 from rulelang.lab.results import Results
 from rulelang.lab.tally import Key, Tally
@@ -59,6 +60,8 @@ def _figures(base: Results, other: Results) -> Iterator[_Figure]:
     for name in {**base.endings, **other.endings}:
         yield _Figure(f"games ended by {spoken(name)}", ("ending", name), is_share=True)
     for name, measure in base.measures.items():
+        if name == STANDING:
+            continue  # It steers the bots, and says nothing about the game.
         if name in other.measures and len(other.measures[name].seats) == len(measure.seats):
             yield _Figure(f"final {spoken(name)}", ("measure", name), per=len(measure.seats) or 1)
     for name in {**base.actions, **other.actions}:

@@ -27,6 +27,7 @@ _Dash = Literal["-", "--", ":", "-."]
 _DASHES: tuple[_Dash, ...] = ("-", "--", ":", "-.")
 _MARKERS = "os^Dv"
 _WIDTH = 7.5
+_LINE = 24
 
 
 def plots(results: Mapping[str, Results]) -> dict[str, Figure]:
@@ -133,4 +134,9 @@ def _style(place: int) -> tuple[str, _Dash]:
 
 
 def _fitted(name: str) -> str:
-    return textwrap.fill(printable(name), 24, max_lines=2, placeholder="...")
+    """Two short lines. The middle goes first, since a sweep's names differ only at the end."""
+    name = printable(name)
+    lines = textwrap.wrap(name, _LINE)
+    if len(lines) > 2:
+        lines = [name[: _LINE - 3] + "...", name[len(name) - _LINE :]]
+    return "\n".join(lines)

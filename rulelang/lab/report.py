@@ -27,7 +27,8 @@ img { width: 100%; max-width: 46rem } .note { color: #555; font-size: .9rem }
 table { border-collapse: collapse; width: 100%; font-size: .9rem; overflow-wrap: normal;
         font-variant-numeric: tabular-nums }
 th, td { padding: .25rem .6rem; text-align: right; border-bottom: 1px solid #eee }
-th:first-child, td:first-child { text-align: left } td + td { white-space: nowrap }
+th:first-child, td:first-child { text-align: left; min-width: 9rem; overflow-wrap: anywhere }
+td + td { white-space: nowrap }
 tr.real { background: #e8f1f9; font-weight: 600 }
 """
 
@@ -46,7 +47,7 @@ def _page(comparison: Comparison) -> Iterator[str]:
     yield _tag("h1", title)
     yield _tag("p", f"Under each: {conditions(base)}. Brackets hold 95% confidence intervals.")
     if base.failed:
-        yield _tag("p", f"{counted(base.failed, 'game')} failed and are left out of every figure.")
+        yield _tag("p", f"The figures leave out {counted(base.failed, 'game')} that failed.")
         yield _list(f"Game {failure.index}: {failure.message}" for failure in base.failures)
     yield _tag("h2", "What changes")
     for rules, sentences in comparison.summary().items():

@@ -213,9 +213,10 @@ def _use(sums: Sums, players: int, thing: Key) -> Use:
     )
     of_seats = games * players**2
     of_others = of_seats - 2 * players * users + of_users
+    per_game = intervals.mean(games, times, of_times)
     return Use(
         times,
-        intervals.mean(games, times, of_times),
+        attrs.evolve(per_game, low=max(0.0, per_game.low)),
         intervals.clustered_share(games, users, games * players, (of_users, of_others, of_seats)),
         intervals.clustered_share(games, won, users, (of_won, of_lost, of_users)),
     )

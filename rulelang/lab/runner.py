@@ -15,7 +15,7 @@ from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 
 from rulelang.errors import RulelangError, UsageError, printable
 from rulelang.lab.match import Plan
-from rulelang.lab.tally import Failure, Tally
+from rulelang.lab.tally import Failure, Tally, is_hopeless
 
 #: Seconds of play in one batch: long beside the cost of sending it, short beside a person's wait.
 _BATCH_SECONDS = 0.25
@@ -29,6 +29,10 @@ Progress = Callable[[int], object]
 
 class ExecutorLost(Exception):
     """The caller's executor takes no more work."""
+
+
+class _AllFailed(Exception):
+    """The first games have all failed, so the rest are not worth waiting for."""
 
 
 class Runner:
@@ -45,6 +49,15 @@ class Runner:
         self._lost: deque[tuple[range, int]] = deque()
 
     def run(self, workers: int | None, executor: Executor | None) -> None:
+        try:
+            self._play(workers, executor)
+        except _AllFailed:
+            # Which later games were played depends on the workers, so none of them counts.
+            failures, self.tally = self.tally.failures, Tally(len(self._plan.arms))
+            for failure in failures:
+                self.tally.fail(failure)
+
+    def _play(self, workers: int | None, executor: Executor | None) -> None:
         if executor is not None:
             self._share(executor, workers or 2 * (os.cpu_count() or 1))
         elif workers is None or workers == 1:
@@ -158,6 +171,8 @@ class Runner:
     def _count(self, tally: Tally) -> None:
         with _uninterrupted():
             self.tally.merge(tally)
+        if tally.failed and is_hopeless(self.tally.failures):
+            raise _AllFailed
         if self._progress is not None:
             self._progress(self.tally.done)
 

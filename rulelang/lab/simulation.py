@@ -49,7 +49,8 @@ def simulate(
     `bots` has a bot, or its name, for each seat; the last fills any seats left. With `rotate`
     they all move on one seat after each game. `workers` is a number of processes to play in, or,
     with an `executor`, the number of its workers to keep busy. `progress` is called with the
-    number of games done. A game that fails is left out, and listed in `failures`.
+    number of games done. A game that fails is left out, and listed in `failures`; if the first ten
+    all fail, no more are played.
 
     Raises UsageError for a bad argument, and Interrupted or WorkersLost with the results so far.
 

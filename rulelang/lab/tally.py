@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import attrs
@@ -51,6 +51,11 @@ class Failure:
     message: str
     record: str | None = attrs.field(default=None, repr=False)
     action: str | None = None
+
+
+def is_hopeless(failures: Sequence[Failure]) -> bool:
+    """Whether a run's first games have all failed, as many as are kept."""
+    return [failure.index for failure in failures] == list(range(KEPT_FAILURES))
 
 
 class Tally:

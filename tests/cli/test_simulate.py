@@ -126,3 +126,10 @@ def test_a_terminal_shows_progress_and_ctrl_c_prints_the_results_so_far():
     assert process.returncode == 130
     assert 100 <= json.loads(printed)["games"] < 10**8
     assert b"the results so far" in screen
+
+
+def test_a_run_that_only_fails_says_that_it_stopped():
+    result = simulate("kuhn_poker --max-decisions 1 --seed 1")
+
+    assert result.exit_code == 1
+    assert result.stderr.startswith("the first 10 games all failed, so the run stopped\n")

@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 import rulelang
@@ -236,3 +238,36 @@ def test_a_faulty_bot_is_named_with_its_fault():
         decide(lambda situation: None, state)
     with pytest.raises(rulelang.UsageError, match="the game is over"):
         decide(clumsy, state.playout(1))
+
+
+def test_a_bot_file_imports_its_neighbours(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    (tmp_path / "opening_book.py").write_text('MOVE = "bet"\n')
+    (tmp_path / "mine.py").write_text("from opening_book import MOVE\nbot = lambda _: MOVE\n")
+
+    bot = bot_named(f"{tmp_path / 'mine.py'}:bot")
+
+    assert decide(bot, bundled("kuhn_poker").start(2, seed=1)) == "bet"
+
+
+def test_a_file_named_as_a_module_gets_a_hint(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", [place for place in sys.path if place])
+    (tmp_path / "unlisted.py").write_text("")
+
+    with pytest.raises(rulelang.UsageError, match=r"for the file, write unlisted\.py"):
+        bot_named("unlisted:bot")
+
+
+def test_a_bot_that_exits_is_a_faulty_bot(tmp_path):
+    (tmp_path / "script.py").write_text("raise SystemExit(3)\n")
+
+    class Quitter:
+        def __init__(self):
+            sys.exit(3)
+
+    with pytest.raises(rulelang.UsageError, match="SystemExit: 3"):
+        bot_named(f"{tmp_path / 'script.py'}:bot")
+    for bot in Quitter, lambda situation: sys.exit(3):
+        (failure,) = simulate(bundled("kuhn_poker"), games=1, bots=bot).failures
+        assert "SystemExit: 3" in failure.message

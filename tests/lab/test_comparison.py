@@ -145,3 +145,19 @@ def test_bad_comparisons_are_refused():
         sweep(game(DICE), "egde", [1])
     with pytest.raises(rulelang.UsageError, match="is for 2 players"):
         compare([game(FAULTY), game(DICE)])
+
+
+def test_the_bots_standing_is_not_a_finding():
+    rules = game(DICE + "    measure standing(p: player) = p.total\n")
+
+    figures = {d.figure for d in compare(sweep(rules, "edge", [0, 5]), games=5).differences}
+
+    assert "final pips" in figures and "final standing" not in figures
+
+
+def test_long_names_that_differ_only_at_the_end_stay_apart_in_plots():
+    games = {f"{'A long title ' * 9}+ edge={edge}": game(DICE, edge=edge) for edge in (0, 1)}
+
+    (axes,) = compare(games, games=3).plots()["Mean length"].axes
+
+    assert [label.get_text()[-6:] for label in axes.get_yticklabels()] == ["edge=0", "edge=1"]

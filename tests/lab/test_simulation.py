@@ -200,3 +200,13 @@ def test_simulating_needs_no_extra_and_comparing_names_its_extra():
         "status 2",
     ]
     assert "the extra 'lab'" in done.stderr and "the extra 'dask'" in done.stderr
+
+
+def test_the_interval_of_a_rare_action_does_not_go_below_zero():
+    rare = iter(["wait"])
+    rules = game(FAULTY.replace(" - 1)", ")"))
+
+    results = simulate(rules, games=20, seed=1, bots=lambda situation: next(rare, "throw"))
+
+    waits = results.actions["wait"].per_game
+    assert 0 == waits.low < waits.value == 1 / 20 < waits.high

@@ -87,3 +87,11 @@ def test_a_game_does_not_depend_on_those_played_before_it():
     apart.merge(plan.play([0]))
 
     assert plan.play([0, 1]).sums[0].totals == apart.sums[0].totals
+
+
+def test_a_run_whose_first_games_all_fail_stops_alike_on_any_workers():
+    def run(**where):
+        return simulate(game(DICE, rounds=9), games=10**9, seed=1, max_decisions=5, **where)
+
+    assert (run().games, run().failed) == (0, 10)
+    assert run(executor=Unreliable()).to_json() == run(workers=2).to_json() == run().to_json()
