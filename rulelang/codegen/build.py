@@ -16,7 +16,7 @@ from rulelang.codegen.writer import Writer
 from rulelang.errors import fault
 from rulelang.runtime import actions, values
 from rulelang.runtime.layout import Layout
-from rulelang.runtime.machine import Machine, Mode, Rules, pay_for
+from rulelang.runtime.machine import OVER, Machine, Mode, Rules, pay_for
 from rulelang.runtime.zones import Zones
 from rulelang.semantics.evaluate import HELPERS
 from rulelang.semantics.ir import Program
@@ -40,7 +40,8 @@ def build(program: Program, rules: Rules, mode: Mode) -> Machine:
     except RecursionError:
         raise fault(out.span, _TOO_DEEP) from None
     machine.source, machine.spans = "\n".join(out.lines) + "\n", out.spans
-    names = machine.namespace = {**_toolbox(machine), **out.namespace}
+    names = machine.namespace
+    names.update(_toolbox(machine), **out.namespace)
     _execute(machine)
     for link in decisions.links:
         link(names)
@@ -103,8 +104,8 @@ def _toolbox(machine: Machine) -> dict[str, Any]:
     zones, layout = machine.zones, machine.layout
     methods = "move move_all move_set leave shuffle in_order bag next_card".split()
     methods += "new_group sweep unlike".split()
-    methods += "store reveal tell picked".split() if machine.mode.traced else []
-    helpers = (*HELPERS, "nth_card", "nothing_there", "out_of_fuel", "MEMBERS")
+    methods += "store reveal tell picked ended".split() if machine.mode.traced else []
+    helpers = (*HELPERS, "nth_card", "nothing_there", "in_seat_order", "out_of_fuel", "MEMBERS")
     return {
         "__builtins__": {f.__name__: f for f in (abs, id, len, sum, tuple)},
         **{name: getattr(values, name) for name in helpers},
@@ -114,11 +115,13 @@ def _toolbox(machine: Machine) -> dict[str, Any]:
         "FACES": tuple(layout.faces),
         "MEMO_SIZE": values.Memo.SIZE,
         "ONE_OF_EACH": values.Memo(lambda cards: values.cards_in(zones.one_of_each(cards))),
+        "OVER": OVER,
         "OWNERS": _owners(layout),
         "SPANS": values.SPANS,
+        "WINNERS_BY_SCORES": values.Memo(machine.winners_by_scores),
+        "WITHOUT": values.Memo(lambda lists: values.without(*lists)),
         "broken": machine.broken,
         "end_of_turn": machine.end_of_turn,
-        "finish": machine.finish,
         "numbered": actions.numbered,
         "pay_for": pay_for,
         "reach": machine.reached.add,

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
-from rulelang.codegen.listing import CHUNK, Listing
+from rulelang.codegen.listing import MOST_CHUNKS, Listing
 from rulelang.codegen.routines import Routines
 from rulelang.runtime import layout as at
 from rulelang.runtime.actions import CHANCE, Action, ActionKind, DecisionKind, Parameter, maker
@@ -68,8 +68,7 @@ class Decisions:
             names[f"{table}s"] = Memo(lambda items: tuple([actions[item] for item in items]))
             return
 
-        def offered(first: int, cards: int) -> tuple[Action, ...]:
-            cards <<= first
+        def offered(cards: int) -> tuple[Action, ...]:
             found = []
             while cards:
                 card = (cards & -cards).bit_length() - 1
@@ -77,9 +76,9 @@ class Decisions:
                 cards &= after_copies[card]
             return tuple(found)
 
-        after_copies, size = self.machine.zones.after_copies, len(self.layout.names)
-        names[f"{table}s"] = Memo(partial(offered, 0))
-        names[f"{table}c"] = [Memo(partial(offered, first)) for first in range(0, size, CHUNK)]
+        after_copies = self.machine.zones.after_copies
+        for suffix in ("", *range(MOST_CHUNKS)):
+            names[f"{table}s{suffix}"] = Memo(offered)
 
     def _explainer(self, rule: ActionRule, lister: str, unpack: str) -> None:
         """A function that takes an `Inquiry` through an action's parameters and guards."""

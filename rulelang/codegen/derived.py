@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from rulelang.codegen.sharing import shape_of
+from rulelang.codegen.sharing import is_safe, shape_of
 from rulelang.runtime.layout import GROUP_FIELDS, Layout
 from rulelang.semantics.ir import LOOPS, STATE_READS, Choice, Expr, Local
 
@@ -27,6 +27,18 @@ class Derived:
         groups = loop.args[0]
         is_settled = self._is_group_list(groups) and _Within(self, groups).is_settled(loop, {})
         return groups if is_settled else None
+
+    def of_selection(self, loop: Expr) -> tuple[Expr, Expr] | None:
+        """For the cards of those groups whose key equals a value: the key, and the value."""
+        groups, test, cards = loop.args
+        if loop.op != "merged" or test.op != "eq" or not self._is_group_list(groups):
+            return None
+        key, wanted = test.args if loop.value in test.args[0].free else test.args[::-1]
+        if loop.value in wanted.free or not all(map(is_safe, (key, wanted, cards))):
+            return None
+        within, known = _Within(self, groups), {loop.value: True}
+        is_settled = within.is_settled(key, known) and within.is_settled(cards, known)
+        return (key, wanted) if is_settled and key.free | cards.free <= {loop.value} else None
 
     def of_choices(self, choices: list[Choice]) -> Expr | None:
         """The list of groups that settles an action's parameters and their guards."""

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from rulelang.codegen.expressions import Expressions
 from rulelang.codegen.sharing import is_safe
 from rulelang.runtime import layout as at
@@ -18,6 +22,8 @@ class Effects:
         self.out = write.out
         self.layout = write.machine.layout
         self.is_traced = write.machine.mode.traced
+        #: For a zone that is being dealt out: a list of its cards, and the same cards as a set.
+        self._bags: dict[int | None, tuple[str, str]] = {}
 
     def emit(self, stmt: Stmt) -> None:
         out, write, args = self.out, self.write, stmt.args
@@ -37,8 +43,7 @@ class Effects:
                 home, *fields = map(write.value, args)
                 out.line(f"{target} = new_group(s, {home}, ({''.join(f'{f}, ' for f in fields)}))")
             case "result":
-                winners, scores = map(write.value, args)
-                out.line(f"finish(s, {out.constant(stmt.value)}, {winners}, {scores})")
+                self._result(stmt)
             case "shuffle":
                 out.line(f"shuffle(s, {write.value(args[0])})")
             case "sweep":
@@ -53,6 +58,17 @@ class Effects:
                 self._report(stmt)
             case _:
                 raise AssertionError(stmt.op)
+
+    def _result(self, stmt: Stmt) -> None:
+        out, ending = self.out, self.out.constant(stmt.value)
+        winners, scores = map(self.write.named, stmt.args)
+        # The lookup also checks that there is a score for each seat.
+        out.line(f"s[{at.WINNERS}] = WINNERS_BY_SCORES[{scores}]")
+        if winners != "None":
+            out.line(f"s[{at.WINNERS}] = in_seat_order({winners})")
+        out.line(f"s[{at.ASK}] = OVER; s[{at.ENDING}] = {ending}; s[{at.SCORES}] = {scores}")
+        if self.is_traced:
+            out.line(f"ended(s, {ending}, s[{at.WINNERS}])")
 
     def _report(self, stmt: Stmt) -> None:
         """What is only told is still worked out in plain builds if that could fail."""
@@ -96,6 +112,22 @@ class Effects:
             return bool(zone.value < self.layout.listed_from)
         return zone.type.kind == "zone" and zone.type.name == "plain"
 
+    @contextmanager
+    def dealing(self, loop: Stmt) -> Iterator[None]:
+        """Around a loop that draws much of the deck: list the cards once, and pick from that."""
+        out, size = self.out, len(self.layout.names)
+        dealt = [
+            zone
+            for zone, draws in _draws([loop]).items()
+            if zone is not None and zone not in self._bags and _SMALL_DECK < size <= 5 * draws
+        ]
+        for zone in dealt:
+            bag, cards = self._bags[zone] = out.fresh(), out.fresh()
+            out.line(f"{cards} = s[{zone}]; {bag} = [*MEMBERS[{cards}]]")
+        yield
+        for zone in dealt:
+            del self._bags[zone]
+
     def _chance(self, stmt: Stmt, target: str) -> None:
         out = self.out
         items = self.write.named(stmt.args[0])
@@ -103,10 +135,33 @@ class Effects:
             out.line(f"if not {items}: nothing_there()")
         out.line(f"s[{at.RANDOM}] = r = (s[{at.RANDOM}] * {MULTIPLIER} + {INCREMENT}) & {MASK}")
         is_set = stmt.args[0].type.kind == "cards"
-        if is_set and len(self.layout.names) > _SMALL_DECK:
-            out.line(f"{target} = nth_card({items}, (r >> 32) * ({items}).bit_count() >> 32)")
+        from_set = f"{target} = nth_card({items}, (r >> 32) * ({items}).bit_count() >> 32)"
+        if listed := self._bags.get(_fixed_zone(stmt)):
+            bag, cards = listed
+            with out.block(f"if {items} == {cards}:"):
+                out.line(f"{target} = {bag}.pop((r >> 32) * len({bag}) >> 32)")
+                out.line(f"{cards} ^= BIT[{target}]")
+            out.line(f"else: {from_set}")
+        elif is_set and len(self.layout.names) > _SMALL_DECK:
+            out.line(from_set)
         else:
             items = out.named(f"MEMBERS[{items}]") if is_set else items
             out.line(f"{target} = {items}[(r >> 32) * len({items}) >> 32]")
         if self.is_traced and stmt.local is not None:
             out.line(f"picked(s, {target}, {out.constant(stmt.local.type)})")
+
+
+def _fixed_zone(chance: Stmt) -> int | None:
+    source = chance.args[0]
+    is_fixed = source.op == "load" and source.type.kind == "cards" and source.args[0].op == "const"
+    return source.args[0].value if is_fixed else None
+
+
+def _draws(block: list[Stmt]) -> Counter[int | None]:
+    """A guess at how many cards a block draws from each zone."""
+    draws = Counter(_fixed_zone(stmt) for stmt in block if stmt.op == "chance")
+    for stmt in block:
+        times = len(stmt.args[0].value) if stmt.op == "for" and stmt.args[0].op == "const" else 1
+        for inner in stmt.blocks:
+            draws.update({zone: count * times for zone, count in _draws(inner).items()})
+    return draws

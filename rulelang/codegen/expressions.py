@@ -123,6 +123,8 @@ class Expressions:
     def _special(self, expr: Expr) -> str | None:
         out, op, args = self.out, expr.op, expr.args
         if op in LOOPS:
+            if (indexed := self._from_index(expr)) is not None:
+                return indexed
             if self._is_remembering or (groups := self.derived.of_loop(expr)) is None:
                 return self._loop(expr)
             name = out.fresh()
@@ -184,6 +186,8 @@ class Expressions:
                 seats, seat = map(self.named, args)
                 after = out.named(f"({seat} + 1) % {self.machine.layout.players}")
                 return f"({after} if {after} in {seats} else left_of({seats}, {seat}))"
+            case "without" if _is_in_play(args[0]) and args[1].op == "list" and args[1].size < 4:
+                return f"WITHOUT[{self.value(args[0])}, {self.value(args[1])}]"
             case "first" if args[0].op != "const":
                 name = self.named(args[0])
                 return f"({name}[0] if {name} else nothing_there())"
@@ -213,12 +217,26 @@ class Expressions:
         with out.block(f"if seen := {memo}.get(id({listed})):"):
             out.line(f"{name} = seen[1]")
         with out.block("else:"):
-            self._is_remembering = True
+            was_remembering, self._is_remembering = self._is_remembering, True
             yield
-            self._is_remembering = False
+            self._is_remembering = was_remembering
             out.line(f"if len({memo}) >= {_GROUP_MEMO_SIZE}: {memo}.clear()")
             # Holding the tuple keeps its id from being used again.
             out.line(f"{memo}[id({listed})] = {listed}, {name}")
+
+    def _from_index(self, loop: Expr) -> str | None:
+        """The cards of the groups whose key has some value, from one pass for all the values."""
+        if (found := self.derived.of_selection(loop)) is None:
+            return None
+        out, (groups, _, cards), (key, wanted) = self.out, loop.args, found
+        shapes = (shape_of(part, (loop.value,)) for part in (key, cards))
+        with self.remembered(index := out.fresh(), groups, ("index", groups.type, *shapes), loop):
+            out.line(f"{index} = {{}}")
+            items = self.items(groups, self.costs.of_iteration(loop))
+            with out.block(f"for {out.local(loop.value)} in {items}:"):
+                name = self.named(key)
+                out.line(f"{index}[{name}] = {index}.get({name}, 0) | {self.value(cards)}")
+        return f"{index}.get({self.value(wanted)}, 0)"
 
     def _bind(self, let: Expr) -> None:
         self.costs.note(let.value, let.args[0])
@@ -344,3 +362,7 @@ class Expressions:
             out.line(f"if not {name} or {key} {beats} {best}: {name} = [{each}]; {best} = {key}")
             out.line(f"elif {key} == {best}: {name}.append({each})")
         return f"tuple({name})"
+
+
+def _is_in_play(expr: Expr) -> bool:
+    return expr.op == "load" and expr.args[0].op == "const" and expr.args[0].value == at.IN_PLAY

@@ -6,19 +6,23 @@ from contextlib import ExitStack
 
 from rulelang import limits
 from rulelang.codegen.expressions import Expressions
-from rulelang.codegen.sharing import inputs_of, is_safe, shared
+from rulelang.codegen.sharing import foreseen, inputs_of, is_safe, shared
 from rulelang.runtime import layout as at
+from rulelang.runtime.values import Memo, cards_in
 from rulelang.semantics.choices import possible_cards
 from rulelang.semantics.fold import TRUE, all_of, make
 from rulelang.semantics.ir import ActionRule, Choice, Decision, Expr, Guard
 
-#: Every subset of this many cards fits in a memo.
-CHUNK = 13
-_MOST_CHUNKS = 4
+#: Every subset of this many cards, or actions, fits in a memo.
+_FEW = 13
+MOST_CHUNKS = 4
 
 
 class Listing:
-    """For an action with the table `A`, `A[key]` is one action and `As[values]` a tuple of them."""
+    """For an action with the table `A`, `A[key]` is one action and `As[values]` a tuple of them.
+
+    `As1`, `As2` and so on are like `As`, each with a memory of its own.
+    """
 
     def __init__(self, write: Expressions) -> None:
         self.write = write
@@ -40,6 +44,8 @@ class Listing:
         only = rules[0] if len(rules) == 1 and not rules[0].guards else None
         if only is not None and self._is_listed_whole(only):
             parts = self._whole(only.choices[0], tables[0])
+        elif len(rules) <= _FEW and not any(rule.choices for rule in rules):
+            parts = [self._subset(rules, tables)]
         else:
             parts = []
             out.line("legal = []")
@@ -57,6 +63,19 @@ class Listing:
         if sum(map(self._most_actions, rules)) > limits.ACTIONS:
             out.line(f"if len(legal) > {limits.ACTIONS}: too_many()")
         out.line("return tuple(legal)")
+
+    def _subset(self, rules: list[ActionRule], tables: list[str]) -> str:
+        """Actions without parameters: set a bit for each legal one, and look the tuple up."""
+        out = self.out
+        out.line(f"legal = {sum(1 << i for i, rule in enumerate(rules) if not rule.guards)}")
+        for index, rule in enumerate(rules):
+            if rule.guards:
+                with ExitStack() as blocks:
+                    self._provided(rule.guards, blocks)
+                    out.line(f"legal += {1 << index}")
+        names = self.write.machine.namespace
+        subsets = Memo(lambda bits: tuple([names[tables[index]] for index in cards_in(bits)]))
+        return f"{out.constant(subsets)}[legal]"
 
     def _most_actions(self, rule: ActionRule) -> int:
         most = 1
@@ -94,14 +113,22 @@ class Listing:
         """Tuples that together have the actions for all of one parameter's values."""
         out = self.out
         values = self.write.value(self._filtered(choice))
-        size = len(self.layout.names)
-        if choice.local.type.kind != "card" or self._has_copies(choice):
-            return [f"{table}s[{values}]"]
-        if self._possible(choice).bit_count() <= CHUNK or size > CHUNK * _MOST_CHUNKS:
+        chunks = self._chunks(self._possible(choice)) if choice.local.type.kind == "card" else []
+        if len(chunks) < 2:
             return [f"{table}s[{values}]"]
         # A hand is seldom seen twice, but each chunk of it is.
-        cards, full = out.named(values), 2**CHUNK - 1
-        return [f"{table}c[{i // CHUNK}][{cards} >> {i} & {full}]" for i in range(0, size, CHUNK)]
+        cards = out.named(values)
+        return [f"{table}s{i}[{cards} & {out.constant(chunk)}]" for i, chunk in enumerate(chunks)]
+
+    def _chunks(self, cards: int) -> list[int]:
+        """A set of cards in a few parts of like size, with all copies of a card in one."""
+        members = cards_in(cards)
+        count = min(MOST_CHUNKS, -(-len(members) // _FEW))
+        chunks, faces = [0] * count, self.layout.faces
+        chunk_of: dict[int, int] = {}
+        for place, card in enumerate(members):
+            chunks[chunk_of.setdefault(faces[card], place * count // len(members))] |= 1 << card
+        return [chunk for chunk in chunks if chunk]
 
     def _provided(self, guards: list[Guard], blocks: ExitStack) -> None:
         for guard in guards:
@@ -120,6 +147,8 @@ class Listing:
             if source and is_cheap and is_safe(source) and not self.write.machine.mode.coverage:
                 blocks.enter_context(out.block(f"if {self.write.value(source)}:"))
             self._provided(rule.guards, blocks)
+            if not self.write.machine.mode.coverage:
+                self._provided(list(foreseen(rule)), blocks)
             if not rule.choices:
                 out.line(f"legal.append({table})")
             elif self._is_listed_whole(rule):

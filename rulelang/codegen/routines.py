@@ -178,7 +178,7 @@ class Routines:
         while rest is not None:
             for index in range(rest.at, len(rest.block)):
                 stmt = rest.block[index]
-                size = sum(1 for _ in statements_in([stmt])) if is_copy else 0
+                size = _copied_size([stmt]) if is_copy else 0
                 if is_copy and self._written and self._written + size > _LONGEST_COPY:
                     self.out.line(f"return {self._frame(rest._replace(at=index))}")
                     return
@@ -208,7 +208,7 @@ class Routines:
             return self._while(stmt, rest)
         if op == "for" and stmt.local is not None:
             items = write.items(stmt.args[0], write.costs.of_block(stmt.blocks[0]))
-            with out.block(f"for {out.local(stmt.local)} in {items}:"):
+            with self.effects.dealing(stmt), out.block(f"for {out.local(stmt.local)} in {items}:"):
                 self._block(stmt.blocks[0], rest)
             return False
         if op in ("call", "turn"):
@@ -293,3 +293,13 @@ class Routines:
         else:
             out.line(f"{name}(s{arguments})")
         return False
+
+
+def _copied_size(block: list[Stmt]) -> int:
+    """How many statements are written for a block: none after one that asks."""
+    size = 0
+    for stmt in block:
+        size += 1 + sum(map(_copied_size, stmt.blocks))
+        if stmt.op == "ask":
+            break
+    return size

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 
-from rulelang.semantics.fold import read
+from rulelang.semantics.fold import all_of, const, negated, read, substitute
 from rulelang.semantics.ir import LOOPS, ActionRule, Choice, Decision, Expr, Guard, Local
 
 _NEVER_FAIL = frozenset(
@@ -13,6 +13,7 @@ _NEVER_FAIL = frozenset(
     members nonempty len contains where lookup list map merged sum any keep""".split()
 )
 _CHEAP = 9
+_FEW_VALUES = 4
 
 
 def is_safe(expr: Expr) -> bool:
@@ -99,6 +100,23 @@ def shared(decision: Decision) -> tuple[dict[Local, Expr], list[ActionRule]]:
         for rule in decision.actions
     ]
     return values, rules
+
+
+def foreseen(rule: ActionRule) -> Iterator[Guard]:
+    """Tests to make before an action's loops: that some value of a later parameter can pass."""
+    for index, choice in enumerate(rule.choices[1:], 1):
+        values = choice.source.value if choice.source.op == "const" else None
+        if type(values) is not tuple or not 0 < len(values) <= _FEW_VALUES:
+            continue
+        earlier = {other.local for other in rule.choices[:index]}
+        for guard in choice.guards:
+            test = guard.test
+            if test.size <= _CHEAP and not test.free & earlier and is_safe(test):
+                cases = [
+                    substitute(test, {choice.local: const(value, choice.local.type)})
+                    for value in values
+                ]
+                yield guard._replace(test=negated(all_of(*map(negated, cases))))
 
 
 def inputs_of(choice: Choice) -> tuple[dict[Local, Expr], list[Guard]] | None:

@@ -14,14 +14,10 @@ from rulelang.errors import BrokenClaim, PlayError, Problem, RulelangError, Span
 from rulelang.limits import FUEL as FULL_TANK
 from rulelang.runtime.actions import Action, DecisionKind
 from rulelang.runtime.layout import (
-    ASK,
-    ENDING,
     FUEL,
     LOG,
     RANDOM,
-    SCORES,
     WHERE,
-    WINNERS,
     Layout,
     Slots,
     Type,
@@ -157,24 +153,11 @@ class Machine:
         except Exception as error:
             raise self.failure(error) from None
 
-    def finish(
-        self, slots: Slots, ending: str, winners: tuple[int, ...] | None, scores: tuple[int, ...]
-    ) -> None:
-        """End the game. With None for `winners`, the highest scores win."""
+    def winners_by_scores(self, scores: tuple[int, ...]) -> tuple[int, ...]:
         if len(scores) != self.layout.players:
             raise Fault(f"there are {len(scores)} scores for {self.mode.players} seats")
-        if winners is None:
-            best = max(scores)
-            if scores.count(best) == 1:
-                winners = (scores.index(best),)
-            else:
-                winners = tuple([seat for seat, score in enumerate(scores) if score == best])
-        elif len(winners) > 1:
-            winners = tuple(sorted(set(winners)))
-        slots[ASK] = OVER
-        slots[ENDING], slots[WINNERS], slots[SCORES] = ending, winners, scores
-        if self._is_traced:
-            self.zones.ended(slots, ending, winners)  # type: ignore[attr-defined]
+        best = max(scores)
+        return tuple([seat for seat, score in enumerate(scores) if score == best])
 
     def end_of_turn(self, frame: Frame) -> Frame:
         while frame and not self.labels[frame[0]].is_after_turn:

@@ -172,6 +172,10 @@ def seat(number: int, players: int) -> int:
     return number - 1
 
 
+def in_seat_order(seats: tuple[int, ...]) -> tuple[int, ...]:
+    return tuple(sorted(set(seats))) if len(seats) > 1 else seats
+
+
 def clockwise(seats: tuple[int, ...], start: int) -> tuple[int, ...]:
     """These seats, beginning with `start` or the next one after it."""
     cut = sum(seat < start for seat in seats)

@@ -195,6 +195,8 @@ def _lookup(op: str, type_: Type, args: Args, value: Any) -> Expr | None:
 def _reduction(op: str, type_: Type, args: Args, value: Any) -> Expr | None:
     """Sum, count or search as a loop goes, instead of building its list first."""
     (items,) = args
+    if items.op == "let":
+        return bind(items.value, items.args[0], make(op, type_, items.args[1]))
     if items.op == "members":
         ops = {"len": "size", "nonempty": "nonempty", "gather": ""}
         if op in ops:
@@ -266,6 +268,9 @@ def _loop(op: str, type_: Type, args: Args, value: Any) -> Expr | None:
     is_identity = body.op == "local" and body.value is value
     if test.op == "const" and test.value and (op == "keep" or (op == "map" and is_identity)):
         return source
+    if source.op == "let":
+        inner_loop = make(op, type_, source.args[1], test, body, value=value)
+        return bind(source.value, source.args[0], inner_loop)
     if source.op == "map" and source.args[2].op == "local" and source.args[2].value is source.value:
         # A loop over a filter is one loop with both tests.
         earlier = substitute(source.args[1], {source.value: read(value)})

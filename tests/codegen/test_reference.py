@@ -51,6 +51,49 @@ def test_generated_programs_agree_with_the_reference(batch):
     assert steps > 150, "most of the programs run for a while before a rule fails"
 
 
+SHORTCUTS = """
+game "Shortcuts"
+players 2
+card Card:
+    rank: int
+deck main in stock:
+    3 x Card "{n}" with rank n for n in 1..15
+zone stock: shuffled, seen by nobody
+group Run:
+    parity: int
+each player has:
+    zone hand: seen by owner
+    groups runs: Run
+var budget = 3
+setup:
+    repeat 12 times:
+        for p in players:
+            draw 1 from stock to p.hand
+            if count(p.hand) == 9: move first(p.hand) to stock
+turn:
+    budget = turns % 4
+    me acts
+define like(parity: int) = run in me.runs where run.parity == parity
+action lay(card in me.hand):
+    move card to new Run(card.rank % 2) in me.runs
+action gather(run in me.runs, card: Card in like(run.parity) - run, price in 1..3):
+    spend price of budget
+    move card to run
+action wait
+ending done:
+    when turns == 60
+    winners me
+"""
+
+
+def test_a_deal_that_returns_cards_an_index_and_a_foreseen_guard_agree_with_the_reference():
+    game = rulelang.loads(SHORTCUTS)
+    source = game.start()._machine.source
+
+    assert ".pop(" in source and " = {}" in source
+    assert steps_in_agreement(game, 2, range(10), 100) == 10 * 61
+
+
 def test_a_planted_miscompilation_is_caught(monkeypatch):
     monkeypatch.setitem(expressions._TEMPLATES, "le", "({0} < {1})")
 
