@@ -12,7 +12,7 @@ from rulelang.runtime.actions import CHANCE, ActionKind, words_of
 from rulelang.runtime.chance import Generator
 from rulelang.runtime.layout import Layout
 from rulelang.runtime.machine import Mode
-from rulelang.runtime.naming import holding_name, quoted, seat_name
+from rulelang.runtime.naming import quoted, seat_name
 from rulelang.runtime.state import begin
 from rulelang.semantics import options
 from rulelang.semantics.layers import layers
@@ -163,10 +163,7 @@ class _Run:
         card = text if text in layout.names else layout.renamed.get(text)
         if card and (word.kind == "TEXT" or (word.kind == "NAME" and text not in _words(layout))):
             return quoted(card)
-        if word.kind != "TEXT":
-            return word.span.words
-        # A zone such as p1.hand can only be written in quotes.
-        return text if "." in text and text in _words(layout) else quoted(text)
+        return quoted(text) if word.kind == "TEXT" else word.span.words
 
     def _text(self, wording: Node) -> str:
         name, *values = wording.items
@@ -241,11 +238,9 @@ class _Run:
 
 
 def _words(layout: Layout) -> set[str]:
-    """The values that an action writes without quotes, other than numbers."""
-    words = {*map(seat_name, range(layout.players)), *layout.group_fields, "true", "false", "none"}
-    words.update(*(table.rows for table in layout.tables.values()), *layout.words.values())
-    zones = ((zone, zone.address + copy) for zone in layout.zones for copy in range(zone.copies))
-    return words | {holding_name(layout, zone, address) for zone, address in zones}
+    """The names that an action writes without quotes."""
+    words = {*map(seat_name, range(layout.players)), *layout.group_fields}
+    return words.union(*(table.rows for table in layout.tables.values()), *layout.words.values())
 
 
 def _takes_text(layout: Layout, kind: ActionKind) -> bool:

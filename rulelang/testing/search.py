@@ -28,6 +28,7 @@ _WHOLE_GAME_STEPS = 1_000
 _RESUMED_STEPS = (20, 60, 200)
 _LONG_TURN = 400
 _SAVES = 3
+_LEAST_SPACING = 10
 
 
 class _Venue:
@@ -80,10 +81,16 @@ class Search:
 
     def run(self, games: int | None = None, steps: int = STEPS) -> Finding | None:
         """Play this many games, or by default a fixed amount. Return the first fault found."""
+        # However short the games are, each table gets its turn within the first half of them.
+        spacing = max(_LEAST_SPACING, (games or GAMES) // (2 * len(self._venues)))
         while (
             self.games < games if games is not None else self.games < GAMES and self.steps < steps
         ):
             venue = min(self._venues, key=lambda venue: venue.spent)
+            if self.games >= spacing * len(self.tables):
+                least = venue.spent
+                venue = next((other for other in self._venues if other.table is None), venue)
+                venue.spent = least
             if venue.table is None and (finding := self._open(venue)):
                 return finding
             if venue.table is None:
@@ -219,13 +226,12 @@ class Search:
 
     def _play_out(self, venue: _Venue, state: State) -> State:
         """See whether a long game ends, unless that has had its share of the search."""
-        if not venue.is_plain or None in checks.game_of(state).options.values():
-            self.inconclusive += venue.is_plain
+        if not venue.is_plain or self._steps_to_finish * 5 > self.steps:
             return state
-        if self._steps_to_finish * 5 > self.steps:
-            return state
-        later, count = state, 0
-        while not later.is_over and count < checks.LONG_GAME:
+        # If a limit may be off, no length proves anything, so a shorter look will do.
+        is_open = None in checks.game_of(state).options.values()
+        later, count, most = state, 0, checks.LONG_GAME // (10 if is_open else 1)
+        while not later.is_over and count < most:
             later, count = checks.at_random(later, self.rng), count + 1
             if count % (10 * _LONG_TURN) == 0:
                 checks.turn_can_end(later)

@@ -30,9 +30,12 @@ class _Spent(Exception):
 
 def shrunk(finding: Finding, seconds: float = SECONDS, given: Table | None = None) -> Finding:
     """The shortest game found in `seconds` of CPU time. It prefers the table `given`."""
-    if not finding.steps or seconds <= 0:
+    if seconds <= 0:
         return finding
-    shrinker = _Shrinker(finding, seconds, given)
+    try:
+        shrinker = _Shrinker(finding, seconds, given)
+    except RulesError:
+        return finding  # The fault is that the rules do not compile for this table.
     with contextlib.suppress(_Spent):
         shrinker.shrink()
     best = shrinker.best
