@@ -129,13 +129,17 @@ def fault(span: Span, message: str, related: Span | None = None) -> RulesError:
     return RulesError([Problem(span, message, related)])
 
 
-def suggestion(word: str, known: Iterable[str]) -> str:
+def suggestion(word: str, known: Iterable[str], nearness: float = 0.6) -> str:
     """Return "; did you mean 'x'?" for the nearest known word, or "" if none is near."""
     import difflib
 
     by_lower = {name.lower(): name for name in sorted(known) if name != word}
-    near = difflib.get_close_matches(word.lower()[:100], by_lower, n=1)
+    near = difflib.get_close_matches(word.lower()[:100], by_lower, n=1, cutoff=nearness)
     return f"; did you mean '{by_lower[near[0]]}'?" if near else ""
+
+
+def a(noun: str) -> str:
+    return f"an {noun}" if noun[:1] in tuple("aeioAEIO") else f"a {noun}"
 
 
 def printable(text: str) -> str:

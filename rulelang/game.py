@@ -133,7 +133,12 @@ class Game:
                 if ("scenario", name) not in rules.parts:
                     hint = suggestion(name, [node.name for node in rules.all("scenario")])
                     raise UsageError(f'there is no scenario called "{printable(name)}"{hint}')
-            self._programs[mode] = lower(rules, self._options, self._values, mode)
+            try:
+                self._programs[mode] = lower(rules, self._options, self._values, mode)
+            except RulesError as error:
+                from rulelang.semantics.blame import blamed
+
+                raise blamed(error, self._layers) from None
         return self._programs[mode]
 
     def _machine(self, mode: Mode) -> Machine:
@@ -147,7 +152,7 @@ class Game:
         """What is never used or never legal, in the files that the user named last."""
         from rulelang.semantics import unused
 
-        problems = list(unused.never_used(self._claimed_rules))
+        problems = [*unused.never_used(self._claimed_rules), *unused.idle_lets(self._rules)]
         problems += unused.never_legal(self._rules, self._trial_programs())
         own = [file.source for file in self._variants or [self._file]]
         mine = [problem for problem in problems if problem.span.source in own]

@@ -30,9 +30,9 @@ def command(game: str, variants: list[str], settings: list[str], as_json: bool) 
     warnings: list[Problem] = []
     try:
         loaded = flags.load(game, variants, settings)
-        errors = _distinct(_faults(loaded))
+        errors, misfits = _apart_from_inherited(loaded, _faults(loaded))
         if not errors:
-            report, warnings = _summary(loaded), loaded._warnings()
+            report, warnings = _summary(loaded), loaded._warnings() + misfits
     except RulesError as error:
         errors = list(error.problems)
     if as_json:
@@ -84,6 +84,28 @@ def _faults_in_scenarios(game: Game) -> Iterator[Problem]:
 
 def _problems_of(error: RulesError | PlayError) -> list[Problem]:
     return list(error.problems) if isinstance(error, RulesError) else [error.problem]
+
+
+def _apart_from_inherited(
+    game: Game, problems: Iterable[Problem]
+) -> tuple[list[Problem], list[Problem]]:
+    """The errors, and a warning for each inherited scenario that a variant has put out of date."""
+    own = game._variants or [game._file]
+    sources = [file.source for one in own for file in (one, one.claims()) if file]
+    inherited = [node for node in game._claimed_rules.all("scenario") if node.source not in sources]
+    errors: list[Problem] = []
+    warnings: dict[object, Problem] = {}
+    for problem in problems:
+        span = problem.span
+        for node in inherited:
+            if node.source == span.source and node.start <= span.start < node.end:
+                fix = f"to drop it, write: remove scenario {node.items[0].span.words}"
+                message = f"warning: this inherited scenario no longer fits ({problem.message})"
+                warnings.setdefault(node, problem._replace(message=f"{message}; {fix}"))
+                break
+        else:
+            errors.append(problem)
+    return _distinct(errors), list(warnings.values())
 
 
 def _distinct(problems: Iterable[Problem]) -> list[Problem]:

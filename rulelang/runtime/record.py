@@ -38,6 +38,8 @@ def read(text: str | bytes) -> dict[str, Any]:
     try:
         record = json.loads(text.lstrip("\ufeff") if isinstance(text, str) else text)
     except json.JSONDecodeError as error:
+        if isinstance(text, str) and text.lower().endswith(".json"):
+            raise RecordError("this is the name of a file; give the text that is in it") from None
         where = f"line {error.lineno}, column {error.colno}"
         raise RecordError(f"this saved game is damaged: its JSON breaks off at {where}") from None
     except (ValueError, RecursionError):

@@ -51,6 +51,11 @@ USAGE = {
     "ahead": ((2,), "ahead(row, steps)"),
     "distance": ((2,), "distance(row, row)"),
 }
+_HABITS = {
+    **dict.fromkeys(["len", "size", "length"], "; did you mean 'count'?"),
+    **dict.fromkeys(["roll", "dice", "die", "randint"], "; a die is random(1..6)"),
+    "range": "; the numbers from 1 to 6 are written 1..6",
+}
 
 
 class Builtins:
@@ -64,9 +69,7 @@ class Builtins:
             if ("procedure", name) in self.world.rules.parts:
                 raise name_node.fault(f"'{name}' is a procedure, which gives no value")
             formulas = [node.name for node in self.world.rules.all("define", "measure")]
-            hint = suggestion(name, [*formulas, *USAGE]) or "; did you mean 'count'?" * (
-                name == "len"
-            )
+            hint = _HABITS.get(name) or suggestion(name, [*formulas, *USAGE])
             raise name_node.fault(f"there is no function called '{name}'{hint}")
         if len(nodes) not in USAGE[name][0]:
             raise name_node.fault(f"this is written {USAGE[name][1]}")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rulelang import limits
-from rulelang.errors import suggestion
+from rulelang.errors import a, suggestion
 from rulelang.runtime import layout as at
 from rulelang.runtime.layout import Type
 from rulelang.runtime.values import Field, cards_in
@@ -190,7 +190,7 @@ class Cards:
                 count = value
             elif field.text not in fields:
                 hint = suggestion(field.text, fields)
-                raise field.fault(f"a {kind.text} has no field '{field.text}'{hint}")
+                raise field.fault(f"{a(kind.text)} has no field '{field.text}'{hint}")
             elif index < len(written) and any(field.text == f.text for f, _ in written[:index]):
                 raise field.fault(f"'{field.text}' is given twice")
             else:
@@ -198,7 +198,7 @@ class Cards:
         values = {}
         for field, node in given.items():
             if node is None:
-                raise line.fault(f"a {kind.text} needs a '{field}'; add 'with {field} ...'")
+                raise line.fault(f"{a(kind.text)} needs a '{field}'; add 'with {field} ...'")
             values[field] = expressions.constant(
                 node, self.layout.card_fields[field][0], scope
             ).value

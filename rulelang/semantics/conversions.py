@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from rulelang.errors import a
 from rulelang.runtime.layout import Type
 from rulelang.runtime.values import cards_in, merge
 from rulelang.semantics import types
@@ -45,7 +46,7 @@ class Conversions:
             raise place.fault(f"expected {types.describe(wanted)}, which cannot be none")
         if types.fits(given, wanted):
             if wanted.kind == "card" == given.kind and not self._are_related(given, wanted):
-                raise place.fault(f"expected a {wanted.name}, and a {given.name} is not one")
+                raise place.fault(f"expected {a(wanted.name)}, and {a(given.name)} is not one")
             if wanted.optional or not given.optional:
                 return retyped(expr, wanted) if types.is_vague(given) else expr
             return present(expr)
@@ -71,6 +72,12 @@ class Conversions:
             hint = "; for how many there are, write count(...)"
         elif wanted.kind == "card" and given.kind in _HOLDERS:
             hint = "; take one with first(...), or have a player choose"
+        elif wanted.kind == "zone" and given.kind == "player":
+            hint = "; name one of the player's zones, like 'me.hand'"
+        elif wanted.kind == "zone" and given.kind == "list" and given.item.kind == "group":
+            hint = f"; name one of them, or write 'to new {given.item.name}(...) in ...'"
+        elif types.mentions(wanted, "player") and given.kind == "int":
+            hint = "; for those who have the most, write highest(p in players by ...)"
         expected, found = types.describe(wanted), types.describe(given)
         raise place.fault(f"expected {expected}, but this is {found}{hint}")
 
@@ -124,6 +131,7 @@ class Conversions:
             return self.as_cards(expr, place)
         if type_.kind != "list":
             found = types.describe(type_)
+            found += "; the numbers from 1 to 6 are written 1..6" * (type_.kind == "int")
             raise place.fault(f"expected a list, a zone or a set of cards, but this is {found}")
         return present(expr)
 
@@ -142,4 +150,7 @@ class Conversions:
             if left is not None and right is not None:
                 return left, right, CARDS
         kinds = f"{types.describe(one.type)} and {types.describe(other.type)}"
+        if rows := [side.type.name for side in (one, other) if side.type.kind == "row"]:
+            example = self.world.layout.tables[rows[0]].rows[:1]
+            kinds += "".join(f"; a row is written as its bare name, like {row}" for row in example)
         raise place.fault(f"these must be of one kind, and they are {kinds}")

@@ -85,6 +85,8 @@ class Expressions(Conversions):
 
     def position(self, node: Node, scope: Scope) -> Expr:
         """A place in a list: a number from 1, or a player or row standing for theirs."""
+        if node.text == "0" and node.kind == "INT":
+            raise node.fault("items are counted from 1")
         key = self.value(node, scope)
         if key.type.kind in ("player", "row"):
             return make("add", INT, key, const(1))
@@ -199,7 +201,9 @@ class Expressions(Conversions):
         self, parameters: list[Local], nodes: list[Node], place: Node, scope: Scope
     ) -> list[Expr]:
         if len(nodes) != len(parameters):
-            names = ", ".join(parameter.name for parameter in parameters)
+            names = ", ".join(
+                f"{p.name}: {types.describe(p.type, or_none=True)}" for p in parameters
+            )
             takes = f"{len(parameters)} in brackets ({names})" if names else "nothing in brackets"
             raise place.fault(f"this takes {takes}, and is given {len(nodes)}")
         pairs = zip(parameters, nodes, strict=True)

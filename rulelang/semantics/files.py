@@ -74,7 +74,9 @@ class RulesFile:
             raise reference.fault("rules given as text have no folder, so they cannot name a file")
         path = os.path.join(os.path.dirname(self.path), name.replace("\\", "/"))
         if os.path.isabs(name) or not os.path.realpath(path).endswith(".rules"):
-            raise reference.fault("name a file that ends in .rules, by its path from this one")
+            bare = "_".join(name.lower().split())
+            hint = f"; the bundled file is {bare}, without quotes" * (bare in bundled.paths())
+            raise reference.fault(f"name a file that ends in .rules, by its path from here{hint}")
         return path
 
     def claims(self) -> RulesFile | None:

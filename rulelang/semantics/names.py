@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from rulelang.errors import suggestion
+from rulelang.errors import a, suggestion
 from rulelang.runtime import layout as at
 from rulelang.runtime.layout import Holding, Type
 from rulelang.runtime.values import Field, cards_in
@@ -27,6 +27,14 @@ ENGINE = {
     "winners": (at.WINNERS, list_of(PLAYER)),
     "scores": (at.SCORES, list_of(INT)),
 }
+_SIZES = ("size", "count", "length", "len")
+_HABITS = {
+    **{word: f"; write '{word.lower()}'" for word in ("True", "False", "None")},
+    **dict.fromkeys(["my", "I", "you", "self", "player", "current_player"], "; write 'me'"),
+    "yes": "; write 'true'",
+    "no": "; write 'false'",
+    "opponent": "; take one from 'opponents', with 'for' or 'chooses'",
+}
 _OTHERS = ("me", "players", "seats", "opponents", "box", "Card", "is_over")
 
 
@@ -46,8 +54,13 @@ class Names:
         if (built_in := self._built_in(node, scope)) is not None:
             return built_in
         holders = [holder for holder, other in world.places.declared if other == name and holder]
-        if name in ("True", "False", "None"):
-            advice = f"; write '{name.lower()}'"
+        decks = [deck for deck in world.rules.all("deck") if name in (deck.name, "deck")]
+        kinds = [kind for kind, other in world.rules.parts if other == name]
+        if name in _HABITS and not words:
+            advice = _HABITS[name]
+        elif decks:
+            zone = decks[0].items[1].text if decks[0].items[1] else "box"
+            advice = f" in play; the deck's cards begin in the zone '{zone}'"
         elif name in USAGE:
             advice = f" on its own; it is written {USAGE[name][1]}"
         elif words:
@@ -55,8 +68,14 @@ class Names:
         elif holders:
             example = "me" if holders[0] == PLAYER else "x"
             advice = f" on its own; say whose it is, like '{example}.{name}'"
+        elif any(node is line.items[0] for line in world.nodes.get("assign", ())):
+            near = suggestion(name, [*scope.names, *world.names, "next_player"])
+            advice = near or f"; to name a new value, write 'let {name} = ...'"
+        elif any(line.name == name for line in world.nodes.get("let", ())):
+            advice = " here; a 'let' lasts only to the end of its own block"
         else:
             advice = suggestion(name, [*scope.names, *world.names, *ENGINE, *_OTHERS])
+            advice = advice or "".join(f" with a value; it is {a(kind)}" for kind in kinds[:1])
         raise node.fault(f"there is nothing called '{name}'{advice}")
 
     def me(self, scope: Scope) -> Expr:
@@ -159,8 +178,12 @@ class Names:
             known.append("owner")
             if name == "owner":
                 return make("owner", optional(PLAYER), whole)
-        what = f"a {type_.name}" if type_.kind == "card" else types.describe(type_)
+        what = a(type_.name) if type_.kind == "card" else types.describe(type_)
         listing = f"; it has {', '.join(dict.fromkeys(known[:15]))}" if known else ""
+        if name in _SIZES and type_.kind in ("zone", "group", "cards", "list"):
+            raise node.fault(f"{what} has no '{name}'; for how many there are, write count(...)")
+        if type_.kind in ("list", "cards"):
+            listing = "; go through them one by one, with 'for'"
         raise node.fault(f"{what} has no '{name}'{suggestion(name, known) or listing}")
 
     def _as_group(self, zone: Expr, kind: Type) -> Expr:

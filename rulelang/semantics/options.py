@@ -59,9 +59,18 @@ def declared(rules: Rules) -> dict[str, Option]:
     options = {node.name: _option(node) for node in rules.all("option")}
     for setting in rules.settings.values():
         if setting.items[0].kind == "NAME":
+            _refuse_other_parts(setting, rules)
             name, value = setting_of(setting, options)
             options[name] = options[name]._replace(default=value)
     return options
+
+
+def _refuse_other_parts(setting: Node, rules: Rules) -> None:
+    target, value = setting.items
+    for kind, name in rules.parts if ("option", target.text) not in rules.parts else ():
+        if kind in ("define", "var") and name.rpartition(".")[2] == target.text:
+            line = f"replace {kind} {target.text} = {value.span.words}"
+            raise target.fault(f"'set' is for options, and this is a {kind}; write '{line}'")
 
 
 def setting_of(setting: Node, options: Mapping[str, Option]) -> tuple[str, Any]:

@@ -137,7 +137,8 @@ class Places:
         value = world.expressions.constant(initial, wanted)
         type_ = wanted or types.general(value.type)
         if types.is_vague(type_):
-            raise initial.fault(f"give the type too, like 'var {node.name}: player or none = ...'")
+            example = "list of int" if type_.kind == "list" else "player or none"
+            raise initial.fault(f"give the type too, like 'var {node.name}: {example} = ...'")
         if types.mentions(type_, "group"):
             raise node.fault("a variable cannot hold a group, since groups dissolve")
         if holder is not None and holder.kind == "group":

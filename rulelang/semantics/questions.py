@@ -62,7 +62,8 @@ class Questions:
             raise line.fault("outside a phase, say which decision: 'acts in ...'")
         offered = [action.name for action in actions.offers.get(name, ())]
         if not offered:
-            raise line.fault(f"no action can be taken here; declare one with 'in {name}'")
+            where = "with no 'in'" if name == "turn" else f"with 'in {name}'"
+            raise line.fault(f"no action can be taken here; declare one {where}")
         if until is None:
             clear = [store(at.RESULT, NOTHING, span)] * bool(actions.closing & set(offered))
             return [*self.ask(name, span, *arguments), *clear]

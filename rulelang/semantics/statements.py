@@ -15,6 +15,7 @@ from rulelang.semantics.moves import Moves
 from rulelang.semantics.names import ENGINE
 from rulelang.semantics.scope import Scope
 from rulelang.semantics.types import INT, PLAYER, list_of
+from rulelang.syntax import habits
 from rulelang.syntax.nodes import Node, children
 
 if TYPE_CHECKING:
@@ -95,6 +96,11 @@ class Statements:
 
     def _let(self, line: Node, body: Body) -> list[Stmt]:
         local, value = self.check.formulas.let(line, body.scope)
+        if value.type.kind == "zone" and not line.items[1] and not _is_a_place(line.items[2]):
+            now, place = (f"'let {local.name}: {kind} = ...'" for kind in ("cards", "zone"))
+            raise line.items[2].fault(
+                f"write {now} for the cards that are in this zone now, or {place} for the place"
+            )
         if value.op == "const" and local.name not in self.world.assigned:
             body.scope.names[local.name] = const(value.value, local.type)
             return []
@@ -166,6 +172,7 @@ class Statements:
             hint = (
                 f"; '{name}' is declared with '{others[0]}'" if others else suggestion(name, known)
             )
+            hint = hint or (f"; {habits.STATEMENTS[name]}" if name in habits.STATEMENTS else "")
             raise line.items[0].fault(f"there is no procedure called '{name}'{hint}")
         parameters = self.check.parameters(parts["procedure", name].items[1])
         arguments = self.check.arguments(parameters, children(line.items[1]), line, body.scope)
@@ -214,6 +221,10 @@ class Statements:
             store(at.IN_PLAY, left, span),
             tell("out", span, read(seat), " is out"),
         ]
+
+
+def _is_a_place(node: Node) -> bool:
+    return node.kind == "attribute" and node.items[1].text == "zone"
 
 
 def _limited(value: Expr) -> Expr:

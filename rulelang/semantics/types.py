@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from rulelang.errors import a
 from rulelang.runtime.layout import Type
 
 INT = Type("int")
@@ -92,18 +93,20 @@ def is_ordered(type_: Type) -> bool:
     return is_ordered(type_.item) if type_.kind == "list" else type_.kind in ("int", "bool", "row")
 
 
-def describe(type_: Type) -> str:
+def describe(type_: Type, or_none: bool = False) -> str:
+    if or_none and type_.optional:
+        return f"{describe(type_)} or none"
     if type_.kind == "unknown":
         return "none"
     if type_.kind == "list":
         return "a list" if is_vague(type_) else f"a list of {_plural(type_.item)}"
     if type_.kind == "word":
         return f"one of the words of option '{type_.name}'"
-    return _WORDS.get(type_.kind) or f"a {type_.name}"
+    return _WORDS.get(type_.kind) or a(type_.name)
 
 
 def _plural(type_: Type) -> str:
     plurals = {"bool": "tests", "cards": "sets of cards", "list": "lists", "word": "words"}
     if type_.kind == "row":
         return f"{type_.name} rows"
-    return plurals.get(type_.kind) or f"{describe(type_).removeprefix('a ')}s"
+    return plurals.get(type_.kind) or f"{describe(type_).partition(' ')[2]}s"

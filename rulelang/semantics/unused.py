@@ -32,6 +32,18 @@ def never_used(rules: Rules) -> Iterator[Problem]:
             yield Problem(node.items[0].span, f"warning: the {kind} '{node.name}' {advice}")
 
 
+def idle_lets(rules: Rules) -> Iterator[Problem]:
+    """Each `let` that nothing reads, or that hides a variable which it may be meant to change."""
+    for part in rules.parts.values():
+        uses = _words([part])
+        for name in (node.items[0] for node in part.walk() if node.kind == "let"):
+            if ("var", name.text) in rules.parts:
+                advice = "hides the variable of that name; to change that, leave out 'let'"
+                yield Problem(name.span, f"warning: this '{name.text}' {advice}")
+            elif uses[name.text] == 1:
+                yield Problem(name.span, f"warning: this '{name.text}' is never used")
+
+
 def _words(nodes: Iterable[Node]) -> Counter[str]:
     words: Counter[str] = Counter()
     for node in (inner for part in nodes for inner in part.walk()):

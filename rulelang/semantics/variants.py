@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from rulelang import limits
-from rulelang.errors import Problem, RulesError, suggestion
+from rulelang.errors import Problem, RulesError, a, suggestion
 from rulelang.semantics.extension import extended, lines_in, restored, swept, with_cells
 from rulelang.semantics.layers import Layer
 from rulelang.semantics.ledger import Ledger, Path
@@ -15,6 +15,7 @@ _KINDS = (
     *"decision threat action reaction payment trigger ending measure".split(),
     *CLAIMS,
 )
+_WITHOUT_LINES = ("option", "zone", "var", "groups", "require", *SINGLE[:3])
 
 
 def apply(layers: list[Layer], with_claims: bool) -> Rules:
@@ -111,10 +112,14 @@ class _Merger:
             return kind, name if name in names else held[0]
         if kind in SINGLE:
             raise place.fault(f"the game has no '{kind}' to change; write it as a new one")
+        for deck in self.rules.all("deck") if kind == "card" else ():
+            if any(found.trail == (name,) for found in lines_in(deck)):
+                how = f"write 'remove \"{name}\"' under 'extend deck {deck.name}:'"
+                raise place.fault(f"'card' goes with a card type; to take out these cards, {how}")
         others = [other_kind for other_kind, other in self.parts if other == name]
         is_bare = kind != "scenario" and "." not in name
         near = suggestion(name, (n.rpartition(".")[2] for n in names) if is_bare else names)
-        hint = f", but there is a {others[0]} of that name" if others else near
+        hint = f", but there is {a(others[0])} of that name" if others else near
         raise place.fault(f"there is no {kind} called '{name}'{hint}")
 
     def _has(self, kind: str, name: str) -> bool:
@@ -126,8 +131,10 @@ class _Merger:
     def _add(self, node: Node) -> None:
         key = key_of(node)
         if key in self.parts:
-            what = key[0] if key[0] in SINGLE else f"{key[0]} '{key[1]}'"
-            message = f"there is already a {what}; to change it, write 'replace' or 'extend' first"
+            what = f"'{node.span.words.split()[0]}' part" if key[0] in SINGLE else ""
+            what = a(what.replace(":", "") or f"{key[0]} '{key[1]}'")
+            how = "'replace'" if key[0] in _WITHOUT_LINES else "'replace' or 'extend'"
+            message = f"there is already {what}; to change it, write {how} first"
             raise node.fault(message, self.parts[key])
         self.parts[key] = _whole(node)
         self.gone.pop(key, None)
@@ -150,8 +157,8 @@ class _Merger:
         self.gone.pop(key, None)
 
     def _extend(self, key: Key, node: Node) -> None:
-        if key[0] in ("option", "zone", "var", "groups", "require", *SINGLE[:3]):
-            raise node.fault(f"a {key[0]} has no lines to add to; write 'replace' instead")
+        if key[0] in _WITHOUT_LINES:
+            raise node.fault(f"{a(key[0])} has no lines to add to; write 'replace' instead")
         home = self.parts if key in self.parts else self.gone
         home[key] = extended(home[key], node, key, self.ledger)
         self.extended.add(key)

@@ -139,6 +139,8 @@ class _Lexer:
                 token.text = str(int(text))
             elif kind == "stray":
                 shown = f"'{text}'" if text.isprintable() else f"U+{ord(text):04X}"
+                if re.fullmatch(r"\w['\u2019]s\b.?", line[max(start - 1, 0) : start + 3]):
+                    raise token.fault("say whose it is with a dot, like 'me.hand'")
                 raise token.fault(_STRAY_HINTS.get(text, f"{shown} has no meaning in rules"))
             self.tokens.append(token)
 

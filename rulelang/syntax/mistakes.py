@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
+from itertools import pairwise
 
 from rulelang.errors import RulesError, suggestion
+from rulelang.syntax import forms, habits
 from rulelang.syntax.nodes import Node
 
 _WORDS = {
@@ -18,19 +21,8 @@ _WORDS = {
 }
 _OPERATORS = frozenset(". [ _CALL * / % + - .. == != < <= > >= in is not and or if".split())
 _VALUES = frozenset("NAME INT TEXT ( [ - not true false none".split())
-#: Words that authors bring from elsewhere, at the start of a line.
-_HABITS = {
-    "add": "to add a part, just declare it; to add lines to one, write 'extend'",
-    "break": "there is no 'break'; put the test in the 'while', or 'stop' a procedure",
-    "continue": "there is no 'continue'; put the rest of the loop under an 'if'",
-    "def": "write 'define' for a value, or 'procedure' for something that is done",
-    "function": "write 'define' for a value, or 'procedure' for something that is done",
-    "elif": "write 'else if'",
-    "import": "write 'use'",
-    "print": "write 'say \"...\"'",
-    "pass": "a block cannot be empty; leave out its ':' or the whole part",
-    "otherwise": "write 'else'",
-}
+#: How near a word must be to a keyword, before it is taken for a slip of that keyword.
+_SLIP = 0.74
 
 
 def explain(
@@ -44,28 +36,20 @@ def explain(
     start = position
     while start and not tokens[start - 1].kind.startswith("_"):
         start -= 1
-    if position - start <= 1 and (error := _wrong_opening(tokens[start], accepted_at(start))):
-        return error
-    if token.kind == "_INDENT":
-        return token.fault("this line is indented, but the line above does not end in ':'")
-    if accepted == ["_INDENT"]:
+    starts = [i for i in range(start + 1, position + 1) if tokens[i - 1].kind == ":"]
+    if starts and "let" in accepted_at(starts[-1]):
+        start = starts[-1]
+    line, opening = tokens[start : position + 2], accepted_at(start)
+    if position - start <= 1 and (advice := _wrong_opening(line, opening)):
+        return line[0].fault(advice)
+    if (token.kind == "_NL" and "let" in accepted) or accepted == ["_INDENT"]:
         return tokens[position - 1].fault("an indented block must follow this line")
-    if token.kind == "NAME" and accepted == ["NAME"]:
-        return token.fault(f"'{token.text}' is a word of the language; choose another name")
-    if token.kind == "=" and "==" in accepted:
-        return token.fault("'=' gives a new value; to compare, write '=='")
-    if token.kind == "==" and "=" in accepted:
-        return token.fault("'==' compares; to give a value, write '='")
-    if token.kind == "_NL" and ":" in accepted and "_NL" not in accepted:
-        return token.fault("a ':' is missing at the end of this line")
-    if "else" in accepted and "*" in accepted:
-        return token.fault("this 'if' has no 'else'; to pick some items of a list, use 'where'")
-    if token.text in ("where", "for") and "*" in accepted:
-        return token.fault(f"a value with '{token.text}' in it needs brackets around it here")
-    if token.kind in ("<", "<=", ">", ">=", "==", "!=") and "and" in accepted:
-        return token.fault("compare two things at a time, and join the comparisons with 'and'")
+    if advice := _wrong_pair(tokens, position) or _wrong_token(token, accepted, line[0]):
+        return token.fault(advice)
     found = _WORDS[token.kind] if token.kind.startswith("_") else f"'{token.span.words}'"
     hint = suggestion(token.text, _keywords(accepted)) if token.kind == "NAME" else ""
+    if not hint and (form := _form(line, opening, tokens)):
+        hint = f"; such a line looks like: {form}"
     return token.fault(f"expected {_expected(accepted)}, but found {found}{hint}")
 
 
@@ -73,17 +57,82 @@ def _keywords(accepted: list[str]) -> list[str]:
     return [word for word in accepted if word.isalpha() and word.islower()]
 
 
-def _wrong_opening(word: Node, accepted: list[str]) -> RulesError | None:
-    """The error for a line whose first word is the fault, although it was read as a name."""
-    if word.kind != "NAME" or word.text in accepted:
-        return None
-    if word.text in _HABITS:
-        return word.fault(_HABITS[word.text])
-    if word.text == "else":
-        return word.fault("this 'else' must stand directly under its 'if', indented the same")
-    if hint := suggestion(word.text, _keywords(accepted)):
-        return word.fault(f"a line here cannot begin with '{word.text}'{hint}")
-    return None
+def _wrong_opening(line: list[Node], accepted: list[str]) -> str:
+    """The advice for a line whose first word is the fault, although it was read as a name."""
+    word = line[0].text
+    if line[0].kind != "NAME" or word in accepted:
+        return ""
+    following = line[1].kind if line[1:] else ""
+    is_statement, is_declaration = "let" in accepted, "option" in accepted
+    if is_declaration and following in ("=", "+=", "-=", "."):
+        return "a statement is indented under its block; to change an option, write 'set' first"
+    usual = habits.STATEMENTS if is_statement else habits.DECLARATIONS if is_declaration else {}
+    if word in usual:
+        return usual[word]
+    if word == "else":
+        return "this 'else' must stand directly under its 'if', indented the same"
+    if hint := suggestion(word, _keywords(accepted), _SLIP):
+        return f"a line here cannot begin with '{word}'{hint}"
+    if is_statement and following == "_NL":
+        return f"a name alone does nothing; to run a procedure, write '{word}()'"
+    if is_declaration and word[0].isupper():
+        return "this is not a declaration; words for people go in double quotes, or after '#'"
+    return ""
+
+
+def _wrong_pair(tokens: list[Node], position: int) -> str:
+    """The advice for a token that touches its neighbour, and means something else with it."""
+    for one, other in pairwise(tokens[max(position - 1, 0) : position + 2]):
+        if one.end == other.start and one.kind + other.kind in habits.SIGNS:
+            return habits.SIGNS[one.kind + other.kind]
+    before, token = tokens[position - 1], tokens[position]
+    if token.kind == "_NL" and before.kind == "%":
+        return "there are no percentages; for a tenth, write '/ 10'"
+    around = tokens[position].source.text[max(token.start - 2, 0) : token.start + 4]
+    if re.match(r"\d\.\d", around):
+        return "numbers are whole; count in smaller units"
+    if re.match(r".?\d(,\d{3}|[^\W\d])", around) and before.kind == "INT":
+        return "write a number with digits alone"
+    return ""
+
+
+def _wrong_token(token: Node, accepted: list[str], opener: Node) -> str:
+    kind = token.kind
+    if kind == "_INDENT":
+        return "this line is indented, but the line above does not end in ':'"
+    if kind == "NAME" and accepted == ["NAME"]:
+        return f"'{token.text}' is a word of the language; choose another name"
+    if kind == "NAME" and token.text in habits.WORDS:
+        return habits.WORDS[token.text]
+    if kind == "=" and "==" in accepted:
+        if opener.text == "given":
+            return "put a comma, not 'and', between the things that are given"
+        return "'=' gives a new value; to compare, write '=='"
+    if kind == "==" and "=" in accepted:
+        return "'==' compares; to give a value, write '='"
+    lacks_colon = kind == "_NL" and ":" in accepted and not {"_NL", "="} & set(accepted)
+    if lacks_colon and opener.text != "zone":
+        return "a ':' is missing at the end of this line"
+    if "else" in accepted and "*" in accepted:
+        return "this 'if' has no 'else'; to pick some items of a list, use 'where'"
+    if token.text in ("where", "for") and "*" in accepted:
+        return f"a value with '{token.text}' in it needs brackets around it here"
+    if kind in ("<", "<=", ">", ">=", "==", "!=") and "and" in accepted:
+        return "compare two things at a time, and join the comparisons with 'and'"
+    return ""
+
+
+def _form(line: list[Node], accepted: list[str], declaration: list[Node]) -> str:
+    """A right example of the kind of line that was begun."""
+    words = [token.text for token in line if token.kind == "NAME"] or [""]
+    if "let" in accepted:
+        return next((forms.STATEMENTS[w] for w in words[:3] if w in forms.STATEMENTS), "")
+    is_change = words[0] in ("replace", "extend")
+    if "option" in accepted:
+        own = forms.DECLARATIONS.get(words[1]) if is_change and words[1:] else None
+        return f"{words[0]} {own}" if own else forms.DECLARATIONS.get(words[0], "")
+    clauses = next((forms.CLAUSES[t.text] for t in declaration[:2] if t.text in forms.CLAUSES), {})
+    return next((clauses[word] for word in (*words[: 1 + is_change], "") if word in clauses), "")
 
 
 def _expected(accepted: list[str]) -> str:

@@ -13,7 +13,7 @@ from tests.small import play, rules, start
 
 FAULTS = [
     ("action go\n    n = 1", "3:5: this line is indented, but the line above does not end in ':'"),
-    ("action go:\nvar m = 1", "2:11: expected a statement"),
+    ("action go:\nvar m = 1", "2:10: an indented block must follow this line"),
     ("procedure p", "2:12: a ':' is missing at the end of this line"),
     ("action go:\n    if n = 1: stop", "3:10: '=' gives a new value; to compare, write '=='"),
     ("action go: n == 1", "2:14: '==' compares; to give a value, write '='"),
@@ -62,6 +62,17 @@ FAULTS = [
     ('table T:\n    name x\n    a 1\n    b "1"', "5:7: this is a text, and above it is a number"),
     ('deck d:\n    1 x Gem "Opal" with value 1', "3:5: a Gem needs a 'shine'"),
     ('deck d:\n    1 x Coin "Penny" with value 2', 'two different cards are called "Penny"'),
+    ("action go: n = my.hand", "2:16: there is nothing called 'my'; write 'me'"),
+    ("action go: die = 1", "2:12: there is nothing called 'die'; to name a new value, write 'let die = ...'"),
+    ("action go: draw 1 from main to pile", "the deck's cards begin in the zone 'stock'"),
+    ("action go: let k = 1\ntrigger t after go: n = k", "3:25: there is nothing called 'k' here; a 'let' lasts"),
+    ("action go: n = roll(6)", "2:16: there is no function called 'roll'; a die is random(1..6)"),
+    ("define d = stock.size", "2:18: a zone has no 'size'; for how many there are, write count(...)"),
+    ("define d = players[0]", "2:20: items are counted from 1"),
+    ("action go: let old = me.hand", "2:22: write 'let old: cards = ...' for the cards that are in this zone now"),
+    ("define f(g: Gem or none) = 1\ndefine d = f()", "3:12: this takes 1 in brackets (g: a card or none)"),
+    ("set n = 4", "2:5: 'set' is for options, and this is a var; write 'replace var n = 4'"),
+    ("action wait", "there is already an action 'wait'"),
     ('use "other.rules"', "2:5: rules given as text have no folder"),
 ]  # fmt: skip
 
@@ -148,6 +159,22 @@ def test_what_is_never_used_or_never_legal_gets_a_warning():
         (6, "warning: 'never' can never be legal: '1 > 2' is never true"),
         (10, "warning: the ending 'forgotten' has no 'when', and no rule says 'end by' it"),
     ]
+
+
+def test_a_let_that_hides_a_variable_or_is_never_read_gets_a_warning():
+    game = rulelang.loads(rules("action go:\n    let n = 1\n    let spare = n"))
+
+    assert [problem.message.partition(";")[0] for problem in game._warnings()[:2]] == [
+        "warning: this 'n' hides the variable of that name",
+        "warning: this 'spare' is never used",
+    ]
+
+
+def test_a_fault_that_a_variant_causes_in_its_base_shows_the_variants_line():
+    with pytest.raises(rulelang.RulesError, match="since a variant removes it") as caught:
+        rulelang.loads('variant "V" extends monopoly_deal\nremove card DealBreaker')
+
+    assert str(caught.value.problems[0].related) == "<text>:2:1"
 
 
 @pytest.mark.parametrize("name", bundled.paths("", "classics", "variants"))

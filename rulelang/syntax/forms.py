@@ -1,0 +1,88 @@
+"""A right example of each kind of line, to show beside a wrong one."""
+
+from __future__ import annotations
+
+#: By the first word of the line.
+DECLARATIONS = {
+    "game": 'game "Title"',
+    "variant": 'variant "Title" extends "file.rules"',
+    "use": 'use "file.rules"',
+    "set": "set hand_limit = 9",
+    "remove": "remove action name",
+    "replace": "replace define name = 3",
+    "extend": "extend action name:",
+    "players": "players 2 to 4",
+    "option": "option name = 7 in 1..20",
+    "table": "table Name:",
+    "card": "card Name is Other",
+    "deck": "deck main in stock:",
+    "zone": "zone name: shuffled, seen by nobody",
+    "var": "var name = 0",
+    "groups": "groups piles: Pile",
+    "each": "each player has:",
+    "define": "define name(p: player) = count(p.hand)",
+    "measure": "measure name(p: player) = p.score",
+    "procedure": "procedure name(p: player):",
+    "decision": "decision name(price: int)",
+    "threat": "threat name(sum: int)",
+    "action": "action name(card in me.hand, target in opponents):",
+    "reaction": "reaction name(card in me.hand) to threat_name:",
+    "payment": "payment name:",
+    "trigger": "trigger name after action_name:",
+    "ending": "ending name after turn:",
+    "invariant": "invariant name: count(me.hand) <= 7",
+    "scenario": 'scenario "what it shows":',
+}
+#: By the first word, or the verb after the player.
+STATEMENTS = {
+    "let": "let name = 3",
+    "if": "if count(me.hand) > 3:",
+    "while": "while me.hand is not empty:",
+    "for": "for p in players:",
+    "repeat": "repeat 3 times:",
+    "move": "move card to me.hand",
+    "draw": "draw 2 from stock to me.hand",
+    "reveal": "reveal card to me",
+    "say": 'say "{me} passes"',
+    "end": "end by ending_name",
+    "take": "take turns until stock is empty",
+    "require": "require name: me.hand is not empty",
+    "spend": "spend 1 of plays",
+    "phase": "phase name:",
+    "step": "step name:",
+    "unless": "unless target reacts to threat_name:",
+    "everyone": "everyone secretly chooses card in me.hand:",
+    "acts": "me acts until action_name",
+    "chooses": "me chooses card in me.hand",
+    "may": "me may choose card in me.hand",
+    "pays": "me pays 5 to target by payment_name",
+    "collects": "me collects 5 by payment_name",
+}
+#: By the declaration that the line is in, then its first word; "" is for any other line.
+CLAUSES = {
+    "deck": {"": '2 x Card "Name" with value 1'},
+    "card": {"": "value: int"},
+    "group": {"": "colour: Colour"},
+    "each": {"": "var name = 0", "zone": "zone hand: seen by owner", "groups": "groups sets: Set"},
+    "payment": {
+        "from": "from name: payer.cash",
+        "worth": "worth card.value",
+        "exempt": "exempt name: card.value == 0",
+        "optional": "optional name: card.value == 0",
+        "when": "when short: pay everything",
+        "deliver": "deliver name: move picked to payee.hand",
+    },
+    "ending": {
+        "": "when stock is empty",
+        "winners": "winners me",
+        "scores": "scores p.points for p in seats",
+    },
+    "scenario": {
+        "players": "players 3",
+        "given": 'given p1.score = 3, p2.hand = ["Name"]',
+        "start": "start p2 in phase_name",
+        "chance": 'chance 3, "Name"',
+        "when": 'when p1 play "Name", p2 pass',
+        "then": "then p1.score == 3",
+    },
+}
