@@ -16,7 +16,7 @@ from rulelang.lab.lookahead import DECISIVE, Choice, Line, Lookahead, worth
 from rulelang.lab.sight import Sight
 from rulelang.lab.situation import Situation
 from rulelang.runtime.chance import Generator
-from rulelang.runtime.layout import FUEL
+from rulelang.runtime.layout import ACTIVE, FUEL
 
 if TYPE_CHECKING:
     from rulelang.runtime.actions import Action
@@ -76,6 +76,11 @@ class _Tree:
         self._looks = [Lookahead(seat, generator) for seat in range(world.players)]
         pace = (len(world.history) + _SPAN) / (world.turns + 1)
         self._horizon = world.turns + max(1, round(_SPAN / pace))
+        is_answer = world._depth and world.player != world._slots[ACTIVE]
+        if is_answer and not self._sight.is_perfect:
+            # The rest of the turn hangs on cards that a few samples can only guess at. Worse, it
+            # is searched hardest after the best answer, which then seems the most dangerous.
+            self._horizon = world.turns
         self._nodes: dict[Hashable, _Node] = {}
         self.root = self._grown(world, plan, 0)
         self.root.samples = worlds
@@ -116,7 +121,9 @@ class _Tree:
         best, seat = node.best, node.seat
         if edge is best:
             return
-        for samples in list(edge.ends), range(len(node.samples)):
+        every = range(len(node.samples))
+        # The root's choice is the one that counts: one unlucky sample must not bury an edge there.
+        for samples in (every,) if node is self.root else (list(edge.ends), every):
             gaps = [
                 self._value(node, edge, i)[seat] - self._value(node, best, i)[seat] for i in samples
             ]

@@ -271,3 +271,38 @@ def test_a_bot_that_exits_is_a_faulty_bot(tmp_path):
     for bot in Quitter, lambda situation: sys.exit(3):
         (failure,) = simulate(bundled("kuhn_poker"), games=1, bots=bot).failures
         assert "SystemExit: 3" in failure.message
+
+
+# One time in four p1 holds the Trump, and then blocking is wasted. Otherwise it saves the game.
+LAST_CHANCE = """
+    game "Last Chance"
+    players 2
+    card Card
+    deck main in stock:
+        1 x Card "Trump"
+        3 x Card "Dud"
+    zone stock: shuffled, seen by nobody
+    each player has:
+        zone hand: seen by owner
+        var gold = 0
+    var through = true
+    setup: draw 1 from stock to p1.hand
+    turn:
+        phase play: me acts
+    action attack in play: p2 acts in defending
+    decision defending
+    action block in defending:
+        me.gold -= 500
+        through = "Trump" in p1.hand
+    action allow in defending
+    measure standing(p: player) = p.gold
+    ending beaten after attack:
+        when through
+        winners p1
+"""
+
+
+def test_search_does_not_give_up_because_of_one_unlucky_sample():
+    state = game(LAST_CHANCE).start(seed=1).apply("attack")
+
+    assert {decide(bot_named("search"), state, seed) for seed in range(20)} == {"block"}
