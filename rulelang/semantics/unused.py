@@ -29,6 +29,7 @@ def never_used(rules: Rules) -> Iterator[Problem]:
         names = [node.name, *(row.name for row in node.lines)] if kind == "table" else [node.name]
         if all(uses[name] == own[name] for name in names):
             advice = _ADVICE.get(kind, "is never used")
+            kind = "list" if kind == "groups" else kind
             yield Problem(node.items[0].span, f"warning: the {kind} '{node.name}' {advice}")
 
 
