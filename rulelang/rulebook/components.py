@@ -2,14 +2,23 @@
 
 from __future__ import annotations
 
+import functools
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from rulelang import Game
-from rulelang.rulebook.document import Item, Row, Section, plain, sentence
-from rulelang.rulebook.phrases import Phrases, anchor_of
-from rulelang.rulebook.words import capitalised, counted, spaced, type_in_words, value_in_words
+from rulelang.rulebook.document import Item, Row, Section, anchor_of, plain, sentence
+from rulelang.rulebook.names import as_noun, plural
+from rulelang.rulebook.phrases import Phrases
+from rulelang.rulebook.words import (
+    capitalised,
+    counted,
+    says,
+    spaced,
+    type_in_words,
+    value_in_words,
+)
 from rulelang.runtime.layout import Layout, Type
 from rulelang.runtime.naming import holding_name, label
 from rulelang.syntax.nodes import Node, children
@@ -34,6 +43,11 @@ def options(game: Game) -> Iterator[Section]:
 def cards(game: Game, layout: Layout) -> Iterator[Section]:
     """A table of the cards that start in each zone, and the notes on card types."""
     types = sorted(layout.card_types.items(), key=lambda pair: pair[1].bit_count())
+    telling = {
+        name: (type_, values)
+        for name, (type_, values) in layout.card_fields.items()
+        if not all(says(layout.names[c], _words(layout, v, type_)) for c, v in values.items())
+    }
     for home in dict.fromkeys(layout.homes):
         deck = [card for card, zone in enumerate(layout.homes) if zone == home]
         rows = []
@@ -41,12 +55,13 @@ def cards(game: Game, layout: Layout) -> Iterator[Section]:
             kinds = [type_in_words(n) for n, mask in types if mask >> card & 1 and n != "Card"]
             fields = [
                 f"{spaced(name)} {_words(layout, values[card], type_)}"
-                for name, (type_, values) in layout.card_fields.items()
+                for name, (type_, values) in telling.items()
                 if name != "name" and card in values
             ]
             rows.append((layout.names[card], str(copies), ", ".join(kinds), "; ".join(fields)))
         zone = holding_name(layout, layout.holding(home), home)
-        title, note = f"In the {spaced(zone)}", f"{counted(len(deck), 'card')}."
+        words, is_many = as_noun(zone, Type("zone"), str)
+        title, note = f"{'The' if is_many else 'In the'} {words}", f"{counted(len(deck), 'card')}."
         headings = ("Card", "Copies", "Kind", "Details")
         yield Section(anchor_of("cards", zone), plain(title), note, rows=_rows(headings, rows))
     notes = [
@@ -64,17 +79,34 @@ def tables(game: Game, layout: Layout, used: set[str]) -> Iterator[Section]:
         table = layout.tables[node.name]
         if used.isdisjoint([node.name, *table.rows]):
             continue
-        columns = {name: column for name, column in table.columns.items() if name != "name"}
-        rows = [
-            (
-                spaced(row),
-                *("" if v[i] is None else _words(layout, v[i], t) for t, v in columns.values()),
-            )
-            for i, row in enumerate(table.rows)
-        ]
-        headings = [capitalised(spaced(name)) for name in (node.name, *columns)]
-        anchor, title = anchor_of("table", node.name), plain(f"The {node.name} table")
-        yield Section(anchor, title, plain(node.note), rows=_rows(headings, rows))
+        called = list(map(row_names(layout).__getitem__, table.rows))
+        columns = {
+            name: ["" if cell is None else _words(layout, cell, type_) for cell in cells]
+            for name, (type_, cells) in table.columns.items()
+            if name != "name"
+        }
+        if all(map(says, called, columns.get("title", called))):
+            columns.pop("title", None)
+        anchor, note = anchor_of("table", node.name), plain(node.note)
+        title = plain(f"The {plural(type_in_words(node.name).lower())}")
+        if columns:
+            headings = [capitalised(spaced(name)) for name in (node.name, *columns)]
+            rows = zip(called, *columns.values(), strict=True)
+            yield Section(anchor, title, note, rows=_rows(headings, rows))
+        else:
+            yield Section(anchor, title, note, (Item(0, plain(f"In order: {', '.join(called)}.")),))
+
+
+@functools.lru_cache(maxsize=2)
+def row_names(layout: Layout) -> dict[str, str]:
+    """What each row of each table is called: its `title`, if that is its alone."""
+    called = {}
+    for table in layout.tables.values():
+        titles = table.columns["title"][1] if "title" in table.columns else [None] * len(table.rows)
+        uses = Counter(titles)
+        for row, title in zip(table.rows, titles, strict=True):
+            called[row] = title if isinstance(title, str) and uses[title] == 1 else spaced(row)
+    return called
 
 
 def holdings(game: Game, phrases: Phrases) -> Iterator[Section]:
@@ -92,7 +124,14 @@ def holdings(game: Game, phrases: Phrases) -> Iterator[Section]:
 
 def _holding(game: Game, phrases: Phrases, part: Node) -> str:
     if part.kind == "var":
-        return f"starts at {phrases.of(part.items[2])}"
+        start = phrases.terms.of(part.items[2])
+        if start.kind in ("none", "list") and not start.items:
+            return "none at first"
+        return (
+            f"yes or no; {phrases.of(start)} at first"
+            if start.truth is not None
+            else f"{phrases.of(start)} at first"
+        )
     if part.kind == "groups":
         group = game._rules.parts["group", part.items[1].text]
         return plain(f"groups of cards that form in play. {group.note}".rstrip(". "))
@@ -109,10 +148,14 @@ def _holding(game: Game, phrases: Phrases, part: Node) -> str:
 def _words(layout: Layout, value: Any, type_: Type) -> str:
     if value is not None and type_.kind == "list":
         return ", ".join(_words(layout, item, type_.item) for item in value) or "none"
+    if type_.kind == "row" and value is not None:
+        return row_names(layout)[layout.tables[type_.name].rows[value]]
     if type_.kind in ("row", "player", "zone"):
         return spaced(label(layout, value, type_))
     return value if isinstance(value, str) and type_.kind == "text" else value_in_words(value)
 
 
 def _rows(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> tuple[Row, ...]:
-    return tuple(Row(tuple(map(plain, cells))) for cells in (headings, *rows))
+    """A table, without its empty columns."""
+    columns = (column for column in zip(headings, *rows, strict=True) if any(column[1:]))
+    return tuple(Row(tuple(map(plain, cells))) for cells in zip(*columns, strict=True))

@@ -42,6 +42,11 @@ class Section(NamedTuple):
     source: str = ""
     mark: Mark = ""
 
+    @property
+    def links(self) -> list[str]:
+        """The anchors that its lines lead to."""
+        return [m[2] for item in self.items for m in _MARKED.finditer(item.words) if m[2]]
+
 
 class Chapter(NamedTuple):
     title: str
@@ -65,6 +70,14 @@ def plain(text: str) -> str:
 def stressed(text: str) -> str:
     """The name of a thing that a rule is talking about."""
     return f"\x01{plain(text)}\x02"
+
+
+def in_quotes(text: str, mark: Callable[[str], str] = plain) -> str:
+    return f"\u201c{mark(text)}\u201d"
+
+
+def anchor_of(kind: str, name: str) -> str:
+    return re.sub(r"\W+", "-", f"{kind} {name}")
 
 
 def linked(anchor: str, text: str) -> str:

@@ -1,38 +1,26 @@
-"""Expressions in English. One that has no wording here is given as it is written."""
+"""Values in English."""
 
 from __future__ import annotations
 
-import operator
 import re
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Iterable, Sequence
+from functools import partial
 
-from rulelang.rulebook.document import linked, plain, stressed
-from rulelang.rulebook.source import words_of
-from rulelang.rulebook.words import listed, spaced, type_in_words, value_in_words
-from rulelang.semantics.parts import Rules
-from rulelang.syntax.nodes import Node, children
-
-YOU = "you"
+from rulelang import Game
+from rulelang.rulebook import names
+from rulelang.rulebook.conditions import Conditions
+from rulelang.rulebook.document import anchor_of, in_quotes, linked, plain, stressed
+from rulelang.rulebook.names import PREPOSITIONS, YOU
+from rulelang.rulebook.selections import Selections
+from rulelang.rulebook.terms import Term, Terms
+from rulelang.rulebook.words import listed, spaced, value_in_words
 
 _ARITHMETIC = {"add": "plus", "sub": "minus", "mul": "times", "div": "divided by", "mod": "modulo"}
-#: For each comparison: its words, the comparison that denies it, and what it computes.
-_COMPARISONS: dict[str, tuple[str, str, Callable[[Any, Any], Any]]] = {
-    "eq": ("", "ne", operator.eq),
-    "ne": ("not ", "eq", operator.ne),
-    "lt": ("less than ", "ge", operator.lt),
-    "le": ("at most ", "gt", operator.le),
-    "gt": ("more than ", "le", operator.gt),
-    "ge": ("at least ", "lt", operator.ge),
-}
-_OPPOSITES = {"in": "not_in", "not_in": "in", "is": "is_not", "is_not": "is"}
 _BUILT_IN_NAMES = {
     "me": YOU,
     "active": "the player whose turn it is",
-    "players": "the players",
-    "seats": "the seats",
     "opponents": "your opponents",
-    "next_player": "the next player",
+    "next_player": "the player named to go next",
     "turns": "the number of turns played",
     "box": "the box",
 }
@@ -43,355 +31,231 @@ _FUNCTIONS = {
     ("min", 1): "the smallest of {}",
     ("max", 2): "the larger of {} and {}",
     ("min", 2): "the smaller of {} and {}",
-    ("first", 1): "the first of {}",
-    ("last", 1): "the last of {}",
     ("top", 1): "the top card of {}",
     ("top", 2): "the top {1} cards of {0}",
-    ("distinct", 1): "the different values of {}",
+    ("distinct", 1): "the different values among {}",
     ("left_of", 1): "the player to the left of {}",
-    ("others", 1): "the other players, clockwise from {}",
-    ("clockwise", 1): "the players, clockwise from {} inclusive",
-    ("ahead", 2): "the place {1} steps ahead of {0}",
-    ("distance", 2): "the steps from {} forward to {}",
-    ("random", 1): "one of {} at random",
+    ("distance", 2): "the number of steps from {} forward to {}",
 }
-_RANKINGS = {"highest": "with the highest", "lowest": "with the lowest", "sorted": "in order of"}
-#: The verbs with which a test's name may begin, as said of "you", and denied of someone else.
-_VERBS = {
-    "is": ("are", "is not", "are not"),
-    "has": ("have", "does not have", "do not have"),
-    "can": ("can", "cannot", "cannot"),
-    "may": ("may", "may not", "may not"),
-    "needs": ("need", "does not need", "do not need"),
-    "takes": ("take", "does not take", "do not take"),
-}
-
-
-def anchor_of(kind: str, name: str) -> str:
-    return re.sub(r"\W+", "-", f"{kind} {name}")
-
-
-def article(noun: str) -> str:
-    return f"{'an' if noun.lstrip(chr(1))[:1].lower() in tuple('aeiou') else 'a'} {noun}"
-
-
-def acting(who: str, verb: str) -> str:
-    """A subject with its verb, which is given as it would follow "you"."""
-    return f"{who} {verb}" if who == YOU else f"{who} {'is' if verb == 'are' else verb + 's'}"
+_TOTALS = {"sum": "total", "max": "largest", "min": "smallest"}
 
 
 class Phrases:
-    """Words for the expressions of one game. `locals` are the names that the part in hand binds."""
+    """Words for the expressions of one game. `rows` has what each row of a table is called."""
 
-    def __init__(self, rules: Rules, options: Mapping[str, Any]) -> None:
-        self.rules = rules
-        self.options = options
-        self.locals: set[str] = set()
-        self._globals = {key for key in rules.parts if "." not in key[1]}
+    def __init__(self, game: Game, terms: Terms, rows: dict[str, str]) -> None:
+        self.options = game.options
+        self.terms = terms
+        self.rows = rows
+        self.can_eliminate = any(
+            node.kind == "eliminate" for part in game._rules.parts.values() for node in part.walk()
+        )
+        self.selections: Selections = Selections(self)
+        self.conditions: Conditions = Conditions(self)
+        self._spelt_out: dict[str, str] = {}
 
-    def _is(self, node: Node, *kinds: str) -> bool:
-        """Whether a node is the bare name of a part of one of these kinds."""
-        is_free = node.kind == "NAME" and node.text not in self.locals
-        return is_free and any((kind, node.text) in self._globals for kind in kinds)
+    def begin(self, terms: Iterable[Term]) -> None:
+        """Start on a part. Its `p` is called "player", unless something else in it is."""
+        found = [term for root in terms for term in root.walk() if term.kind == "local"]
+        taken = {term.text for term in found}
+        self._spelt_out = {}
+        for name in dict.fromkeys(term.text for term in found):
+            first, *others = {spelt_out(term) for term in found if term.text == name}
+            if not others and first not in taken:
+                self._spelt_out[name] = first
+                taken.add(first)
 
-    def _is_type(self, node: Node) -> bool:
-        return self._is(node, "card") or (node.kind == "NAME" and node.text == "Card")
+    def called(self, local: Term) -> str:
+        return self._spelt_out.get(local.text, local.text)
 
-    def _is_cards(self, node: Node) -> bool:
-        """Whether a value is certainly a set of cards. False when that is not plain to see."""
-        match node.kind:
-            case "attribute":
-                name = node.items[1].text
-                return any(k == "zone" and n.endswith(f".{name}") for k, n in self.rules.parts)
-            case "add" | "sub" | "brackets":
-                return any(map(self._is_cards, node.items))
-            case "in":
-                return self._is_type(node.items[0]) or node.items[0].kind == "TEXT"
-        return self._is(node, "zone") or self._is_type(node)
+    def of(self, term: Term) -> str:
+        if term.truth is not None:
+            return value_in_words(term.truth)
+        return f"whether {self.test(term)}" if term.type.kind == "bool" else self.value(term)
 
-    def _meaning(self, node: Node) -> Node | None:
-        """The one expression that a term with no parameters stands for."""
-        lines = self.rules.parts["define", node.text].lines if self._is(node, "define") else []
-        return lines[0].items[0] if [line.kind for line in lines] == ["return"] else None
-
-    # ------------------------------------------------------------------ What the options settle
-
-    def settled(self, node: Node) -> bool | None:
-        """The truth of a test that rests on options alone, or None."""
-        if node.kind in ("and", "or"):
-            sides = [self.settled(side) for side in node.items]
-            decisive = node.kind == "or"
-            return decisive if decisive in sides else None if None in sides else not decisive
-        if node.kind in ("not", "brackets"):
-            inner = self.settled(node.items[0])
-            return None if inner is None else inner == (node.kind == "brackets")
-        if (meaning := self._meaning(node)) is not None:
-            return self.settled(meaning)
-        if node.kind in ("true", "false"):
-            return node.kind == "true"
-        if self._is(node, "option") and isinstance(self.options[node.text], bool):
-            return bool(self.options[node.text])
-        is_compared = node.kind in _COMPARISONS or node.kind in ("is", "is_not")
-        if is_compared and self._is(node.items[0], "option"):
-            value, other = self.options[node.items[0].text], node.items[1]
-            kind = {"is": "eq", "is_not": "ne"}.get(node.kind, node.kind)
-            if isinstance(value, str) and other.kind == "NAME" and other.text not in self.locals:
-                return bool(_COMPARISONS[kind][2](value, other.text))
-            if other.kind == "none":
-                return (value is None) == (kind == "eq")
-            if type(value) is int and other.kind == "INT":
-                return bool(_COMPARISONS[kind][2](value, int(other.text)))
-        return None
-
-    # ------------------------------------------------------------------ Values
-
-    def of(self, node: Node) -> str:
-        items = node.items
-        match node.kind:
-            case "NAME":
-                return self._name(node)
+    def value(self, term: Term) -> str:
+        """The same, but not as a question even if its answer is yes or no."""
+        items = term.items
+        match term.kind:
             case "TEXT":
-                return f"\u201c{plain(node.text)}\u201d"
-            case "true" | "false":
-                return value_in_words(node.kind == "true")
+                return in_quotes(term.text)
+            case "INT" | "none":
+                return term.text or "none"
             case "attribute":
-                return self._owned(items[0], plain(spaced(items[1].text)))
+                return self._owned(items[0], term)
+            case "formula":
+                return self._formula(term)
+            case "function":
+                return self._function(term)
             case "index":
-                return f"item {self._tight(items[1])} of {self._tight(items[0])}"
-            case "brackets":
-                return self.of(items[0])
+                place = self.tight(items[1])
+                if items[1].type.kind != "int":
+                    return f"the entry for {place} in {self.tight(items[0])}"
+                return f"entry number {place} of {self.tight(items[0])}"
             case "list":
-                return self._list(node)
+                return self.each_of(items, "and") if items else "nothing"
             case "neg":
-                return f"-{self._tight(items[0])}"
+                return f"{'-' if items[0].kind == 'INT' else 'minus '}{self._operand(items[0])}"
             case "span":
-                return f"{self._tight(items[0])} to {self._tight(items[1])}"
+                return f"the numbers from {self.bounds(term)}"
             case kind if kind in _ARITHMETIC:
-                return self._arithmetic(node)
+                return self._arithmetic(term) if term.type.kind == "int" else self._joined(term)
             case "choice":
-                if (answer := self.settled(items[1])) is not None:
-                    return self.of(items[0 if answer else 2])
-                return f"{self.of(items[0])} if {self.test(items[1])}, else {self.of(items[2])}"
-            case "apply":
-                return self._call(node)
-            case "in" if self._is_cards(node) or self._is(items[0], "define"):
-                return self.among(node)
-            case "binder" | "filtered":
-                return f"every {self.ranging(node)}"
-            case "mapped":
-                loops = ", and each ".join(map(self.ranging, children(items[1])))
-                return f"{self.of(items[0])} for each {loops}"
-            case kind if kind in (*_COMPARISONS, *_OPPOSITES, "and", "or", "not"):
-                return f"whether {self.test(node)}"
-        return plain(words_of(node))
+                one, other = self.tight(items[0]), self.of(items[2])
+                return f"{one} if {self.test(items[1])}, otherwise {other}"
+            case "in" | "binder" | "mapped" | "table" | "type":
+                return self.selections.whole(term)
+        return self._name(term)
 
-    def among(self, node: Node) -> str:
-        """A value that is known to be a collection, so that `a in b` is what both have."""
-        if node.kind == "brackets":
-            return self.among(node.items[0])
-        if node.kind == "in":
-            return f"{self._tight(node.items[0])} in {self._tight(node.items[1])}"
-        return self.of(node)
+    def test(self, term: Term, holds: bool = True) -> str:
+        return self.conditions.test(term, holds)
 
-    def _owned(self, owner: Node, thing: str) -> str:
-        words = self._tight(owner)
-        if owner.kind == "apply" and not words.startswith("("):
-            return f"the {thing} of {words}"
-        return f"your {thing}" if words == YOU else f"{words}\u2019s {thing}"
+    def bounds(self, span: Term) -> str:
+        return " to ".join(map(self.tight, span.items))
 
-    def _name(self, node: Node) -> str:
-        name = node.text
-        if name in self.locals:
-            return stressed(spaced(name))
-        if self._is(node, "option"):
-            return f"{plain(value_in_words(self.options[name]))} ({plain(spaced(name))})"
-        if self._is(node, "define"):
-            term, value = linked(anchor_of("define", name), spaced(name)), self._meaning(node)
-            while value and value.kind == "choice" and self.settled(value.items[1]) is not None:
-                value = value.items[0 if self.settled(value.items[1]) else 2]
-            return f"{value.text} ({term})" if value and value.kind == "INT" else term
-        if self._is(node, "zone"):
-            return f"the {plain(spaced(name))}"
-        if self._is(node, "table"):
-            return linked(anchor_of("table", name), f"the {name} table")
-        if self._is_type(node):
-            return "the cards" if name == "Card" else f"the {plain(type_in_words(name))} cards"
-        is_built_in = name in _BUILT_IN_NAMES and not self._is(node, "var")
-        return _BUILT_IN_NAMES[name] if is_built_in else plain(spaced(name))
+    def each_of(self, terms: Sequence[Term], last: str) -> str:
+        return listed([self.tight(term) if terms[1:] else self.of(term) for term in terms], last)
 
-    def _list(self, node: Node) -> str:
-        items = children(node)
-        if len(items) == 1 and items[0].kind in ("binder", "filtered", "mapped"):
-            return self.of(items[0])
-        return f"[{', '.join(map(self.of, items))}]" if items else "nothing"
+    def tight(self, term: Term) -> str:
+        """A value, in brackets if the words round it could be read as a part of it."""
+        return f"({self.of(term)})" if self.is_loose(term) else self.of(term)
 
-    def _tight(self, node: Node) -> str:
-        """A value, in brackets if the words after it could be read as a part of it."""
-        while node.kind == "brackets" or (
-            node.kind == "choice" and self.settled(node.items[1]) is not None
-        ):
-            is_first = node.kind == "brackets" or self.settled(node.items[1])
-            node = node.items[0 if is_first else 2]
-        is_loose = node.kind in (*_ARITHMETIC, "choice", "binder", "filtered", "mapped")
-        return f"({self.of(node)})" if is_loose else self.of(node)
+    def is_loose(self, term: Term) -> bool:
+        if term.kind == "list":
+            return len(term.items) > 1 or any(map(self.is_loose, term.items))
+        if term.kind in ("function", "formula") and term.items:
+            return len(term.items) > 1 or (self.is_loose(term.items[0]) and term.kind == "function")
+        is_test = term.type.kind == "bool" and term.truth is None
+        return is_test or term.kind in (*_ARITHMETIC, "choice", "binder", "mapped", "keyed")
 
-    def _arithmetic(self, node: Node) -> str:
-        left, right = node.items
-        word = _ARITHMETIC[node.kind]
-        if self._is_cards(node):
-            word = "and" if node.kind == "add" else "except"
-        is_chain = left.kind in ("add", "sub") and node.kind in ("add", "sub")
-        first = self.of(left) if is_chain else self._tight(left)
-        if left.kind == "apply" and children(left.items[1])[:1]:
-            inner = children(left.items[1])[0]
-            first = f"({first})" if inner.kind in ("mapped", "binder", "filtered") else first
-        return f"{first} {word} {self._tight(right)}" + ", rounded down" * (node.kind == "div")
+    def is_many(self, term: Term) -> bool:
+        """Whether a value's words take a plural verb."""
+        if term.kind in ("local", "held", "attribute", "formula"):
+            return term.type.kind != "int" and names.as_noun(_head(term), term.type, str)[1]
+        if term.kind == "list" and len(term.items) == 1:
+            return self.is_many(term.items[0])
+        return term.type.kind in ("cards", "list")
 
-    def ranging(self, node: Node) -> str:
-        """A name and what it ranges over: "card (a Money card) in your hand, where ..."."""
-        if node.kind == "filtered":
-            inner, test = node.items
-            if inner.kind != "in":
-                return plain(words_of(node))
-            name, kind, source = inner.items[0], None, inner.items[1]
-        elif node.kind == "in":
-            (name, source), kind, test = node.items, None, None
-        else:
-            name, kind, source, test = node.items
-        words = stressed(spaced(words_of(name)))
-        if kind is not None:
-            kind_words = type_in_words(kind.text) if kind.kind == "NAME" else self.of(kind)
-            words = f"{plain(kind_words) if kind.kind == 'NAME' else kind_words} {words}"
-        words += f" {'from' if source.kind == 'span' else 'in'} {self.among(source)}"
-        return f"{words} where {self.test(test)}" if test and not self.settled(test) else words
+    def noun(self, term: Term) -> str:
+        """The name of a local, a variable, an attribute or a formula, with no article."""
+        name = self.called(term) if term.kind == "local" else _head(term)
+        return names.as_noun(name, term.type, self.marker(term))[0]
 
-    def _call(self, node: Node) -> str:
-        name, arguments = node.name, children(node.items[1])
-        if ("define", name) in self._globals or ("measure", name) in self._globals:
-            if name.split("_")[0] in _VERBS:
-                return f"whether {self.test(node)}"
-            term = linked(anchor_of("define", name), spaced(name))
-            has_preposition = name.rpartition("_")[2] in "of on at by for in to from with".split()
-            if len(arguments) != 1:
-                return f"{term} ({', '.join(map(self.of, arguments))})" if arguments else term
-            if has_preposition:
-                lead = "what is" if name.endswith("ed_by") else "the"
-                return f"{lead} {term} {self._tight(arguments[0])}"
+    def marker(self, term: Term) -> names.Marker:
+        if term.kind == "formula":
+            return partial(linked, anchor_of("define", term.text))
+        return stressed if term.kind == "local" else plain
+
+    def _name(self, term: Term) -> str:
+        name = term.text
+        match term.kind:
+            case "local" | "held":
+                return f"the {self.noun(term)}"
+            case "option":
+                return f"{plain(value_in_words(self.options[name]))} ({plain(spaced(name))})"
+            case "row":
+                words = self.rows.get(name, spaced(name))
+                return in_quotes(words) if " " in words and words.islower() else plain(words)
+        if term.is_built_in("players", "seats"):
+            return self.selections.whole(term)
+        return (term.kind == "built_in" and _BUILT_IN_NAMES.get(name)) or plain(spaced(name))
+
+    def _is_short(self, term: Term) -> bool:
+        """Whether a value's words end with their own noun, so that an 's can follow them."""
+        if term.kind == "attribute" or (term.kind == "formula" and _is_owned(term)):
+            return self._is_short(term.items[0]) and term.items[0].kind != term.kind
+        is_named = term.kind in ("local", "held", "row") or term.is_built_in("me")
+        return is_named or (term.kind == "built_in" and bool(re.fullmatch(r"p\d+", term.text)))
+
+    def _owned(self, owner: Term, thing: Term) -> str:
+        whose, noun = self.tight(owner), self.noun(thing)
+        if names.is_verb(thing.text):
+            return f"what {names.acting(whose, thing.text)}"
+        if whose == YOU:
+            return f"your {noun}"
+        if self._is_short(owner) and not self.is_many(owner):
+            return f"{whose}\u2019s {noun}"
+        return f"the {noun} of {whose}"
+
+    def _formula(self, term: Term) -> str:
+        name, arguments = term.text, term.items
+        if not arguments:
+            value = self.terms.meaning(name)
+            words = self.noun(term)
+            if value is not None and value.kind == "INT":
+                return f"{value.text} ({linked(anchor_of('define', name), spaced(name))})"
+            return f"the {words}"
+        if _is_owned(term):
             return self._owned(arguments[0], term)
-        first = arguments[0] if arguments else node
-        if name == "count" and len(arguments) == 1:
-            if first.kind in ("binder", "filtered"):
-                return f"how many there are of {self.ranging(first)}"
-            words = self.among(first) if first.kind == "in" else self._tight(first)
-            if self._is_cards(first) and " cards" not in words:
-                return f"the number of cards in {words}"
-            return (
-                f"the number of {words.removeprefix('the ')}"
-                if self._is_plural(first)
-                else f"the size of {words}"
-            )
-        if name in ("any", "all") and len(arguments) == 1:
-            return f"whether {self.test(node)}"
-        if name == "random" and first.kind == "span":
-            return f"a random number from {self.of(first)}"
-        if name in _RANKINGS and first.kind == "keyed":
-            key = first.items[1]
-            keys = (
-                ", then ".join(map(self.of, children(key))) if key.kind == "list" else self.of(key)
-            )
-            keys = keys.removeprefix("the ")
-            return f"every {self.ranging(first.items[0])} {_RANKINGS[name]} {keys}"
-        if (name, len(arguments)) in _FUNCTIONS:
-            given = [self.among(first)]
-            if len(arguments) > 1:
-                given = [
-                    f"({self.of(a)})" if a.kind == "apply" else self._tight(a) for a in arguments
-                ]
-            return _FUNCTIONS[name, len(arguments)].format(*given)
-        return f"{plain(spaced(name))} ({', '.join(map(self.of, arguments))})"
+        ending = name.rpartition("_")[2]
+        joint = ending if _head(term) != name else "of" if len(arguments) == 1 else "for"
+        return f"the {self.noun(term)} {joint} {listed([*map(self.tight, arguments)])}"
 
-    def _is_plural(self, node: Node) -> bool:
-        return self._is_cards(node) or (node.kind == "NAME" and node.text in _BUILT_IN_NAMES)
+    def _function(self, term: Term) -> str:
+        name, first, selections = term.text, term.items[0], self.selections
+        if name == "count":
+            return f"the number of {selections.bare(first) or self.tight(first)}"
+        if name in ("highest", "lowest", "sorted"):
+            return selections.ranked(term)
+        if name in ("others", "clockwise"):
+            return selections.whole(term)
+        if name in ("first", "last", "random"):
+            return selections.one(name, first)
+        if name in _TOTALS and first.kind == "mapped":
+            return selections.summed(_TOTALS[name], first)
+        if name == "ahead":
+            steps = term.items[1]
+            way, steps = ("behind", steps.items[0]) if steps.kind == "neg" else ("ahead of", steps)
+            count = self.of(steps) if steps.kind == "INT" else f"({self.of(steps)})"
+            return f"the {names.noun_for(term.type)} that is {count} {way} {self.tight(first)}"
+        given = map(self.tight, term.items) if term.items[1:] else [self._operand(first)]
+        return _FUNCTIONS[name, len(term.items)].format(*given)
 
-    # ------------------------------------------------------------------ Tests
+    def _operand(self, term: Term) -> str:
+        """A value, in brackets too if a "plus" after it could be taken for a part of it."""
+        last = term
+        while last.kind in ("function", "formula", "neg") and last.items and not _is_owned(last):
+            last = last.items[-1]
+        is_open = last is not term and (last.type.kind == "int" or self.is_loose(last))
+        return f"({self.of(term)})" if is_open else self.tight(term)
 
-    def test(self, node: Node, holds: bool = True) -> str:
-        """The statement that a test holds, or that it does not."""
-        kind, items = node.kind, node.items
-        if kind in ("brackets", "not"):
-            return self.test(items[0], holds == (kind == "brackets"))
-        if kind in ("and", "or"):
-            return self._junction(node, holds)
-        if kind == "choice" and (answer := self.settled(items[1])) is not None:
-            return self.test(items[0 if answer else 2], holds)
-        if kind in _COMPARISONS:
-            words = _COMPARISONS[kind if holds else _COMPARISONS[kind][1]][0]
-            return f"{acting(self.of(items[0]), 'are')} {words}{self.of(items[1])}"
-        if kind in _OPPOSITES:
-            return self._membership(node, holds == (kind in ("in", "is")))
-        if kind == "apply" and (predicate := self._predicate(node, holds)):
-            return predicate
-        if self._is(node, "define") and node.text.startswith("is_"):
-            term = linked(anchor_of("define", node.text), spaced(node.text.removeprefix("is_")))
-            return f"it is {'not ' * (not holds)}{term}"
-        if kind == "attribute" and items[1].text.startswith("in_") and not self._is_cards(node):
-            state = f"{'not ' * (not holds)}{plain(spaced(items[1].text))}"
-            return f"{acting(self._tight(items[0]), 'are')} {state}"
-        if self._is_cards(node) or kind in ("binder", "filtered"):
-            return f"there {'are some' if holds else 'are none'} of {self.of(node)}"
-        return f"{self._tight(node)} is {'true' if holds else 'false'}"
+    def _arithmetic(self, term: Term) -> str:
+        left, right = term.items
+        is_chain = left.kind in ("add", "sub") and term.kind in ("add", "sub")
+        first = self.of(left) if is_chain else self._operand(left)
+        words = f"{first} {_ARITHMETIC[term.kind]} {self._operand(right)}"
+        return words + ", rounded down" * (term.kind == "div")
 
-    def _junction(self, node: Node, holds: bool) -> str:
-        sides = [side for side in node.items if self.settled(side) is None] or node.items
-        if self.settled(node) is not None:
-            sides = node.items
-        word = " and " if (node.kind == "and") == holds else " or "
-        parts = []
-        for side in sides:
-            inner = side
-            while inner.kind in ("brackets", "not"):
-                inner = inner.items[0]
-            is_mixed = inner.kind in ("and", "or") and side.kind != node.kind
-            is_open = inner.kind == "apply" and inner.name in ("any", "all")
-            needs_brackets = len(sides) > 1 and (is_mixed or is_open)
-            parts.append(
-                f"({self.test(side, holds)})" if needs_brackets else self.test(side, holds)
-            )
-        return word.join(parts)
+    def _joined(self, term: Term) -> str:
+        """Lists or sets of cards, one added to or taken from another."""
+        left, right = term.items
+        if term.kind == "sub":
+            return f"{self.tight(left)} except {self.tight(right)}"
+        word = "followed by" if term.type.kind == "list" and left.kind == "sub" else "and"
+        first = self.of(left) if left.kind == "add" else self.tight(left)
+        return f"{first} {word} {self.tight(right)}"
 
-    def _membership(self, node: Node, holds: bool) -> str:
-        left, right = node.items
-        if node.kind in ("in", "not_in"):
-            if self._is_type(left) or left.kind == "TEXT":
-                card = self.of(left) if left.kind == "TEXT" else plain(type_in_words(left.text))
-                return f"there is {article(card) if holds else f'no {card}'} in {self.of(right)}"
-            what = f"in {self.of(right)}"
-        elif self._is_type(right):
-            what = article(f"{plain(type_in_words(right.text))} card")
-        else:
-            what = "empty" if right.text == "empty" else self.of(right)
-        return f"{acting(self._tight(left), 'are')} {'not ' * (not holds)}{what}"
 
-    def _predicate(self, node: Node, holds: bool) -> str | None:
-        name, arguments = node.name, children(node.items[1])
-        verb, _, rest = name.partition("_")
-        if ("define", name) in self._globals:
-            if verb not in _VERBS or not rest or not arguments:
-                return None
-            subject = self._tight(arguments[0])
-            own, denied, own_denied = _VERBS[verb]
-            forms = (own, own_denied) if subject == YOU else (verb, denied)
-            term = linked(anchor_of("define", name), f"{forms[not holds]} {spaced(rest)}")
-            more = listed([self._tight(argument) for argument in arguments[1:]])
-            return f"{subject} {term}" + f" ({more})" * bool(more)
-        if name not in ("any", "all") or len(arguments) != 1:
-            return None
-        inner = arguments[0]
-        if inner.kind == "mapped":
-            loops = " and ".join(map(self.ranging, children(inner.items[1])))
-            if name == "any":
-                return f"{self.test(inner.items[0])} for {'some' if holds else 'no'} {loops}"
-            return f"{self.test(inner.items[0], holds)} for {'every' if holds else 'some'} {loops}"
-        if name == "any" and inner.kind in ("binder", "filtered"):
-            return f"there is {'some' if holds else 'no'} {self.ranging(inner)}"
-        return f"{'not ' * (not holds)}{name} of {self.of(inner)} hold"
+def spelt_out(local: Term) -> str:
+    """A name of one or two letters gives way to the name of its type."""
+    if len(local.text) > 2 or not local.text.isascii():
+        return local.text
+    kind = local.type.kind
+    nouns = {
+        "card": "card",
+        **dict.fromkeys(("player", "row", "group"), names.noun_for(local.type)),
+    }
+    return nouns.get(kind, local.text)
+
+
+def _head(term: Term) -> str:
+    """A name, without the preposition that leads to a formula's arguments."""
+    head, _, last = term.text.rpartition("_")
+    is_led = term.kind == "formula" and term.items and head and last in PREPOSITIONS
+    return head if is_led else term.text
+
+
+def _is_owned(term: Term) -> bool:
+    """Whether a formula reads as something that its one argument has."""
+    is_single = term.kind == "formula" and len(term.items) == 1 and _head(term) == term.text
+    return is_single and term.items[0].type.kind not in ("int", "bool", "list")

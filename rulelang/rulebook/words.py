@@ -41,3 +41,9 @@ def value_in_words(value: object) -> str:
     if value is None or isinstance(value, bool):
         return {None: "none", True: "yes", False: "no"}[value]
     return str(value) if " " in str(value) else spaced(str(value))
+
+
+def says(name: str, value: object) -> bool:
+    """Whether all the words of a value are in a name."""
+    name_words, words = (set(re.findall(r"[^\W\d_]+|-?\d+", str(x).lower())) for x in (name, value))
+    return words <= name_words

@@ -55,10 +55,10 @@ def test_the_rulebook_has_the_rules_in_force():
     text = rulebook("game.rules", "--variant", "stingy.rules")
 
     assert "House rule: Stingy. Digging costs a coin." in text
-    assert "**Only if the number of cards in your hand is less than 3 (two at most).**" in text
+    assert "**Only if there are fewer than 3 cards in your hand (two at most).**" in text
     assert "| **Ruby** | **3** |" in text
     assert "| Opal | 1 | Gem | worth 2 |" in text
-    assert "less than 2" not in text
+    assert "fewer than 2" not in text
     assert "Show gem" not in text
 
 
@@ -70,7 +70,7 @@ def test_changes_are_all_and_only_what_the_variant_changes():
         "Dig (changed)",
         "Show gem (removed)",
     ]
-    assert "~~Only if the number of cards in your hand is less than 2 (two at most).~~" in text
+    assert "~~Only if there are fewer than 2 cards in your hand (two at most).~~" in text
     assert "Opal" not in text
 
 
@@ -81,26 +81,26 @@ def test_changes_need_something_to_compare_with():
 @pytest.mark.parametrize(
     ("test", "english"),
     [
-        ("not me.coins < 3", "your coins is at least 3"),
+        ("not me.coins < 3", "you have at least 3 coins"),
         (
             "not (me.coins > 1 and turns != 2)",
-            "your coins is at most 1 or the number of turns played is 2",
+            "the number of your coins is at most 1 or the number of turns played is 2",
         ),
         ("(me.coins + 1) * 2 >= 5", "(your coins plus 1) times 2 is at least 5"),
-        ("me.coins - (1 - idle_count) == 0", "your coins minus (1 minus idle count) is 0"),
+        ("me.coins - (1 - idle_count) == 0", "your coins minus (1 minus the idle count) is 0"),
         (
             "me.coins == 1 and (me == p1 or me == p2)",
-            "your coins is 1 and (you are p1 or you are p2)",
+            "the number of your coins is 1 and (you are p1 or you are p2)",
         ),
         (
             "not all(p.coins > 0 for p in opponents)",
-            "*p*'s coins is at most 0 for some *p* in your opponents",
+            "there is an opponent that has at most 0 coins",
         ),
         (
             "not any(p.coins > 0 for p in players)",
-            "*p*'s coins is more than 0 for no *p* in the players",
+            "there is no player that has more than 0 coins",
         ),
-        ("Gem not in me.shown", "there is no Gem in your shown"),
+        ("Gem not in me.shown", "there is no Gem card among your shown cards"),
         ("me.hand is not empty", "your hand is not empty"),
     ],
 )
@@ -126,8 +126,8 @@ action work:
     )
 
     assert plain.split("\n- ")[2:] == [
-        "If your coins is more than 5: Your coins becomes 0.",
-        "Otherwise: Take 2 (wage) from your coins.\n\n",
+        "If you have more than 5 coins: Set your coins to 0.",
+        "Otherwise: Subtract 2 (wage) from your coins.\n\n",
     ]
     assert bold.split("\n- ")[2:] == ["Add 7 (wage) to your coins.\n\n"]
 
