@@ -13,7 +13,7 @@ from rulelang.cli import flags
 from rulelang.errors import Problem, printable
 from rulelang.rulebook.words import counted, table_sizes
 from rulelang.runtime.machine import Mode
-from rulelang.testing.scenarios import table_of
+from rulelang.testing.scenarios import outdated, removal, table_of
 
 
 @click.command("check")
@@ -90,19 +90,13 @@ def _apart_from_inherited(
     game: Game, problems: Iterable[Problem]
 ) -> tuple[list[Problem], list[Problem]]:
     """The errors, and a warning for each inherited scenario that a variant has put out of date."""
-    own = game._variants or [game._file]
-    sources = [file.source for one in own for file in (one, one.claims()) if file]
-    inherited = [node for node in game._claimed_rules.all("scenario") if node.source not in sources]
     errors: list[Problem] = []
     warnings: dict[object, Problem] = {}
     for problem in problems:
-        span = problem.span
-        for node in inherited:
-            if node.source == span.source and node.start <= span.start < node.end:
-                fix = f"to drop it, write: remove scenario {node.items[0].span.words}"
-                message = f"warning: this inherited scenario no longer fits ({problem.message})"
-                warnings.setdefault(node, problem._replace(message=f"{message}; {fix}"))
-                break
+        if node := outdated(game, problem):
+            fix = f"to drop it, write: {removal(node)}"
+            message = f"warning: this inherited scenario no longer fits ({problem.message})"
+            warnings.setdefault(node, problem._replace(message=f"{message}; {fix}"))
         else:
             errors.append(problem)
     return _distinct(errors), list(warnings.values())

@@ -15,7 +15,7 @@ from rulelang.errors import BrokenClaim, Problem, Source, Span, printable
 from rulelang.semantics import files
 from rulelang.testing.failures import Failure
 from rulelang.testing.report import explained
-from rulelang.testing.scenarios import run_scenarios
+from rulelang.testing.scenarios import outdated, removal, run_scenarios
 from rulelang.testing.search import Search
 from rulelang.testing.tables import Table
 
@@ -76,6 +76,9 @@ class Claim(pytest.Item):
             wrong = self.file.problems[name] if kind == "scenario" else self.file.failures.get(name)
         except RulelangError as error:
             raise pytest.fail.Exception(str(error), pytrace=False) from None
+        if isinstance(wrong, Problem) and (node := outdated(self.file.game, wrong)):
+            advice = f"If you mean to change what it tests, add to your rules: {removal(node)}"
+            pytest.fail(f"{wrong}\n{advice}", pytrace=False)
         if wrong:
             pytest.fail(str(wrong), pytrace=False)
         if kind == "invariant" and "" in self.file.failures:

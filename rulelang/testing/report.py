@@ -13,7 +13,7 @@ from rulelang.testing import checks, shrinking
 from rulelang.testing.coverage import Coverage, Tally
 from rulelang.testing.failures import Failure, counted, failure_of
 from rulelang.testing.findings import Finding, as_watch, finding_of
-from rulelang.testing.scenarios import run_scenarios
+from rulelang.testing.scenarios import outdated, removal, run_scenarios
 from rulelang.testing.search import Search
 from rulelang.testing.tables import Table, expect_game
 
@@ -35,6 +35,7 @@ class Report:
     tables: int
     #: Games that were given up as too long, with no sure limit on their length.
     inconclusive: int
+    _removals: tuple[str, ...] = attrs.field(default=(), repr=False)
 
     @property
     def passed(self) -> bool:
@@ -45,12 +46,15 @@ class Report:
         parts = [
             f'Scenario "{printable(name)}" fails.\n{problem}' for name, problem in failed.items()
         ]
+        if self._removals:
+            advice = "If you mean to change what these inherited scenarios test, add to your rules:"
+            parts += [advice, "\n".join(self._removals)]
         parts += [str(self.failure)] if self.failure else []
         lines = [f"Scenarios: {len(self.scenarios) - len(failed)} passed, {len(failed)} failed."]
         played = f"{counted(self.games, 'game')} at {counted(self.tables, 'table')}"
         if self.failure:
             lines.append(f"Search: a failure after {played} (seed {self.seed}).")
-        else:
+        elif self.games:
             held = f"no failure, with {counted(len(self.invariants), 'invariant')}"
             lines.append(f"Search: {held}, in {played} (seed {self.seed}).")
         if self.inconclusive:
@@ -95,6 +99,7 @@ def check(
     scenarios = {result.name: result.problem for result in run_scenarios(game, tally=tally)}
     search = Search(game, players=players, seed=seed, tally=tally, watches=watches)
     finding = search.run(games)
+    inherited = (outdated(game, problem) for problem in scenarios.values() if problem)
     return Report(
         scenarios=scenarios,
         invariants=tuple(node.name for node in game._claimed_rules.all("invariant")),
@@ -105,6 +110,7 @@ def check(
         steps=search.steps,
         tables=len(search.tables),
         inconclusive=search.inconclusive,
+        removals=tuple(removal(node) for node in inherited if node),
     )
 
 

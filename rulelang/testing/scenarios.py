@@ -37,6 +37,21 @@ def scenario_names(game: Game) -> list[str]:
     return [node.name for node in game._claimed_rules.all("scenario")]
 
 
+def outdated(game: Game, problem: Problem) -> Node | None:
+    """The inherited scenario in whose own lines a problem lies: a variant may mean to break it."""
+    span, own = problem.span, game._variants or [game._file]
+    if any(file and file.source == span.source for one in own for file in (one, one.claims())):
+        return None
+    for node in game._claimed_rules.all("scenario"):
+        if node.source == span.source and node.start <= span.start < node.end:
+            return node
+    return None
+
+
+def removal(scenario: Node) -> str:
+    return printable(f"remove scenario {scenario.items[0].span.words}")
+
+
 def run_scenarios(
     game: Game, names: Iterable[str] | None = None, *, tally: Tally | None = None
 ) -> Iterator[ScenarioResult]:

@@ -22,6 +22,35 @@ def test_sound_rules_pass_and_leave_no_file():
     assert [path.name for path in Path().iterdir()] == ["gems.rules"]
 
 
+def test_inherited_scenarios_that_a_variant_breaks_come_with_the_lines_that_drop_them():
+    write("gems.rules", GEMS + RESTING)
+    tireless = 'variant "Tireless" extends "gems.rules"\nextend action rest:\n    idle_count = 0\n'
+    result = run("test", write("tireless.rules", tireless), "--games", 0)
+
+    assert result.exit_code == 1
+    assert result.stdout.endswith(
+        'add to your rules:\n\nremove scenario "resting"\n\nScenarios: 0 passed, 1 failed.\n'
+    )
+    write("tireless.rules", tireless + result.stdout.split("\n\n")[-2])
+    assert run("test", "tireless.rules", "--games", 0).exit_code == 0
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "invariant busy: idle_count == 0",
+        'scenario "own":\n    when p1 rest\n    then idle_count == 2',
+    ],
+)
+def test_nobody_is_told_to_drop_their_own_scenario_or_one_that_shows_a_broken_invariant(lines):
+    write("gems.rules", GEMS + RESTING)
+    write("mine.rules", f'variant "Mine" extends "gems.rules"\n{lines}\n')
+    result = run("test", "mine.rules", "--games", 0)
+
+    assert "1 failed" in result.stdout
+    assert "remove scenario" not in result.stdout
+
+
 def test_a_failure_is_saved_for_replay_and_its_scenario_can_be_pasted():
     result = run("test", write("gems.rules", GEMS + POOR))
 
