@@ -14,7 +14,7 @@ from rulelang.lab.lookahead import (
     uses_chance,
     worth,
 )
-from rulelang.lab.situation import Situation
+from rulelang.lab.situation import Situation, with_fresh_deals
 from rulelang.runtime.chance import Generator
 
 if TYPE_CHECKING:
@@ -41,9 +41,12 @@ class Greedy:
         return Greedy()
 
     def __call__(self, situation: Situation) -> str:
-        seat = situation.seat
         if len(situation.actions) == 1:
             return situation.actions[0]
+        return with_fresh_deals(lambda: self._choose(situation))
+
+    def _choose(self, situation: Situation) -> str:
+        seat = situation.seat
         generator = Generator(situation._seed)
         look, world = Lookahead(seat, generator), situation.sample()
         if look.is_contest(world):

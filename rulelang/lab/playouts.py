@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from rulelang.lab.lookahead import chance_outcome, uses_chance
 from rulelang.lab.sight import Sight
-from rulelang.lab.situation import Situation
+from rulelang.lab.situation import Situation, with_fresh_deals
 from rulelang.runtime.chance import Generator
 
 if TYPE_CHECKING:
@@ -46,13 +46,11 @@ class _Node:
 
 
 def search_by_playouts(situation: Situation, iterations: int) -> Action:
-    world = situation.sample()
-    tree = _Tree(world, Generator(situation._seed))
-    root = tree.iterate(world)
-    for _ in range(iterations - 1):
+    tree = _Tree(situation.sample(), Generator(situation._seed))
+    for _ in range(iterations):
+        root = with_fresh_deals(lambda: tree.iterate(situation.sample()))
         if root.result is not None:
             break
-        tree.iterate(situation.sample())
     edges = range(len(root.actions))
     sure = [edge for edge in edges if root.certain[edge] is not None]
     tried = [edge for edge in edges if root.certain[edge] is None]

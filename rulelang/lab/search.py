@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from rulelang.errors import UsageError
 from rulelang.lab.lookahead import Choice, has_standing
 from rulelang.lab.playouts import search_by_playouts
-from rulelang.lab.situation import Situation
+from rulelang.lab.situation import Situation, with_fresh_deals
 from rulelang.lab.turns import search_by_standing
 
 ITERATIONS = 200
@@ -35,5 +35,7 @@ class Search:
         if not has_standing(situation.sample()):
             return search_by_playouts(situation, self.iterations)
         plan = self._plans.get(seat)
-        action, self._plans[seat] = search_by_standing(situation, self.iterations, plan)
+        action, self._plans[seat] = with_fresh_deals(
+            lambda: search_by_standing(situation, self.iterations, plan)
+        )
         return action

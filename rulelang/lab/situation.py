@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import random
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
+from rulelang.errors import PlayError
 from rulelang.runtime.chance import derive
 
 if TYPE_CHECKING:
@@ -13,6 +15,9 @@ if TYPE_CHECKING:
     from rulelang.runtime.events import Event
     from rulelang.runtime.state import State
     from rulelang.runtime.view import View
+
+_T = TypeVar("_T")
+_TRIES = 10
 
 
 class Situation:
@@ -63,3 +68,11 @@ class Situation:
 
 
 Bot = Callable[[Situation], str]
+
+
+def with_fresh_deals(think: Callable[[], _T]) -> _T:
+    """Think again if a rule fails: a sample may be a deal that real play could never reach."""
+    for _ in range(_TRIES - 1):
+        with contextlib.suppress(PlayError):
+            return think()
+    return think()

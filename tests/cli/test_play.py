@@ -33,7 +33,7 @@ def hand_of(state, seat):
     return set(state.view(seat).to_dict()["players"][seat]["zones"]["hand"]["cards"])
 
 
-@pytest.mark.parametrize("typed", ["4", "earn 2", "EARN  2", "earn_2"])
+@pytest.mark.parametrize("typed", ["4", "earn 2", "EARN  2", "earn_2", "ea 2"])
 def test_a_choice_is_taken_by_its_number_or_its_words(typed):
     solo(typed)
 
@@ -45,6 +45,31 @@ def test_the_first_words_do_when_they_fit_one_choice():
 
     assert "That could be 3 (earn 1) or 4 (earn 2)." in result.output
     assert [action.name for action in saved().history] == ["show_gem"]
+
+
+def test_neither_a_number_nor_the_start_of_a_command_is_taken_as_an_abbreviation():
+    solo("earn 1", "s", "earn 2", rules=GEMS.replace("in 1..2", "in [10, 20]"))
+
+    assert saved().history == ()
+
+
+def test_look_shows_groups():
+    rules = Path(__file__).parents[2] / "examples" / "go_fish.rules"
+    result = run("play", rules, "--seed", 1, typed=["1", "look books"])
+
+    assert re.search(r"p1's books: none\np2's books: 1\n  rank Eight\n    Eight x4", result.output)
+
+
+def test_a_seat_with_nothing_else_to_show_has_its_noughts():
+    result = run("play", Path(__file__).parents[2] / "examples" / "pig.rules", "--seed", 1)
+
+    assert "p1 (you)     score 0" in result.output
+
+
+def test_the_flag_of_simulate_is_answered_with_the_flag_of_play():
+    result = run("play", "tic_tac_toe", "--bot", "search")
+
+    assert (result.exit_code, "--seats human,search" in result.stderr) == (2, True)
 
 
 def test_a_refusal_names_the_rule_and_changes_nothing():

@@ -306,3 +306,47 @@ def test_search_does_not_give_up_because_of_one_unlucky_sample():
     state = game(LAST_CHANCE).start(seed=1).apply("attack")
 
     assert {decide(bot_named("search"), state, seed) for seed in range(20)} == {"block"}
+
+
+# No real deal leaves the Joker in p2's hand, but p1 cannot know that, so some of its samples do.
+JOKER = """
+    game "Joker"
+    players 2
+    card Card:
+        worth: int
+    deck main in stock:
+        1 x Card "Joker" with worth 0
+        9 x Card "Plain" with worth 1
+    zone stock: shuffled, seen by nobody
+    each player has:
+        zone hand: seen by owner
+        var gold = 0
+    setup:
+        draw 2 from stock to p2.hand
+        if "Joker" in p2.hand: move "Joker" in p2.hand to stock
+        else: move first(p2.hand) to stock
+    turn: me acts
+    action share: me.gold += 6 / first(p2.hand).worth
+    action wait
+    ending over:
+        when turns == 1
+        scores p.gold for p in seats
+"""
+
+
+@pytest.mark.parametrize("measure", ["", "    measure standing(p: player) = p.gold\n"])
+@pytest.mark.parametrize("name", ["greedy", "search"])
+def test_a_bot_passes_over_samples_that_real_play_cannot_reach(name, measure):
+    rules = game(JOKER + measure)
+    state = rules.start(seed=1)
+
+    assert any("Joker" in state.resample(0, seed=seed).world.p2.hand for seed in range(50))
+    assert simulate(rules, games=30, seed=1, bots=name).seats[0].wins == 30
+
+
+@pytest.mark.parametrize("name", ["greedy", "search"])
+def test_a_rule_that_fails_in_every_sample_is_reported(name):
+    rules = game(JOKER.replace("first(p2.hand).worth", "me.gold"))
+    (failure,) = simulate(rules, games=1, bots=name).failures
+
+    assert "a bot met this while looking ahead" in failure.message

@@ -26,6 +26,7 @@ _DEFAULT_SEATS = [HUMAN, "greedy"]
     help="Who sits where, from p1: human, random, greedy or search. The last one named fills "
     "the other seats.  [default: human,greedy]",
 )
+@click.option("--bot", hidden=True)
 @click.option("--save", metavar="FILE", help="Keep the game saved in this file.")
 def command(
     game: str,
@@ -34,12 +35,15 @@ def command(
     players: int | None,
     seed: int | None,
     seats: str | None,
+    bot: str | None,
     save: str | None,
 ) -> None:
     """Play a game, or go on with a saved one.
 
     GAME is a bundled name, a rules file or a saved game. Type 'help' at the prompt.
     """
+    if bot is not None:
+        raise UsageError(printable(f"play seats people too, so write: --seats human,{bot}"))
     named = None if seats is None else [name.strip() for name in seats.split(",")]
     if save is not None and os.path.lexists(save) and save != game:
         raise UsageError(

@@ -64,6 +64,8 @@ class _Looker:
         for owner, held in holders.items():
             for name, zone in held["zones"].items():
                 yield name, partial(self._zone, owner + spaced(name), zone)
+            for name, groups in held["groups"].items():
+                yield name, partial(self._groups, owner + spaced(name), groups)
             for name, value in held["variables"].items():
                 yield name, partial(self._variable, owner + spaced(name), value)
         for node in self.facts.game._rules.all("action", "reaction"):
@@ -125,6 +127,14 @@ class _Looker:
         hidden = ", hidden from you" * (zone["cards"] is None and zone["count"] > 0)
         heading = with_seats(f"{title}: {counted(zone['count'], 'card')}{hidden}")
         return self._listing(heading, [self.ink.card(card) for card in zone["cards"] or ()], ", ")
+
+    def _groups(self, title: str, groups: list[Data]) -> list[Text]:
+        lines = [with_seats(f"{title}: {len(groups) or 'none'}")]
+        for group in groups:
+            heading = Text("  ").join(self.ink.pairs({**group["fields"], **group["variables"]}))
+            listing = self._listing(heading, self.ink.cards(group["cards"]), ", ")
+            lines += [Text("  ") + line for line in listing if line]
+        return lines
 
     def _variable(self, title: str, value: Any) -> list[Text]:
         items = value if isinstance(value, list) and value else [value]

@@ -45,6 +45,19 @@ class Menu:
         same = [action for action, words in texts.items() if words == wanted]
         return same or [a for a, words in texts.items() if words[: len(wanted)] == wanted]
 
+    def abbreviated(self, typed: str) -> list[Action]:
+        """The actions whose words begin as these do. A number is never cut short."""
+        wanted = _loose(typed)
+        return [
+            action
+            for action in self.state.actions
+            if len(words := _loose(action)) >= len(wanted)
+            and all(
+                word == start or (start.isalpha() and word.startswith(start))
+                for word, start in zip(words, wanted, strict=False)
+            )
+        ]
+
     def lines(self, ink: Ink, view: dict[str, Any], width: int, *, in_full: bool) -> list[Text]:
         lines = _question(ink, view, width)
         digits = max(map(len, self.choices))

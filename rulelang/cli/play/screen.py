@@ -43,7 +43,7 @@ class Screen:
         result: list[Text] = []
         for other in ((first + step) % count for step in range(count)):
             label = text(seat_name(other), seat_style(other)) + text(f" {self.names[other]}")
-            result += self._block(label, self._of_seat(other) or [Text()])
+            result += self._block(label, self._of_seat(other) or self._noughts(other))
         # Last, since it takes in whatever the seats have not drawn.
         return self._block(text("table", "bold"), boards + self._shared()) + result
 
@@ -131,6 +131,12 @@ class Screen:
             for variable, items in owned.items():
                 lines += self._labelled(f"{variable} of", items)
         return lines
+
+    def _noughts(self, seat: int) -> list[Text]:
+        """For a seat that has nothing else to show."""
+        variables = self.view["players"][seat]["variables"].items()
+        pairs = [self.ink.pair(name, value) for name, value in variables if type(value) is int]
+        return flowed(pairs, self._room, _GAP) or [Text()]
 
     def _holdings(self, held: Data, variables: Data, most: int) -> list[Text]:
         """Counts and variables on one line, then the cards in sight."""

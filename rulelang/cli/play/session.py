@@ -206,6 +206,9 @@ class Session:
         """Take the one action that a loosely typed line means, or say what is wrong with it."""
         numbers = {action: number for number, action in menu.choices.items()}
         near = menu.loosely(typed)
+        # What may be the start of a command must not make a move.
+        if not near and not any(name.startswith(typed.lower()) for name in self._commands()):
+            near = menu.abbreviated(typed)
         if not typed or typed.isdigit():
             problem = f"There is no choice {typed[:20]}. " * bool(typed)
             self.display.say(f"{problem}Type a number from the list, or 'help'.")
