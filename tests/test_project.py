@@ -1,16 +1,11 @@
-"""The project's own rules: which way imports run, that the engine knows no game, what is public."""
+"""The project's own rules: which way imports run, and that the engine knows no game."""
 
 import ast
-import importlib
 import re
 import subprocess
 import sys
 import tomllib
 from pathlib import Path
-
-import pytest
-
-import rulelang
 
 ROOT = Path(__file__).parent.parent
 SOURCES = sorted((ROOT / "rulelang").rglob("*.py"))
@@ -33,24 +28,6 @@ GAME_WORDS = """
 monopoly hashtag dabash rent hotel house jail mortgage auction bankrupt bankruptcy railroad utility
 boardwalk salary birthday sly poker kuhn leduc goofspiel hearts spades trump trick tictactoe ante
 """.split()
-
-PUBLIC = {
-    "rulelang": """Action Game IllegalAction PlayError RecordError RulelangError RulesError State
-        UsageError View from_json load loads""",
-    "rulelang.testing": "Failure GameMachine Report check games mutate options shrink states",
-    "rulelang.lab": """BotError Comparison Difference Estimate Interrupted Results Situation
-        WorkersLost bot_named compare decide simulate sweep""",
-    "rulelang.adapters.pettingzoo": "env",
-    "rulelang.adapters.openspiel": "game",
-}
-MEMBERS = {
-    "Game": "options players start title variants",
-    "State": """actions apply describe ending events history information_state is_chance is_over
-        measure outcomes player players playout position resample scores to_json turns view
-        winners world""",
-    "Action": "arguments name",
-    "View": "to_dict to_json",
-}
 
 
 def tree_of(path):
@@ -117,21 +94,6 @@ def test_no_keyword_belongs_to_one_game():
     grammar = re.sub(r"//.*", "", (ROOT / "grammar/rulelang.lark").read_text(encoding="utf-8"))
 
     assert not game_words_in(re.findall(r"\w+", grammar))
-
-
-@pytest.mark.parametrize("module", PUBLIC)
-def test_the_public_names_are_kept(module):
-    imported = importlib.import_module(module)
-
-    assert sorted(imported.__all__) == sorted(PUBLIC[module].split())
-    assert all(hasattr(imported, name) for name in imported.__all__)
-
-
-@pytest.mark.parametrize("name", MEMBERS)
-def test_the_public_members_are_kept(name):
-    members = [member for member in vars(getattr(rulelang, name)) if member[0] != "_"]
-
-    assert sorted(members) == MEMBERS[name].split()
 
 
 def test_the_wheel_would_hold_every_package():

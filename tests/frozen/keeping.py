@@ -1,0 +1,138 @@
+"""What a release promised: saved games, rules files and public names.
+
+    python -m tests.frozen.keeping
+
+adds what is new to the files in this folder, and never changes or drops what they already hold.
+"""
+
+import importlib
+import inspect
+import json
+from pathlib import Path
+
+import rulelang
+from rulelang import bundled
+from rulelang.cli import main as command_line
+from rulelang.runtime.machine import Mode
+from rulelang.runtime.record import VERSION
+from rulelang.runtime.state import begin
+from rulelang.semantics.parts import named_lines
+
+HERE = Path(__file__).parent
+NAMES = HERE / "public_names.txt"
+RESULTS = HERE / "results.json"
+MODULES = ("", ".testing", ".lab", ".adapters.pettingzoo", ".adapters.openspiel")
+
+
+def facts(state):
+    return {
+        "actions so far": len(state.history),
+        "legal": " | ".join(state.actions),
+        "turns": state.turns,
+        "ending": state.ending,
+        "winners": " ".join(map(str, state.winners)),
+        "scores": " ".join(map(str, state.scores)),
+    }
+
+
+def result_of(path):
+    """The facts of a saved game, or of a seeded game of a rules file, and of its playout."""
+    if path.suffix == ".json":
+        state = rulelang.from_json(path.read_text(encoding="utf-8"))
+    else:
+        state = rulelang.load(path).start(3, seed=1)
+    return [facts(state), facts(state.playout(seed=2))]
+
+
+def kept_files():
+    rules = (path for path in HERE.glob("syntax_*/*.rules") if _is_playable(path))
+    return {
+        path.relative_to(HERE).as_posix(): path
+        for path in sorted([*HERE.glob("format_*/*.json"), *rules])
+    }
+
+
+def _is_playable(path):
+    return path.read_text(encoding="utf-8").startswith(("game", "variant"))
+
+
+def _halfway(state, most=400):
+    steps = state.playout(seed=1).history[len(state.history) :]
+    for action in steps[: min(most, len(steps) // 2)]:
+        state = state.apply(action)
+    return state
+
+
+def _samples():
+    for name in bundled.paths("", "classics"):
+        game = rulelang.load(name)
+        yield name, _halfway(game.start(seed=1))
+    stack = {"variants": ["tycoon", "insurance"], "options": {"hand_limit": 9}}
+    yield "variants", _halfway(rulelang.load("monopoly_deal", **stack).start(3, seed=1))
+    yield "explicit_chance", _halfway(rulelang.load("leduc_poker").start(chance="explicit"))
+    bazaar = rulelang.load(HERE / "syntax_1/bazaar.rules")
+    yield "redeal", _halfway(_halfway(bazaar.start(3, seed=1)).resample(0, seed=1))
+    name = "a sale is paid in cash first"
+    machine = bazaar._machine(Mode(3, claims=True, scenarios=(name,)))
+    yield "scenario", _halfway(begin(machine, 1, name))
+
+
+def _callable_names(name, function):
+    yield name
+    if inspect.isfunction(function):
+        for place, parameter in enumerate(inspect.signature(function).parameters.values()):
+            is_placed = parameter.kind is not parameter.KEYWORD_ONLY
+            if parameter.name != "self":
+                yield f"{name}({parameter.name}{f', at {place}' * is_placed})"
+
+
+def _python_names():
+    for module in map(importlib.import_module, (f"rulelang{end}" for end in MODULES)):
+        for name in module.__all__:
+            value, name = getattr(module, name), f"{module.__name__}.{name}"
+            yield from _callable_names(name, value)
+            for member, inner in vars(value).items() if inspect.isclass(value) else ():
+                if not member.startswith("_"):
+                    yield from _callable_names(f"{name}.{member}", inner)
+
+
+def _command_names():
+    for name in command_line.list_commands(None):
+        for parameter in command_line.get_command(None, name).params:
+            if not getattr(parameter, "hidden", False):
+                yield from (f"rulelang {name} {flag}" for flag in parameter.opts)
+
+
+def _part_names():
+    """A user's variant may name any bundled file, and any part or named line of a game."""
+    yield from (f"bundled {name}" for name in bundled.paths())
+    parts = {}
+    for name in bundled.paths("", "classics"):
+        game = rulelang.load(name)
+        for (kind, own), node in game._rules.parts.items():
+            if kind != "require" or node.items[0]:
+                lines = [f" > {line}" for line, _ in named_lines(node)]
+                for line in ["", *lines]:
+                    parts.setdefault(name, []).append(f"{kind} {own}{line}")
+    yield from (f"{name}: {part}" for name, own in parts.items() for part in own)
+
+
+def public_names():
+    return {*_python_names(), *_command_names(), *_part_names()}
+
+
+def main():
+    folder = HERE / f"format_{VERSION}"
+    folder.mkdir(exist_ok=True)
+    for name, state in _samples():
+        if not (path := folder / f"{name}.json").exists():
+            path.write_text(state.to_json(), encoding="utf-8")
+    results = json.loads(RESULTS.read_text(encoding="utf-8")) if RESULTS.exists() else {}
+    results |= {name: result_of(path) for name, path in kept_files().items() if name not in results}
+    RESULTS.write_text(json.dumps(results, indent=1) + "\n", encoding="utf-8")
+    names = NAMES.read_text(encoding="utf-8").splitlines() if NAMES.exists() else []
+    NAMES.write_text("\n".join(sorted({*names, *public_names()})) + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

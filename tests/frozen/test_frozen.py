@@ -1,0 +1,51 @@
+"""Programs keep working, and stored data keeps opening. Never edit a kept file to pass these."""
+
+import json
+
+import pytest
+
+import rulelang
+from rulelang import bundled
+from rulelang.runtime.record import VERSION
+from rulelang.semantics.builtins import USAGE
+from rulelang.syntax.parser import parse, tables
+from rulelang.syntax.text import normalise
+from rulelang.testing.scenarios import run_scenarios
+from tests.frozen.keeping import HERE, NAMES, RESULTS, kept_files, public_names, result_of
+
+EXPECTED = json.loads(RESULTS.read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_a_kept_file_opens_and_plays_on_as_it_did(name):
+    assert result_of(HERE / name) == EXPECTED[name]
+
+
+def test_every_bundled_game_has_a_kept_saved_game():
+    wanted = {f"format_{VERSION}/{name}.json" for name in bundled.paths("", "classics")}
+
+    assert wanted <= set(EXPECTED) == set(kept_files())
+
+
+@pytest.mark.parametrize("name", [name for name in EXPECTED if name.endswith(".rules")])
+def test_kept_scenarios_still_pass(name):
+    results = list(run_scenarios(rulelang.load(HERE / name)))
+
+    assert results
+    assert [result.problem for result in results] == [None] * len(results)
+
+
+def test_the_kept_rules_use_every_construct():
+    texts = [path.read_text(encoding="utf-8") for path in HERE.glob("syntax_*/*.rules")]
+    nodes = [n for text in texts for part in parse(normalise("kept", text)) for n in part.walk()]
+    kinds = {kind for _, _, kind, _ in tables().rules} - {"", "_", "start"}
+
+    assert kinds - {node.kind for node in nodes} == set()
+    assert set(USAGE) - {node.name for node in nodes if node.kind == "apply"} == set()
+
+
+def test_the_public_names_are_those_that_are_kept():
+    kept, offered = set(NAMES.read_text(encoding="utf-8").splitlines()), public_names()
+
+    assert kept - offered == set(), "a release offered these"
+    assert offered - kept == set(), "if these are meant to be public, run tests.frozen.keeping"
