@@ -14,7 +14,7 @@ from rulelang.lab.plots import plots
 from rulelang.lab.wording import with_interval
 
 IMAGES = Path(__file__).parents[2] / "docs" / "images"
-GAMES = 100
+GAMES = 400
 
 
 def contenders() -> dict[str, rulelang.Game]:
