@@ -54,6 +54,7 @@ class Problem(NamedTuple):
     span: Span
     message: str
     related: Span | None = None
+    relation: str = "this is the other place"
 
     @property
     def file(self) -> str:
@@ -70,7 +71,7 @@ class Problem(NamedTuple):
     def __str__(self) -> str:
         text = f"{self.span}: {printable(self.message)}\n{self.span.excerpt()}"
         if self.related is not None:
-            text += f"\n{self.related}: this is the other place\n{self.related.excerpt()}"
+            text += f"\n{self.related}: {self.relation}\n{self.related.excerpt()}"
         return text
 
 

@@ -129,5 +129,5 @@ def _in_words(report: dict[str, Any], warnings: int) -> str:
 
 def _as_data(problem: Problem) -> dict[str, Any]:
     place = {"file": problem.file, "line": problem.line, "column": problem.column}
-    related = problem.related and _as_data(Problem(problem.related, "this is the other place"))
+    related = problem.related and _as_data(Problem(problem.related, problem.relation))
     return {**place, "message": problem.message, "related": related}

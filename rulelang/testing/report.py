@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 import attrs
 
 from rulelang import Game, PlayError, State, UsageError
-from rulelang.errors import Problem, printable
+from rulelang.errors import Problem, Span, printable
 from rulelang.runtime.state import checked_seed
 from rulelang.testing import checks, shrinking
 from rulelang.testing.coverage import Coverage, Tally
@@ -43,9 +43,7 @@ class Report:
 
     def __str__(self) -> str:
         failed = {name: problem for name, problem in self.scenarios.items() if problem}
-        parts = [
-            f'Scenario "{printable(name)}" fails.\n{problem}' for name, problem in failed.items()
-        ]
+        parts = list(_told(failed))
         if self._removals:
             advice = "If you mean to change what these inherited scenarios test, add to your rules:"
             parts += [advice, "\n".join(self._removals)]
@@ -63,6 +61,16 @@ class Report:
                 "under options that may lift a limit."
             )
         return "\n\n".join([*parts, "\n".join(lines)])
+
+
+def _told(failed: dict[str, Problem]) -> Iterator[str]:
+    """Scenarios that fail at the same place in the rules are told together."""
+    at: dict[Span, list[str]] = {}
+    for name, problem in failed.items():
+        at.setdefault(problem.span, []).append(name)
+    for first, *others in at.values():
+        also = (f'\nScenario "{printable(name)}" fails at the same rule.' for name in others)
+        yield f'Scenario "{printable(first)}" fails.\n{failed[first]}{"".join(also)}'
 
 
 def check(

@@ -161,7 +161,8 @@ class _Run:
         except PlayError as error:
             problem = error.problem
             if not (isinstance(error, BrokenClaim) and error.claim == "this 'then'"):
-                problem = problem._replace(related=self.scenario.items[0].span)
+                place = self.scenario.items[0].span
+                problem = problem._replace(related=place, relation="it fails in this scenario")
         return ScenarioResult(name, problem, self.state)
 
     def _count(self) -> None:

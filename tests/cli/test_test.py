@@ -51,6 +51,16 @@ def test_nobody_is_told_to_drop_their_own_scenario_or_one_that_shows_a_broken_in
     assert "remove scenario" not in result.stdout
 
 
+def test_scenarios_that_break_one_invariant_are_told_together():
+    claims = RESTING + RESTING.replace("resting", "dozing") + "invariant busy: idle_count == 0\n"
+    result = run("test", write("gems.rules", GEMS + claims), "--games", 0)
+
+    assert result.stdout.count("invariant 'busy' does not hold") == 1
+    assert "gems.rules:34:10: it fails in this scenario\n" in result.stdout
+    assert 'Scenario "dozing" fails at the same rule.\n' in result.stdout
+    assert result.stdout.endswith("Scenarios: 0 passed, 2 failed.\n")
+
+
 def test_a_failure_is_saved_for_replay_and_its_scenario_can_be_pasted():
     result = run("test", write("gems.rules", GEMS + POOR))
 
