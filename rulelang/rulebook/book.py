@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from functools import partial
 
 from rulelang import Game
-from rulelang.rulebook import components
+from rulelang.rulebook import components, endings, payments
 from rulelang.rulebook.checked import Checked
 from rulelang.rulebook.document import (
     Book,
@@ -14,32 +13,31 @@ from rulelang.rulebook.document import (
     Item,
     Section,
     anchor_of,
-    in_quotes,
-    linked,
     plain,
     sentence,
     stressed,
 )
 from rulelang.rulebook.names import article
+from rulelang.rulebook.occasions import Occasions
 from rulelang.rulebook.phrases import Phrases
 from rulelang.rulebook.sentences import Sentences
 from rulelang.rulebook.source import source_of
 from rulelang.rulebook.terms import Term, Terms
-from rulelang.rulebook.words import capitalised, listed, spaced, table_sizes
+from rulelang.rulebook.words import capitalised, spaced, table_sizes
 from rulelang.runtime.machine import Mode
-from rulelang.semantics.parts import named_lines
 from rulelang.syntax.nodes import Node, children
 
 _COURSE = {"setup": "Setting up", "round": "A round", "turn": "A turn"}
 _IDLE = {
     **dict.fromkeys(("action", "reaction"), "Never allowed, with these rules and options."),
+    "decision": "Never comes up, with these rules and options.",
     **dict.fromkeys(("trigger", "ending"), "Never happens, with these rules and options."),
 }
 
 
 def book_of(game: Game, players: int) -> Book:
     """The rules in force, with the cards that a table of this size uses."""
-    layout = game._machine(Mode(players)).layout
+    layout = game._program(Mode(players)).layout
     parts = _Parts(game, players)
     chapters = {
         "The cards": list(components.cards(game, layout)),
@@ -74,8 +72,7 @@ def _variants_in_force(game: Game) -> Iterator[str]:
 def _opening(game: Game, players: int) -> Iterator[str]:
     sizes = game._table_sizes()
     yield f"{' '.join(game._rules.notes)} For {table_sizes(sizes)} players.".strip()
-    others = (game._machine(Mode(size)).layout for size in (sizes[0], sizes[-1]))
-    if any(other.names != game._machine(Mode(players)).layout.names for other in others):
+    if len({tuple(game._program(Mode(size)).layout.names) for size in sizes}) > 1:
         yield f"The cards depend on the number of players, and are listed here for {players}."
     yield from _variants_in_force(game)
 
@@ -83,11 +80,11 @@ def _opening(game: Game, players: int) -> Iterator[str]:
 class _Parts:
     def __init__(self, game: Game, players: int) -> None:
         self.rules = game._rules
-        self.checked = Checked(game, players)
-        self.terms = Terms(game, self.checked)
-        rows = components.row_names(game._machine(Mode(players)).layout)
+        checked = Checked(game, players)
+        self.terms = Terms(game, checked)
+        rows = components.row_names(game._program(Mode(players)).layout)
         self.phrases = Phrases(game, self.terms, rows)
-        self.sentences = Sentences(self.phrases, self.rules)
+        self.occasions = Occasions(self.rules, checked, self.phrases)
 
     def names_used_in_play(self) -> set[str]:
         """What only measures or deck lines use is nothing that players need to look up."""
@@ -119,74 +116,33 @@ class _Parts:
 
     def _section(self, node: Node) -> Section:
         parameters = self.terms.parameters(node)
-        if self.checked.is_idle(node):
+        if self.occasions.is_idle(node):
             self.phrases.begin(parameters)
             items = [Item(0, _IDLE[node.kind])]
         else:
             is_chosen = node.kind in ("action", "reaction")
             binders = list(map(self.terms.of, children(node.items[1]))) if is_chosen else []
             lines = self.terms.lines(node.lines)
-            self.phrases.begin([*parameters, *binders, *lines])
-            items = [*self._preamble(node, binders, lines), *self.sentences.part(node.kind, lines)]
+            self.phrases.begin([*parameters, *binders, *lines], is_setup=node.kind == "setup")
+            opening = [*self.occasions.of(node, lines)]
+            opening += [f"choose {article(self.phrases.selections.named(b))}" for b in binders]
+            items = [Item(0, f"{sentence(words)}.") for words in opening]
+            items += self._body(node.kind, lines)
         title = _COURSE.get(node.kind) or plain(capitalised(spaced(node.name)))
         if names := [stressed(spaced(self.phrases.called(name))) for name in parameters]:
             title += f" ({', '.join(names)})"
         source = "\n".join(map(plain, source_of(node)))
         return Section(_anchor(node), title, plain(node.note), tuple(items), source=source)
 
-    def _preamble(self, node: Node, binders: list[Term], lines: list[Term]) -> Iterator[Item]:
-        """When a part applies, and what the player chooses."""
-        if node.kind in ("action", "reaction"):
-            homes = [name.text for name in children(node.items[2])]
-            if node.kind == "reaction":
-                yield Item(0, f"In answer to {listed(list(map(self._part, homes)), 'or')}.")
-            else:
-                places = [*map(self._during, homes)] or ["in your turn"]
-                yield Item(0, f"{sentence(listed(places, 'or'))}.")
-            for binder in binders:
-                yield Item(0, f"Choose {article(self.phrases.selections.named(binder))}.")
-        elif node.kind in ("decision", "threat"):
-            kind = "action" if node.kind == "decision" else "reaction"
-            answers = [
-                self._part(other.name, kind)
-                for other in self.rules.all(kind)
-                if node.name in (name.text for name in children(other.items[2]))
-                and not self.checked.is_idle(other)
-            ]
-            answers += [in_quotes("decline")] * (node.kind == "threat")
-            yield Item(0, f"The choices: {listed(answers, 'or') or 'none'}.")
-        elif node.kind == "ending" and not any(line.kind == "when" for line in lines):
-            yield Item(0, "The game ends this way when another rule says so.")
-        elif node.kind in ("trigger", "ending"):
-            moments = children(node.items[1])
-            when = listed(list(map(self._moment, moments))) or "after each turn"
-            if any(term.is_built_in("me", "opponents") for line in lines for term in line.walk()):
-                is_turn = all(moment.name == "turn" for moment in moments)
-                who = "whose turn it is" if is_turn else "concerned"
-                when += f" ({in_quotes('you')} is the player {who})"
-            yield Item(0, f"{sentence('checked ' * (node.kind == 'ending') + when)}.")
-
-    def _is_phase(self, name: str) -> bool:
-        lines = (line for node in self.rules.all("round", "turn") for line in named_lines(node))
-        return any(line.kind == "phase" and own == name for own, line in lines)
-
-    def _during(self, name: str) -> str:
-        if self._is_phase(name):
-            return f"in {self._part(name)}"
-        return "in your turn" if name == "turn" else self.sentences.during(name)
-
-    def _part(self, name: str, *kinds: str) -> str:
-        if not kinds and self._is_phase(name):
-            return f"the {plain(spaced(name))} phase"
-        kinds = kinds or ("decision", "threat", "action", "reaction", "procedure", "payment")
-        kind = next((kind for kind in kinds if (kind, name) in self.rules.parts), "")
-        return in_quotes(spaced(name), partial(linked, anchor_of(kind, name)))
-
-    def _moment(self, moment: Node) -> str:
-        when, _, each = moment.kind.partition("_")
-        if moment.name in ("turn", "round"):
-            return f"{when} each {'action of the ' * bool(each)}{moment.name}"
-        return f"{when} {'each action of ' * bool(each)}{self._part(moment.name)}"
+    def _body(self, kind: str, lines: list[Term]) -> list[Item]:
+        sentences = Sentences(self.phrases, self.rules, kind)
+        if kind == "ending":
+            return list(endings.result(sentences, lines))
+        if kind == "payment":
+            return list(payments.payment(sentences, lines))
+        items = list(sentences.block(lines, 0))
+        is_a_deed = kind in ("procedure", "trigger", "setup")
+        return items or [Item(0, "Nothing happens, with these rules and options.")] * is_a_deed
 
 
 def _anchor(node: Node) -> str:

@@ -4,13 +4,10 @@ from __future__ import annotations
 
 import difflib
 from collections.abc import Iterator, Sequence
-from typing import TypeVar
 
 from rulelang import Game
 from rulelang.rulebook.book import book_of
-from rulelang.rulebook.document import Book, Chapter, Item, Row, Section
-
-Line = TypeVar("Line", Item, Row)
+from rulelang.rulebook.document import Book, Chapter, Item, Row, Section, anchor_of
 
 
 def without_variants(game: Game) -> Game | None:
@@ -36,8 +33,11 @@ def compared(game: Game, base: Game, players: int, *, only_changes: bool) -> Boo
     }
     if not only_changes:
         return new._replace(chapters=tuple(Chapter(t, tuple(s)) for t, s in chapters.items()))
+    # A procedure or a term that no rule leads to any more has no section, but was not removed.
+    helpers = game._rules.all("procedure", "define")
+    remaining = new.anchors | {anchor_of(node.kind, node.name) for node in helpers}
     for chapter in old.chapters:
-        gone = (section for section in chapter.sections if section.anchor not in new.anchors)
+        gone = (section for section in chapter.sections if section.anchor not in remaining)
         removed = [Section(section.anchor, section.title, mark="removed") for section in gone]
         chapters.setdefault(chapter.title, []).extend(removed)
     kept = (Chapter(title, tuple(s for s in found if s.mark)) for title, found in chapters.items())
@@ -49,22 +49,42 @@ def compared(game: Game, base: Game, players: int, *, only_changes: bool) -> Boo
     return Book(name or f"{new.title}: what the house rules change", tuple(opening), changed)
 
 
-def _marked(new: Section, old: Section | None, with_removed: bool) -> Section:
+def _marked(new: Section, old: Section | None, only_changes: bool) -> Section:
     if old is None:
         return new._replace(mark="added")
     if new._replace(source="") == old._replace(source=""):
         return new
-    items = [i for i in _diff(old.items, new.items) if with_removed or i.mark != "removed"]
-    if old.rows[:1] == new.rows[:1]:
-        rows = [*new.rows[:1], *_diff(old.rows[1:], new.rows[1:])]
-        keep = ("added", "removed") if with_removed else ("", "added")
-        rows[1:] = [row for row in rows[1:] if row.mark in keep]
-    else:
-        rows = list(new.rows)
-    return new._replace(items=tuple(items), rows=tuple(rows * (len(rows) > 1)), mark="changed")
+    items = [item for item in _diff(old.items, new.items) if only_changes or item.mark != "removed"]
+    if only_changes and new.is_inventory:
+        items = [item for item in items if item.mark]
+    rows = _compared_rows(old.rows, new.rows, only_changes)
+    return new._replace(items=tuple(items), rows=rows, mark="changed")
 
 
-def _diff(old: Sequence[Line], new: Sequence[Line]) -> Iterator[Line]:
+def _compared_rows(old: Sequence[Row], new: Sequence[Row], only_changes: bool) -> tuple[Row, ...]:
+    """Rows are known by their first cells, and columns by their headings."""
+    if not new:
+        return ()
+    headings = new[0].cells
+    before = {}
+    for row in old[1:]:
+        cells = dict(zip(old[0].cells, row.cells, strict=True))
+        before[row.cells[0]] = tuple(cells.get(heading, "") for heading in headings)
+    rows = []
+    for row in new[1:]:
+        was = before.pop(row.cells[0], None)
+        if was == row.cells:
+            rows += [row] * (not only_changes)
+        else:
+            rows.append(
+                Row(row.cells, "changed", was) if was and only_changes else Row(row.cells, "added")
+            )
+    if only_changes:
+        rows += (Row(cells, "removed") for cells in before.values())
+    return (new[0], *rows) if rows else ()
+
+
+def _diff(old: Sequence[Item], new: Sequence[Item]) -> Iterator[Item]:
     matcher = difflib.SequenceMatcher(None, old, new, autojunk=False)
     for what, old_start, old_end, start, end in matcher.get_opcodes():
         if what == "equal":

@@ -26,10 +26,15 @@ class Checked:
             world.declare()
             Lowering(world, ()).run()
         self.types = recorder.types
+        self._formulas = recorder.formulas
         self.locals = recorder.locals
         programs = [game._program(Mode(size)) for size in game._table_sizes()]
         self._illegal = {problem.span for problem in unused.never_legal(game._rules, programs)}
         self._run: set[Span] = {r.span for program in programs for r in program.routines.values()}
+
+    def result_of(self, formula: Node) -> Type:
+        with folding():
+            return self._formulas.function(formula).body.type
 
     def is_idle(self, part: Node) -> bool:
         """Whether, with these options, a part has no place in a game at any table size."""

@@ -9,11 +9,13 @@ from typing import Any
 
 from rulelang import Game
 from rulelang.rulebook.document import Item, Row, Section, anchor_of, plain, sentence
-from rulelang.rulebook.names import as_noun, plural
+from rulelang.rulebook.names import as_noun, noun_for, plural
 from rulelang.rulebook.phrases import Phrases
 from rulelang.rulebook.words import (
+    as_written,
     capitalised,
     counted,
+    listed,
     says,
     spaced,
     type_in_words,
@@ -31,7 +33,7 @@ def options(game: Game) -> Iterator[Section]:
     rows = [
         (
             name,
-            value_in_words(game.options[name]),
+            as_written(game.options[name]),
             f"{option.note} Can be {option.allowed}.".strip(),
         )
         for name, option in game._options.items()
@@ -43,11 +45,6 @@ def options(game: Game) -> Iterator[Section]:
 def cards(game: Game, layout: Layout) -> Iterator[Section]:
     """A table of the cards that start in each zone, and the notes on card types."""
     types = sorted(layout.card_types.items(), key=lambda pair: pair[1].bit_count())
-    telling = {
-        name: (type_, values)
-        for name, (type_, values) in layout.card_fields.items()
-        if not all(says(layout.names[c], _words(layout, v, type_)) for c, v in values.items())
-    }
     for home in dict.fromkeys(layout.homes):
         deck = [card for card, zone in enumerate(layout.homes) if zone == home]
         rows = []
@@ -55,22 +52,26 @@ def cards(game: Game, layout: Layout) -> Iterator[Section]:
             kinds = [type_in_words(n) for n, mask in types if mask >> card & 1 and n != "Card"]
             fields = [
                 f"{spaced(name)} {_words(layout, values[card], type_)}"
-                for name, (type_, values) in telling.items()
+                for name, (type_, values) in layout.card_fields.items()
                 if name != "name" and card in values
             ]
             rows.append((layout.names[card], str(copies), ", ".join(kinds), "; ".join(fields)))
         zone = holding_name(layout, layout.holding(home), home)
         words, is_many = as_noun(zone, Type("zone"), str)
         title, note = f"{'The' if is_many else 'In the'} {words}", f"{counted(len(deck), 'card')}."
+        decks = (
+            d for d in game._rules.all("deck") if (d.items[1].text if d.items[1] else "box") == zone
+        )
+        note = plain(" ".join([note, *(d.note for d in decks if d.note)]))
         headings = ("Card", "Copies", "Kind", "Details")
         yield Section(anchor_of("cards", zone), plain(title), note, rows=_rows(headings, rows))
     notes = [
         Item(0, plain(f"{type_in_words(node.name)}: {node.note}"))
-        for node in game._rules.all("card", "deck")
+        for node in game._rules.all("card")
         if node.note
     ]
     if notes:
-        yield Section("kinds-of-card", "Kinds of card", items=tuple(notes))
+        yield Section("kinds-of-card", "Kinds of card", items=tuple(notes), is_inventory=True)
 
 
 def tables(game: Game, layout: Layout, used: set[str]) -> Iterator[Section]:
@@ -99,13 +100,16 @@ def tables(game: Game, layout: Layout, used: set[str]) -> Iterator[Section]:
 
 @functools.lru_cache(maxsize=2)
 def row_names(layout: Layout) -> dict[str, str]:
-    """What each row of each table is called: its `title`, if that is its alone."""
+    """What each row of each table is called: its `title`, with its name if others share that."""
     called = {}
     for table in layout.tables.values():
         titles = table.columns["title"][1] if "title" in table.columns else [None] * len(table.rows)
         uses = Counter(titles)
         for row, title in zip(table.rows, titles, strict=True):
-            called[row] = title if isinstance(title, str) and uses[title] == 1 else spaced(row)
+            if not isinstance(title, str):
+                called[row] = spaced(row)
+            else:
+                called[row] = title if uses[title] == 1 else f"{title} ({spaced(row)})"
     return called
 
 
@@ -118,23 +122,26 @@ def holdings(game: Game, phrases: Phrases) -> Iterator[Section]:
         by_holder.setdefault(holder, []).append(Item(0, f"{words} {plain(part.note)}".strip()))
     for holder, items in by_holder.items():
         if items:
-            title = plain(f"Each {type_in_words(holder)} has") if holder else "On the table"
-            yield Section(anchor_of("each", holder or "game"), title, items=tuple(items))
+            is_card = holder == "Card" or ("card", holder) in game._rules.parts
+            noun = noun_for(Type("card" if is_card else "row", holder))
+            title = plain(f"Each {noun} has") if holder else "On the table"
+            yield Section(
+                anchor_of("each", holder or "game"), title, items=tuple(items), is_inventory=True
+            )
 
 
 def _holding(game: Game, phrases: Phrases, part: Node) -> str:
     if part.kind == "var":
         start = phrases.terms.of(part.items[2])
+        phrases.begin([start], is_setup=True)
         if start.kind in ("none", "list") and not start.items:
             return "none at first"
-        return (
-            f"yes or no; {phrases.of(start)} at first"
-            if start.truth is not None
-            else f"{phrases.of(start)} at first"
-        )
+        return "yes or no; " * (start.type.kind == "bool") + f"{phrases.of(start)} at first"
     if part.kind == "groups":
         group = game._rules.parts["group", part.items[1].text]
-        return plain(f"groups of cards that form in play. {group.note}".rstrip(". "))
+        fields = listed([spaced(field.name) for field in group.lines])
+        own = f", each with its own {fields}" * bool(fields)
+        return plain(f"groups of cards that form in play{own}. {group.note}".rstrip(". "))
     words = {"seen": _SEEN.get, "order": _ORDERS.get}
     traits = [
         f"refilled from the {spaced(trait.name)} when it runs out"

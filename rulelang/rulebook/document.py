@@ -7,7 +7,7 @@ Its words are plain text with a few marks in them. The marks are control charact
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
 from rulelang.errors import printable
@@ -27,8 +27,19 @@ class Item(NamedTuple):
 
 
 class Row(NamedTuple):
+    """A "changed" row has its cells of the base game in `was`."""
+
     cells: tuple[str, ...]
     mark: Mark = ""
+    was: tuple[str, ...] = ()
+
+    def marked_cells(self) -> Iterator[list[tuple[str, Mark]]]:
+        """Each cell as its words, or as its old words and then its new ones."""
+        for cell, old in zip(self.cells, self.was or self.cells, strict=True):
+            if cell != old:
+                yield [(old, "removed"), (cell, "added")]
+            else:
+                yield [(cell, "" if self.was else self.mark)]
 
 
 class Section(NamedTuple):
@@ -41,6 +52,8 @@ class Section(NamedTuple):
     rows: tuple[Row, ...] = ()
     source: str = ""
     mark: Mark = ""
+    #: Whether each item stands by itself, so that a changed one needs no others round it.
+    is_inventory: bool = False
 
     @property
     def links(self) -> list[str]:
@@ -84,9 +97,14 @@ def linked(anchor: str, text: str) -> str:
     return f"\x03{anchor}\x04{plain(text)}\x05"
 
 
+def reference(kind: str, name: str) -> str:
+    """The name of another part, in quotes, leading to its section."""
+    return f"\u201c{linked(anchor_of(kind, name), name.replace('_', ' '))}\u201d"
+
+
 def sentence(words: str) -> str:
     """The words with a capital, unless they begin with a stressed name or a seat."""
-    match = re.match("(?:\x03[^\x04]*\x04)?(?=[^\\W\\d])(?!p\\d)", words)
+    match = re.match("\\(*(?:\x03[^\x04]*\x04)?(?=[^\\W\\d])(?!p\\d)", words)
     if match is None:
         return words
     return words[: match.end()] + words[match.end()].upper() + words[match.end() + 1 :]

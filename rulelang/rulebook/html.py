@@ -102,7 +102,8 @@ class _Page:
             yield "</li></ul>" * (depth + 1)
 
     def _row(self, row: Row, tag: str) -> str:
-        cells = "".join(f"<{tag}>{self._marked(cell, row.mark)}</{tag}>" for cell in row.cells)
+        texts = (" ".join(self._marked(*piece) for piece in cell) for cell in row.marked_cells())
+        cells = "".join(f"<{tag}>{text}</{tag}>" for text in texts)
         return f'<tr class="{row.mark}">{cells}</tr>' if row.mark else f"<tr>{cells}</tr>"
 
     def _marked(self, words: str, mark: Mark) -> str:

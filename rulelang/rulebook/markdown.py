@@ -31,11 +31,12 @@ def _section(section: Section) -> Iterator[str]:
             for item in section.items
         )
     if section.rows:
-        lines = [
-            f"| {' | '.join(_marked(_text(cell), row.mark) for cell in row.cells)} |"
-            for row in section.rows
-        ]
+        lines = [f"| {' | '.join(map(_cell, row.marked_cells()))} |" for row in section.rows]
         yield "\n".join([lines[0], "|---" * len(section.rows[0].cells) + "|", *lines[1:]])
+
+
+def _cell(pieces: list[tuple[str, Mark]]) -> str:
+    return " ".join(_marked(_text(words), mark) for words, mark in pieces if words)
 
 
 def _marked(text: str, mark: Mark) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
+from rulelang.rulebook.document import in_quotes
 from rulelang.rulebook.words import spaced, type_in_words
 from rulelang.runtime.layout import Type
 
@@ -13,7 +14,7 @@ YOU = "you"
 Marker = Callable[[str], str]
 
 PREPOSITIONS = frozenset(
-    "of on at by for in to from with after before over under into onto against".split()
+    "of on at by for in to from with after before over under into onto against per".split()
 )
 PARTICLES = frozenset("out up down off away aside back below above".split())
 _PARTICIPLES = frozenset(
@@ -24,6 +25,8 @@ _ADJECTIVES = frozenset(
     """open free loose safe ready alive dead asleep immune active empty full complete best worst
     other mine own new old next last plain due wild legal blind broke""".split()
 )
+#: Words that cannot follow "the" at the start of a noun.
+_UNFIT = frozenset("everyone everybody everything each every all any some same no not went".split())
 _MODALS = ("can", "may", "must", "will", "should")
 _VERBS = frozenset(
     """needs takes holds owns owes wins loses earns charges comes goes fits beats matches follows
@@ -31,6 +34,7 @@ _VERBS = frozenset(
     belongs lacks stands reaches""".split()
 )
 _COPULAS = ("is", "are", "was", "were", "has", "have")
+_IRREGULAR = {"dice": "die", "men": "man", "people": "person"}
 _FIRST_VERB = re.compile("(\x03[^\x04]*\x04)?([a-z]+)")
 
 
@@ -48,13 +52,30 @@ def plural(noun: str) -> str:
 def is_plural(name: str) -> bool:
     """Whether the noun at the head of a name is: "cards" in `cards_held`, or in `cards_to_go`."""
     words = spaced(name).lower().split() or [""]
+    head = words[_head_of(words)]
+    return head in _IRREGULAR or bool(re.search("..[^siu]s$", head))
+
+
+def singular(name: str) -> str:
+    """A name with the noun at its head in the singular: `cards_held` gives "card held"."""
+    words = spaced(name).split() or [name]
+    if is_plural(name):
+        head = words[index := _head_of(words)]
+        regular = re.sub(
+            "(?<=[cs]h)es$|(?<=ss)es$|(?<=x)es$|s$", "", re.sub("(?<=..)ies$", "y", head)
+        )
+        words[index] = _IRREGULAR.get(head, regular)
+    return " ".join(words)
+
+
+def _head_of(words: list[str]) -> int:
     ends = (i for i, word in enumerate(words) if i and (word in PREPOSITIONS or _describes(word)))
-    head = words[next(ends, 0) - 1]
-    return head in ("dice", "men", "people") or bool(re.search("..[^siu]s$", head))
+    return next(ends, 0) - 1
 
 
 def is_verb(name: str) -> bool:
-    return name in _VERBS
+    """Whether the name of a value can only be a verb: `owes` is, but `wins` may count wins."""
+    return name in ("owes", "owns", "earns", "knows", "gets", "keeps", "pays", "loses")
 
 
 def noun_for(type_: Type) -> str:
@@ -82,16 +103,25 @@ def as_noun(name: str, type_: Type, mark: Marker) -> tuple[str, bool]:
     noun = "card" if is_cards else noun_for(item_of(type_) if is_many else type_)
     noun = plural(noun) if is_many else "amount" if type_.kind == "int" else noun
     marked = mark(" ".join(words))
+    if words[0] in _UNFIT:
+        return f"{in_quotes(' '.join(words), mark)} {noun}", is_many
     if words[0] in PREPOSITIONS or (len(words) == 1 and words[0] in PARTICLES):
         return f"{noun} {marked}", is_many
+    if type_.kind == "zone" and re.fullmatch("[a-z]{3,}ing", name):
+        return f"{marked} {noun}", True
     if all(_describes(word) or word in (*PARTICLES, "just") for word in words):
         return f"{marked} {noun}", is_many
     return marked, (is_many or type_.kind == "int") and is_plural(name)
 
 
-def is_statement(name: str) -> bool:
-    """Whether the name of a flag or a test says something by itself, as `is_full` does."""
-    return bool(clause(name, True, str) or said_of("it", name, True, str))
+def is_statement(name: str, arguments: int) -> bool:
+    """Whether the name of a test says something of its arguments, as `is_full` does of one."""
+    if clause(name, True, str):
+        return True
+    if arguments == 0:
+        return name.partition("_")[0] in _MODALS
+    takes_two = name.rpartition("_")[2] in PREPOSITIONS or name in _VERBS
+    return arguments <= 1 + takes_two and bool(said_of("it", name, True, str))
 
 
 def said_of(
@@ -108,7 +138,9 @@ def said_of(
         verb, words = "has", [verb, *words]
     rest = " ".join(words)
     is_perfect = verb == "has" and bool(words) and _is_participle(words[0])
-    if words and (verb in ("is", *_MODALS) or is_perfect):
+    if is_perfect and now and not holds:
+        said = f"no longer {_agreeing('counts', many)} as having {rest}"
+    elif words and (verb in ("is", *_MODALS) or is_perfect):
         denial = ("now " if holds else "no longer ") if now else "not " * (not holds)
         said = f"{_agreeing(verb, many)} {denial}{rest}".replace("can not ", "cannot ")
         said = said.replace("must not ", "need not ").replace("must no ", "need no ")
@@ -133,8 +165,19 @@ def clause(name: str, holds: bool, mark: Marker, *, now: bool = False) -> str | 
         words.insert(verb, "are" if is_plural(words[-2]) else "is")
     if verb is None:
         return None
+    if now:
+        words[verb] = {"was": "is", "were": "are"}.get(words[verb], words[verb])
     words.insert(verb + 1, ("now" if holds else "no longer") if now else "not" * (not holds))
     return mark(" ".join(filter(None, words)))
+
+
+def leading_to(name: str, type_: Type, mark: Marker) -> str:
+    """A name that ends in a preposition, as a noun with it: "cards owned by", or "rent of"."""
+    head, _, last = name.rpartition("_")
+    noun = as_noun(head, type_, mark)[0]
+    if _is_participle(head) and "_" not in head:
+        noun = f"{noun.removeprefix(mark(head)).strip()} {mark(head)}"
+    return f"{noun} {last}"
 
 
 def acting(who: str, verb: str, *, many: bool = False) -> str:
@@ -142,12 +185,12 @@ def acting(who: str, verb: str, *, many: bool = False) -> str:
     return f"{who} {_agreeing(verb, many or who == YOU)}"
 
 
-def after_that(words: str, *, many: bool) -> str | None:
-    """Words that begin with a verb in the singular, made to follow "that"; None for any others."""
+def relative(pronoun: str, words: str, *, many: bool) -> str | None:
+    """Words that begin with a verb in the singular, after "that" or "who"; None for any others."""
     match = _FIRST_VERB.match(words)
     if match is None or match[2] not in (*_COPULAS, *_MODALS, *_VERBS, "does", "cannot"):
         return None
-    return f"that {match[1] or ''}{_agreeing(match[2], many)}{words[match.end() :]}"
+    return f"{pronoun} {match[1] or ''}{_agreeing(match[2], many)}{words[match.end() :]}"
 
 
 def _agreeing(verb: str, many: bool) -> str:

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from rulelang import Game
 from rulelang.rulebook import names
-from rulelang.rulebook.conditions import Conditions
+from rulelang.rulebook.conditions import VARIABLES, Conditions
 from rulelang.rulebook.document import anchor_of, in_quotes, linked, plain, stressed
 from rulelang.rulebook.names import PREPOSITIONS, YOU
 from rulelang.rulebook.selections import Selections
 from rulelang.rulebook.terms import Term, Terms
 from rulelang.rulebook.words import listed, spaced, value_in_words
+from rulelang.semantics.types import CARD, INT
 
 _ARITHMETIC = {"add": "plus", "sub": "minus", "mul": "times", "div": "divided by", "mod": "modulo"}
 _BUILT_IN_NAMES = {
@@ -32,7 +33,6 @@ _FUNCTIONS = {
     ("max", 2): "the larger of {} and {}",
     ("min", 2): "the smaller of {} and {}",
     ("top", 1): "the top card of {}",
-    ("top", 2): "the top {1} cards of {0}",
     ("distinct", 1): "the different values among {}",
     ("left_of", 1): "the player to the left of {}",
     ("distance", 2): "the number of steps from {} forward to {}",
@@ -47,20 +47,34 @@ class Phrases:
         self.options = game.options
         self.terms = terms
         self.rows = rows
-        self.can_eliminate = any(
+        self._eliminates = any(
             node.kind == "eliminate" for part in game._rules.parts.values() for node in part.walk()
         )
         self.selections: Selections = Selections(self)
         self.conditions: Conditions = Conditions(self)
+        #: Whether `players` and `seats` can differ in the part at hand.
+        self.some_may_be_out = False
         self._spelt_out: dict[str, str] = {}
+        # A phrase may be tried in several forms, which would multiply at each level of nesting.
+        self._said: dict[tuple[Term, bool | None], str] = {}
 
-    def begin(self, terms: Iterable[Term]) -> None:
+    def begin(self, terms: Sequence[Term], *, is_setup: bool = False) -> None:
         """Start on a part. Its `p` is called "player", unless something else in it is."""
-        found = [term for root in terms for term in root.walk() if term.kind == "local"]
+        inner = [term for root in terms for term in root.walk()]
+        is_first = is_setup and not any(
+            t.kind in ("eliminate", "run", "acts", "pays") for t in inner
+        )
+        self.some_may_be_out = self._eliminates and not is_first
+        self._said = {}
+        found = [term for term in inner if term.kind == "local"]
         taken = {term.text for term in found}
+        given = {term.text for term in terms if term.kind == "local"}
         self._spelt_out = {}
         for name in dict.fromkeys(term.text for term in found):
             first, *others = {spelt_out(term) for term in found if term.text == name}
+            sources = [t.items[2] for t in inner if t.kind == "binder" and t.items[0].text == name]
+            is_rival = bool(sources) and all(source.is_built_in("opponents") for source in sources)
+            first = "opponent" if is_rival and first != name and name not in given else first
             if not others and first not in taken:
                 self._spelt_out[name] = first
                 taken.add(first)
@@ -68,10 +82,33 @@ class Phrases:
     def called(self, local: Term) -> str:
         return self._spelt_out.get(local.text, local.text)
 
+    def role(self, parameter: Term) -> str:
+        """A parameter of another part, as that part speaks of it."""
+        name = spelt_out(parameter)
+        if parameter.type.kind == "bool":
+            return in_quotes(spaced(name), stressed)
+        return "the " * (len(name) > 1) + names.as_noun(name, parameter.type, stressed)[0]
+
     def of(self, term: Term) -> str:
         if term.truth is not None:
             return value_in_words(term.truth)
-        return f"whether {self.test(term)}" if term.type.kind == "bool" else self.value(term)
+        if (term, None) not in self._said:
+            if term.type.kind != "bool":
+                self._said[term, None] = self.value(term)
+            elif term.kind in VARIABLES and not self.conditions.said(term, True):
+                self._said[term, None] = self.conditions.label(term)
+            else:
+                self._said[term, None] = f"whether {self.test(term)}"
+        return self._said[term, None]
+
+    def number(self, term: Term) -> int | None:
+        """The value of a number that is written out, or is that of an option or a formula."""
+        if term.kind == "formula" and not term.items:
+            meaning = self.terms.meaning(term.text)
+            return int(meaning.text) if meaning and meaning.kind == "INT" else None
+        if term.kind == "option":
+            return value if type(value := self.options[term.text]) is int else None
+        return int(term.text) if term.kind == "INT" else None
 
     def value(self, term: Term) -> str:
         """The same, but not as a question even if its answer is yes or no."""
@@ -88,12 +125,13 @@ class Phrases:
             case "function":
                 return self._function(term)
             case "index":
-                place = self.tight(items[1])
-                if items[1].type.kind != "int":
-                    return f"the entry for {place} in {self.tight(items[0])}"
-                return f"entry number {place} of {self.tight(items[0])}"
+                return self._entry(*items)
             case "list":
+                if term.type.of == INT and items[1:] and None in map(self.number, items):
+                    return ", then ".join(map(self.tight, items))
                 return self.each_of(items, "and") if items else "nothing"
+            case "contents":
+                return f"the cards that are now {self.selections.place(items[0], CARD)}"
             case "neg":
                 return f"{'-' if items[0].kind == 'INT' else 'minus '}{self._operand(items[0])}"
             case "span":
@@ -108,7 +146,9 @@ class Phrases:
         return self._name(term)
 
     def test(self, term: Term, holds: bool = True) -> str:
-        return self.conditions.test(term, holds)
+        if (term, holds) not in self._said:
+            self._said[term, holds] = self.conditions.test(term, holds)
+        return self._said[term, holds]
 
     def bounds(self, span: Term) -> str:
         return " to ".join(map(self.tight, span.items))
@@ -123,10 +163,17 @@ class Phrases:
     def is_loose(self, term: Term) -> bool:
         if term.kind == "list":
             return len(term.items) > 1 or any(map(self.is_loose, term.items))
-        if term.kind in ("function", "formula") and term.items:
+        if term.is_call("random") and term.items[0].kind == "span":
+            return True
+        if term.is_call("top"):
+            return any(map(self.is_loose, term.items))
+        if term.kind in ("function", "formula") and term.items and term.type.kind != "bool":
             return len(term.items) > 1 or (self.is_loose(term.items[0]) and term.kind == "function")
-        is_test = term.type.kind == "bool" and term.truth is None
-        return is_test or term.kind in (*_ARITHMETIC, "choice", "binder", "mapped", "keyed")
+        if term.type.kind == "bool":
+            return self.of(term).startswith("whether ")
+        if term.kind == "in":
+            return term.items[0].kind not in ("type", "TEXT")
+        return term.kind in (*_ARITHMETIC, "choice", "binder", "mapped", "keyed")
 
     def is_many(self, term: Term) -> bool:
         """Whether a value's words take a plural verb."""
@@ -136,10 +183,31 @@ class Phrases:
             return self.is_many(term.items[0])
         return term.type.kind in ("cards", "list")
 
-    def noun(self, term: Term) -> str:
+    def noun(self, term: Term, *, is_one: bool = False) -> str:
         """The name of a local, a variable, an attribute or a formula, with no article."""
         name = self.called(term) if term.kind == "local" else _head(term)
-        return names.as_noun(name, term.type, self.marker(term))[0]
+        type_ = term.type
+        if is_one:
+            name, type_ = names.singular(name), type_ if type_ == INT else names.item_of(type_)
+        return names.as_noun(name, type_, self.marker(term))[0]
+
+    def is_letter(self, term: Term) -> bool:
+        """Whether this is a name like `n`, which takes no "the"."""
+        return term.kind == "local" and bool(re.fullmatch("[a-zA-Z][0-9]?", self.called(term)))
+
+    def owner(self, term: Term) -> Term | None:
+        """Whose an attribute is, or a formula that reads like one."""
+        return term.items[0] if term.kind == "attribute" or _is_owned(term) else None
+
+    def several(self, count: Term, things: str, rest: str = "") -> str:
+        """A number of things, which are given in the plural."""
+        words = self.of(count)
+        if self.is_letter(count):
+            return f"{words} {things}{rest}"
+        if (number := self.number(count)) is not None:
+            noun = names.singular(things) if number == 1 else things
+            return f"{number} {noun}{words.removeprefix(str(number))}{rest}"
+        return f"as many {things}{rest} as {self.tight(count)}"
 
     def marker(self, term: Term) -> names.Marker:
         if term.kind == "formula":
@@ -150,9 +218,15 @@ class Phrases:
         name = term.text
         match term.kind:
             case "local" | "held":
-                return f"the {self.noun(term)}"
+                return "the " * (not self.is_letter(term)) + self.noun(term)
             case "option":
-                return f"{plain(value_in_words(self.options[name]))} ({plain(spaced(name))})"
+                value = self.options[name]
+                words = (
+                    listed([*map(str, value)])
+                    if isinstance(value, tuple)
+                    else value_in_words(value)
+                )
+                return f"{plain(words)} ({plain(spaced(name))})"
             case "row":
                 words = self.rows.get(name, spaced(name))
                 return in_quotes(words) if " " in words and words.islower() else plain(words)
@@ -160,10 +234,20 @@ class Phrases:
             return self.selections.whole(term)
         return (term.kind == "built_in" and _BUILT_IN_NAMES.get(name)) or plain(spaced(name))
 
-    def _is_short(self, term: Term) -> bool:
+    def _entry(self, whole: Term, place: Term) -> str:
+        words = self.tight(whole)
+        if place.type.kind != "int":
+            return f"the entry for {self.tight(place)} in {words}"
+        noun = "card" if whole.is_stack else "entry"
+        origin = ", counting from the bottom" * whole.is_stack
+        if place.kind == "INT" or self.is_letter(place):
+            return f"{noun} {self.of(place)} of {words}{origin}"
+        return f"the {noun} of {words} at position ({self.of(place)}){origin}"
+
+    def is_short(self, term: Term) -> bool:
         """Whether a value's words end with their own noun, so that an 's can follow them."""
         if term.kind == "attribute" or (term.kind == "formula" and _is_owned(term)):
-            return self._is_short(term.items[0]) and term.items[0].kind != term.kind
+            return self.is_short(term.items[0]) and term.items[0].kind != term.kind
         is_named = term.kind in ("local", "held", "row") or term.is_built_in("me")
         return is_named or (term.kind == "built_in" and bool(re.fullmatch(r"p\d+", term.text)))
 
@@ -173,23 +257,27 @@ class Phrases:
             return f"what {names.acting(whose, thing.text)}"
         if whose == YOU:
             return f"your {noun}"
-        if self._is_short(owner) and not self.is_many(owner):
+        if self.is_short(owner) and not self.is_many(owner):
             return f"{whose}\u2019s {noun}"
         return f"the {noun} of {whose}"
 
     def _formula(self, term: Term) -> str:
         name, arguments = term.text, term.items
         if not arguments:
-            value = self.terms.meaning(name)
-            words = self.noun(term)
-            if value is not None and value.kind == "INT":
-                return f"{value.text} ({linked(anchor_of('define', name), spaced(name))})"
-            return f"the {words}"
+            if (number := self.number(term)) is None:
+                return f"the {self.noun(term)}"
+            # Without a note, its own section would only repeat the number.
+            mark = self.marker(term) if self.terms.has_note(name) else plain
+            return f"{number} ({mark(spaced(name))})"
         if _is_owned(term):
             return self._owned(arguments[0], term)
-        ending = name.rpartition("_")[2]
-        joint = ending if _head(term) != name else "of" if len(arguments) == 1 else "for"
-        return f"the {self.noun(term)} {joint} {listed([*map(self.tight, arguments)])}"
+        given = listed([*map(self.tight, arguments)])
+        if name.endswith("_of") and given == YOU:
+            return f"your {self.noun(term)}"
+        if len(arguments) == 1 and _head(term) != name:
+            return f"the {names.leading_to(name, term.type, self.marker(term))} {given}"
+        joint = "of" if len(arguments) == 1 and arguments[0].type.kind != "bool" else "for"
+        return f"the {self.noun(term)} {joint} {given}"
 
     def _function(self, term: Term) -> str:
         name, first, selections = term.text, term.items[0], self.selections
@@ -205,9 +293,20 @@ class Phrases:
             return selections.summed(_TOTALS[name], first)
         if name == "ahead":
             steps = term.items[1]
-            way, steps = ("behind", steps.items[0]) if steps.kind == "neg" else ("ahead of", steps)
-            count = self.of(steps) if steps.kind == "INT" else f"({self.of(steps)})"
-            return f"the {names.noun_for(term.type)} that is {count} {way} {self.tight(first)}"
+            is_back = steps.kind == "neg"
+            way = ("ahead of", "behind")[is_back]
+            if term.type.kind == "player":
+                way = ("to the left of", "to the right of")[is_back]
+            far = self.several(
+                steps.items[0] if is_back else steps, "places", f" {way} {self.tight(first)}"
+            )
+            return f"the {names.noun_for(term.type)} {far}"
+        if name == "top" and term.items[1:]:
+            return self.several(term.items[1], "cards", f" from the top of {self.tight(first)}")
+        if name == "left_of" and first.is_built_in("me"):
+            return "the player to your left"
+        if name == "distinct" and (different := selections.bare(term)):
+            return f"the {different}"
         given = map(self.tight, term.items) if term.items[1:] else [self._operand(first)]
         return _FUNCTIONS[name, len(term.items)].format(*given)
 
@@ -217,11 +316,12 @@ class Phrases:
         while last.kind in ("function", "formula", "neg") and last.items and not _is_owned(last):
             last = last.items[-1]
         is_open = last is not term and (last.type.kind == "int" or self.is_loose(last))
+        is_open = is_open or term.kind == "index"
         return f"({self.of(term)})" if is_open else self.tight(term)
 
     def _arithmetic(self, term: Term) -> str:
         left, right = term.items
-        is_chain = left.kind in ("add", "sub") and term.kind in ("add", "sub")
+        is_chain = {left.kind, term.kind} <= {"add", "sub"} or left.kind == term.kind == "mul"
         first = self.of(left) if is_chain else self._operand(left)
         words = f"{first} {_ARITHMETIC[term.kind]} {self._operand(right)}"
         return words + ", rounded down" * (term.kind == "div")
@@ -231,7 +331,7 @@ class Phrases:
         left, right = term.items
         if term.kind == "sub":
             return f"{self.tight(left)} except {self.tight(right)}"
-        word = "followed by" if term.type.kind == "list" and left.kind == "sub" else "and"
+        word = "followed by" if term.type.kind == "list" else "and"
         first = self.of(left) if left.kind == "add" else self.tight(left)
         return f"{first} {word} {self.tight(right)}"
 

@@ -49,6 +49,12 @@ def lines_of(node: Node, *, with_notes: bool = False) -> list[Line]:
     return list(_lines(node, 0, with_notes))
 
 
+def heading_of(node: Node) -> str:
+    """A part's first line, up to its block."""
+    block = node.items[-1]
+    return _heading(node, block) if block and block.kind == "block" else words_of(node)
+
+
 def words_of(node: Node, end: int | None = None) -> str:
     """A node's text on one line, without comments."""
     return " ".join(part.strip() for part in _raw(node, end))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
@@ -12,7 +13,7 @@ from rulelang import Game
 from rulelang.rulebook import names
 from rulelang.rulebook.checked import Checked
 from rulelang.runtime.layout import Type
-from rulelang.semantics.types import BOOL, UNKNOWN
+from rulelang.semantics.types import BOOL, CARDS, UNKNOWN
 from rulelang.syntax.nodes import Node, children
 
 _COMPUTED: dict[str, Callable[[Any, Any], Any]] = {
@@ -24,7 +25,7 @@ _NAMED = {
     **{"option": "option", "table": "table", "card": "type"},
     **dict.fromkeys(("zone", "var", "groups"), "held"),
 }
-_LAST_LINES = ("return", "stop", "end_turn", "end_by", "cancel", "pay")
+_LAST_LINES = ("return", "listing", "stop", "end_turn", "end_by", "cancel", "pay")
 _WITH_OPERANDS = ("draw", "move", "assign", "increase", "decrease", "return", "let", "pays")
 _LARGEST_FORMULA_PUT_IN = 14
 _LARGEST_ARGUMENT_PUT_IN = 4
@@ -35,6 +36,7 @@ class Term:
     """A `Node`, except that there are no brackets, and every selection is a "binder".
 
     A name is a local, option, held (zone, variable or groups), table, type, row, word or built_in.
+    "contents" is the cards that are in a place now, as a `let` keeps them.
     The name of an attribute, a formula or a function is its `text`, and not one of its items.
     """
 
@@ -60,6 +62,13 @@ class Term:
         """The answer to a test that the options settle."""
         return {"true": True, "false": False}.get(self.kind)
 
+    @property
+    def is_stack(self) -> bool:
+        """Whether these are cards of an ordered zone, which are listed from the bottom up."""
+        if self.kind == "binder":
+            return self.type.kind != "cards" and bool(self.items[2].is_stack)
+        return (self.type.kind, self.type.name) == ("zone", "ordered")
+
     def is_call(self, *functions: str) -> bool:
         return self.kind == "function" and self.text in functions
 
@@ -74,6 +83,7 @@ class Terms:
         self._checked = checked
         self._formulas = {node.name: node for node in game._rules.all("define", "measure")}
         self._bodies: dict[str, list[Term]] = {}
+        self._about_me: dict[str, bool] = {}
 
     def of(self, node: Node) -> Term:
         kind, items, type_ = node.kind, node.items, self._checked.types.get(node, UNKNOWN)
@@ -95,6 +105,13 @@ class Terms:
                 return self._applied(call) if kind == "apply" else call
             case "let":
                 value = self.of(items[2])
+                if (
+                    items[1]
+                    and items[1].span.words == "cards"
+                    and value.type.kind in ("zone", "group", "list")
+                    and value.kind != "mapped"
+                ):
+                    value = Term("contents", (value,), "", CARDS)
                 return Term(kind, (Term("local", (), node.name, value.type), value))
             case "block":
                 return Term(kind, tuple(self.lines(items)))
@@ -117,7 +134,7 @@ class Terms:
                 block = line.items[1 if line.items[0].truth else 2]
                 result += block.items if block else ()
             else:
-                result.append(_branched(line))
+                result.append(branched(line))
             if result and result[-1].kind in _LAST_LINES:
                 break
         return result
@@ -127,11 +144,28 @@ class Terms:
         if formula not in self._bodies:
             self._bodies[formula] = self.lines(self._formulas[formula].lines)
         lines = self._bodies[formula]
+        answers = [t.items[0] for line in lines for t in line.walk() if t.kind == "return"]
+        is_list = any(t.kind == "listing" for line in lines for t in line.walk())
+        if {answer.truth for answer in answers} in ({True}, {False}) and not is_list:
+            return _constant(answers[0].truth)
         return lines[0].items[0] if [line.kind for line in lines] == ["return"] else None
 
+    def has_note(self, formula: str) -> bool:
+        return bool(self._formulas[formula].note)
+
     def is_about_me(self, formula: str) -> bool:
-        words = (node.text for node in self._formulas[formula].walk())
-        return not {"me", "opponents"}.isdisjoint(words)
+        if formula not in self._about_me:
+            self.meaning(formula)
+            self._about_me[formula] = self.mention_me(self._bodies[formula])
+        return self._about_me[formula]
+
+    def mention_me(self, lines: Iterable[Term]) -> bool:
+        return any(
+            term.is_built_in("me", "opponents")
+            or (term.kind == "formula" and self.is_about_me(term.text))
+            for line in lines
+            for term in line.walk()
+        )
 
     def _local(self, name: Node) -> Term:
         return Term("local", (), name.text, self._checked.types.get(name, UNKNOWN))
@@ -166,7 +200,7 @@ class Terms:
     def _applied(self, call: Term) -> Term:
         """A call, or what it stands for where that reads better than its name would."""
         if call.text not in self._formulas:
-            return attrs.evolve(call, kind="function")
+            return self._settled_call(attrs.evolve(call, kind="function"))
         node, meaning = self._formulas[call.text], self.meaning(call.text)
         call = attrs.evolve(call, kind="formula")
         if meaning is None:
@@ -175,17 +209,43 @@ class Terms:
             return meaning
         given = dict(zip((p.text for p in self.parameters(node)), call.items, strict=True))
         if call.type.kind == "bool":
-            reads_badly = not names.is_statement(call.text)
+            reads_badly = not names.is_statement(call.text, len(given))
         else:
             is_alias = not given and meaning.size <= 2 and call.type.kind != "int"
-            reads_badly = is_alias or len(given) > 1
+            calls = (term for term in meaning.walk() if term.kind == "formula")
+            reads_badly = is_alias or (len(given) > 1 and not any(c.items[1:] for c in calls))
         bound = {term.items[0].text for term in meaning.walk() if term.kind == "binder"}
         free = {term.text for term in call.walk() if term.kind == "local"} | given.keys()
+        uses = Counter(term.text for term in meaning.walk() if term.kind == "local")
         is_short = meaning.size <= _LARGEST_FORMULA_PUT_IN and all(
-            argument.size <= _LARGEST_ARGUMENT_PUT_IN for argument in call.items
+            argument.size <= _LARGEST_ARGUMENT_PUT_IN
+            and (uses[name] == 1 or all(term.kind != "function" for term in argument.walk()))
+            for name, argument in given.items()
         )
         if reads_badly and is_short and not node.note and bound.isdisjoint(free):
-            return _substituted(meaning, given)
+            return self._substituted(meaning, given)
+        return call
+
+    def _substituted(self, term: Term, given: Mapping[str, Term]) -> Term:
+        if term.kind == "local":
+            return given.get(term.text, term)
+        items = (item and self._substituted(item, given) for item in term.items)
+        return self._settled(term.having(*items))
+
+    def _settled_call(self, call: Term) -> Term:
+        """A search that needs none, since its test is settled or there is only one item."""
+        found = call.items[0]
+        if call.text == "first" and found.kind == "binder":
+            return _only_item(found) or call
+        if call.text not in ("any", "all") or found.kind != "mapped" or found.items[1].items[1:]:
+            return call
+        test, (loop,) = found.items[0], found.items[1].items
+        if test.truth == (call.text == "all"):
+            return _constant(test.truth)
+        only = _only_item(loop)
+        is_plain = test.type == BOOL and not any(term.kind == "binder" for term in test.walk())
+        if only and is_plain and loop.items[3] is None:
+            return self._substituted(test, {loop.items[0].text: only})
         return call
 
     def _settled(self, term: Term) -> Term:
@@ -207,6 +267,10 @@ class Terms:
         if kind in ("add", "sub") and (items[1].kind, items[1].text) == ("INT", "0"):
             rest: Term = items[0]
             return rest
+        if kind in ("in", "not_in") and items[1].kind == "list":
+            wanted, *values = (self._known(item) for item in (items[0], *items[1].items))
+            if wanted and all(values):
+                return _constant((wanted in values) == (kind == "in"))
         return self._compared(term) if kind in _COMPUTED else term
 
     def _compared(self, term: Term) -> Term:
@@ -226,25 +290,34 @@ class Terms:
             return [self._options[term.text]] * (term.type.kind != "list")
         if term.kind == "INT":
             return [int(term.text)]
-        return {"word": [term.text], "none": [None]}.get(term.kind, [])  # type: ignore[return-value]
+        return [term.text] if term.kind == "word" else [None] * (term.kind == "none")
 
 
 def _constant(truth: bool) -> Term:
     return Term("true" if truth else "false", type=BOOL)
 
 
-def _substituted(term: Term, given: Mapping[str, Term]) -> Term:
-    if term.kind == "local":
-        return given.get(term.text, term)
-    return term.having(*(item and _substituted(item, given) for item in term.items))
+def _only_item(binder: Term) -> Term | None:
+    """The item that a binder goes through, if that is a list of just one, not left to chance."""
+    _, kind, source, _ = binder.items
+    is_single = source.kind == "list" and len(source.items) == 1 and kind is None
+    if not is_single or any(term.is_call("random") for term in source.walk()):
+        return None
+    only: Term = source.items[0]
+    return only if only.type.kind == binder.items[0].type.kind else None
 
 
-def _branched(line: Term) -> Term:
+def branched(line: Term) -> Term:
     """A line with one `a if test else b` in it, as an `if` with the line in each branch."""
+    if line.kind == "return" and line.items[0].kind == "mapped":
+        value = line.items[0].items[0]
+        if value.kind == "choice":
+            block = Term("block", (branched(line.having(value)),))
+            return Term("listing", (line.items[0], block))
     places = [i for i, item in enumerate(line.items) if item and item.kind == "choice"]
     if line.kind not in _WITH_OPERANDS or len(places) != 1:
         return line
     before, (choice, *after) = line.items[: places[0]], line.items[places[0] :]
     one, test, other = choice.items
-    blocks = (Term("block", (_branched(line.having(*before, v, *after)),)) for v in (one, other))
+    blocks = (Term("block", (branched(line.having(*before, v, *after)),)) for v in (one, other))
     return Term("if", (test, *blocks))

@@ -43,6 +43,13 @@ def value_in_words(value: object) -> str:
     return str(value) if " " in str(value) else spaced(str(value))
 
 
+def as_written(value: object) -> str:
+    """An option's value as a rules file has it."""
+    if isinstance(value, list | tuple):
+        return str(list(value))
+    return value if isinstance(value, str) else str(value).lower()
+
+
 def says(name: str, value: object) -> bool:
     """Whether all the words of a value are in a name."""
     name_words, words = (set(re.findall(r"[^\W\d_]+|-?\d+", str(x).lower())) for x in (name, value))

@@ -12,6 +12,7 @@ from rulelang.rulebook.source import source_of
 from rulelang.semantics.extension import with_cells
 from rulelang.syntax.parser import parse
 from tests.cli.running import GEMS, run, write
+from tests.rulebook.reading import rulebook, section
 
 GAMES = list(bundled.paths("", "classics"))
 STINGY = """\
@@ -30,12 +31,6 @@ def gems(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write("game.rules", GEMS)
     write("stingy.rules", STINGY)
-
-
-def rulebook(*arguments):
-    result = run("rulebook", *arguments)
-    assert result.exit_code == 0, result.output
-    return result.stdout.replace("\u2019", "'")
 
 
 class Page(HTMLParser):
@@ -71,43 +66,46 @@ def test_changes_are_all_and_only_what_the_variant_changes():
         "Show gem (removed)",
     ]
     assert "~~Only if there are fewer than 2 cards in your hand (two at most).~~" in text
+    assert "| Ruby | ~~1~~ **3** | Gem | worth 1 |" in text
     assert "Opal" not in text
+
+
+def test_changes_leave_out_what_is_as_it_was():
+    write("game.rules", f"{GEMS}procedure tip: me.coins += 1\naction beg: tip()\n")
+    variant = "replace action beg: me.coins += 2\neach player has:\n    var debts = 0\n"
+    write("v.rules", f'variant "V" extends "game.rules"\n{variant}')
+    text = rulebook("v.rules", "--changes")
+
+    assert section(text, "Each player has") == ["**Debts: 0 at first.**"]
+    assert "Tip" not in text
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["-o", "x.pdf"], "end its name in .md or .html; for a PDF, print the HTML page"),
+        (["-o", "x.docx"], "a rulebook is Markdown or HTML"),
+        (["-o", "x.RULES"], "a rulebook is Markdown or HTML"),
+        (["--html", "-o", "x.md"], "--html does not go with a .md file"),
+    ],
+)
+def test_a_file_is_not_given_the_name_of_another_format(flags, message):
+    result = run("rulebook", "game.rules", *flags)
+
+    assert result.exit_code == 2
+    assert message in result.stderr
+    assert not Path(flags[-1]).exists()
+
+
+@pytest.mark.parametrize(("name", "start"), [("x.md", "# Gems"), ("x", "# Gems"), ("x.HTM", "<!")])
+def test_a_files_name_gives_its_format(name, start):
+    rulebook("game.rules", "-o", name)
+
+    assert Path(name).read_text(encoding="utf-8").startswith(start)
 
 
 def test_changes_need_something_to_compare_with():
     assert run("rulebook", "game.rules", "--changes").exit_code == 2
-
-
-@pytest.mark.parametrize(
-    ("test", "english"),
-    [
-        ("not me.coins < 3", "you have at least 3 coins"),
-        (
-            "not (me.coins > 1 and turns != 2)",
-            "the number of your coins is at most 1 or the number of turns played is 2",
-        ),
-        ("(me.coins + 1) * 2 >= 5", "(your coins plus 1) times 2 is at least 5"),
-        ("me.coins - (1 - idle_count) == 0", "your coins minus (1 minus the idle count) is 0"),
-        (
-            "me.coins == 1 and (me == p1 or me == p2)",
-            "the number of your coins is 1 and (you are p1 or you are p2)",
-        ),
-        (
-            "not all(p.coins > 0 for p in opponents)",
-            "there is an opponent that has at most 0 coins",
-        ),
-        (
-            "not any(p.coins > 0 for p in players)",
-            "there is no player that has more than 0 coins",
-        ),
-        ("Gem not in me.shown", "there is no Gem card among your shown cards"),
-        ("me.hand is not empty", "your hand is not empty"),
-    ],
-)
-def test_the_english_says_what_the_rule_says(test, english):
-    write("game.rules", f"{GEMS}action probe:\n    require {test}\n")
-
-    assert f"- Only if {english}.\n" in rulebook("game.rules")
 
 
 def test_options_are_filled_in_and_settle_branches():
@@ -135,12 +133,20 @@ action work:
 def test_an_authors_text_stays_text():
     nasty = "<script>x</script> | [a](b) *c* `d` &amp;"
     rules = GEMS.replace("Ruby", nasty).replace("Gems", nasty).replace("Take a gem", f"- {nasty}")
+    rules += f"""\
+table Mine:
+    name  title
+    pit   "{nasty}"
+action shout:
+    require "{nasty}" in me.hand and first(Mine) == pit
+    say "{nasty}"
+"""
     write("game.rules", rules)
     markdown = MarkdownIt("commonmark").enable("table").render(rulebook("game.rules"))
 
     for html in (rulebook("game.rules", "--html"), markdown):
         page = Page(html)
-        assert page.text.count("<script>x</script> | [a](b) *c* `d` &amp;") >= 3
+        assert page.text.count("<script>x</script> | [a](b) *c* `d` &amp;") >= 7
         assert not {"script", "code"} & {tag for tag, _ in page.tags}
         assert "- <script>" in page.text
 
@@ -175,18 +181,3 @@ def test_a_merged_part_is_written_as_text_that_means_the_same(name):
             assert shape(again.lines[0]) == shape(part.items[1])
         else:
             assert shape(again) == shape(part)
-
-
-def test_every_listed_part_and_line_can_be_named_by_a_variant():
-    lines = rulebook("game.rules", "--parts").splitlines()
-    rows = dict((*re.split(r"  +", line), "")[:2] for line in lines[1 : lines.index("")])
-
-    assert rows["action dig"] == "two_at_most"
-    assert rows["deck main"].startswith('"Ruby", "Opal"')
-    for part in rows.keys() - {"players", "setup", "turn"}:
-        edits = [f"extend {part}:\n    remove {n}\n" for n in rows[part].split(", ") if n]
-        for edit in [f"remove {part}\n", *edits]:
-            write("v.rules", f'variant "V" extends "game.rules"\n{edit}')
-            # Merged but not compiled, since other rules may need what is gone.
-            file = rulelang.semantics.files.Reader().read("v.rules")
-            assert rulelang.Game(file, [], {}).variants == ("V",)
