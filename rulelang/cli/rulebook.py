@@ -22,8 +22,7 @@ _SUFFIXES = {".md": False, ".markdown": False, ".txt": False, ".html": True, ".h
 _PARTS_KEY = """\
 A variant can 'replace' a part with a whole new one, 'remove' it by its kind and
 name, or 'extend' it. Indented under 'extend', a line is added, 'replace' before
-a named line changes that line, and 'remove NAME' takes it out, provided that no
-other line of the part has its name."""
+a named line changes that line, and 'remove NAME' takes it out."""
 
 
 @click.command("rulebook")

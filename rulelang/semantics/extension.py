@@ -141,7 +141,9 @@ def _edited(part: Node, edit: Node, path: Path, ledger: Ledger) -> Node:
     name = new.text if edit.kind == "drop" else line_name(new)
     if name is None:
         raise edit.fault(f"only a line with a name can be changed by '{edit.kind}'")
-    (trail, old, slot, _), *alike = _called(part, name, new, path, ledger)
+    called = _called(part, name, new, path, ledger)
+    of_its_kind = [found for found in called if found.line.kind == new.kind and part.kind != "deck"]
+    (trail, old, slot, _), *alike = of_its_kind or called
     if alike and part.kind != "deck":
         raise new.fault(f"this {part.kind} has more than one line called '{name}'", alike[0].line)
     for other in alike:

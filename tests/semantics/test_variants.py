@@ -10,6 +10,7 @@ import pytest
 
 import rulelang
 from rulelang import bundled
+from rulelang.semantics.parts import named_lines
 from rulelang.testing.scenarios import run_scenarios, scenario_names
 
 MARKET = """\
@@ -883,3 +884,29 @@ def test_games_with_different_variants_differ(folder):
     for one, other in itertools.combinations(games, 2):
         assert one != other
         assert one.start(seed=1) != other.start(seed=1)
+
+
+def test_a_keyword_tells_apart_two_lines_of_one_name(tmp_path):
+    (tmp_path / "toll.rules").write_text(
+        'game "Toll"\nplayers 1\nvar purse = 5\nvar till = 0\n'
+        "payment toll:\n    from cash: purse\n    deliver cash: till += paid\n"
+        "turn: me acts\naction cross: me pays 2 by toll\nending late:\n    when turns == 9\n"
+    )
+    variant = tmp_path / "mine.rules"
+    opening = 'variant "Mine" extends "toll.rules"\nextend payment toll:\n    '
+
+    variant.write_text(f"{opening}replace deliver cash: till += 10 * paid\n")
+    world = rulelang.load(variant).start().apply("cross").world
+    assert (world.purse, world.till) == (3, 20)
+
+    variant.write_text(f"{opening}remove cash\n")
+    with pytest.raises(rulelang.RulesError, match="more than one line called 'cash'"):
+        rulelang.load(variant)
+
+
+@pytest.mark.parametrize("name", bundled.paths("", "classics"))
+def test_each_line_of_a_bundled_game_has_a_name_of_its_own(name):
+    for (kind, _), part in rulelang.load(name)._rules.parts.items():
+        names = [line for line, _ in named_lines(part)]
+
+        assert kind == "deck" or len(names) == len(set(names))
