@@ -11,7 +11,7 @@ from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
 from rulelang.lab.lookahead import chance_outcome, uses_chance
-from rulelang.lab.sight import Sight
+from rulelang.lab.sight import Paths, Sight
 from rulelang.lab.situation import Situation, with_fresh_deals
 from rulelang.runtime.chance import Generator
 
@@ -71,6 +71,7 @@ class _Tree:
         sight, paths = self._sight, self._sight.start
         growth = _PERFECT_GROWTH if sight.is_perfect else _GROWTH
         visited: list[tuple[_Node, int]] = []
+        behind: list[tuple[State, Paths, Hashable]] = []
         root = scores = key = None
         while not state.is_over and len(visited) < _DEEPEST:
             if state.is_chance:
@@ -84,9 +85,15 @@ class _Tree:
                 node = self._nodes[key] = self._grown(state)
             root = root or node
             if (scores := self._settle(node)) is not None:
-                break
+                if not visited or visited[-1][0].leads_to[visited[-1][1]] is None:
+                    break
+                # The player who came here now knows where it leads, and chooses again.
+                visited.pop()
+                (state, paths, key), scores = behind.pop(), None
+                continue
             edge = self._select(node)
             visited.append((node, edge))
+            behind.append((state, paths, key))
             if (scores := node.certain[edge]) is not None:
                 break
             action = state.actions[state.actions.index(node.actions[edge])]
