@@ -145,6 +145,14 @@ def test_greedy_without_a_standing_takes_a_win():
     assert {decide(bot_named("greedy"), state, seed) for seed in range(5)} == {'mark "3"'}
 
 
+@pytest.mark.parametrize(("opening", "safe"), [("1", "5"), ("2", "1358"), ("5", "1379")])
+def test_search_finds_a_safe_answer_to_each_opening(opening, safe):
+    state = bundled("tic_tac_toe").start().apply(f'mark "{opening}"')
+
+    answers = {decide(bot_named("search"), state, seed).arguments[0] for seed in range(15)}
+    assert answers <= set(safe)
+
+
 def test_search_answers_opposite_corners_with_an_edge():
     state = bundled("tic_tac_toe").start().apply('mark "1"').apply('mark "5"').apply('mark "9"')
 
