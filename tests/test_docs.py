@@ -120,11 +120,16 @@ def empty_folder(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_the_examples_on_a_page_run(page):
-    run_page(page.read_text(encoding="utf-8"), page.relative_to(ROOT).as_posix())
+    text = page.read_text(encoding="utf-8")
+    if ">>> from open_spiel" in text:
+        pytest.importorskip("pyspiel")
+    run_page(text, page.relative_to(ROOT).as_posix())
 
 
 @pytest.mark.parametrize("name", MODULES)
 def test_the_examples_in_docstrings_run(name):
+    if name.endswith("openspiel"):
+        pytest.importorskip("pyspiel")
     module = importlib.import_module(name)
     for test in doctest.DocTestFinder().find(module, extraglobs={"rulelang": rulelang}):
         run_doctest(test)

@@ -5,8 +5,11 @@ import subprocess
 import sys
 
 import numpy as np
-import pyspiel
 import pytest
+
+pytest.importorskip("pyspiel")
+
+import pyspiel
 from open_spiel.python.algorithms import cfr, expected_game_score, exploitability, ismcts, mcts
 
 import rulelang

@@ -45,6 +45,7 @@ def test_the_kept_rules_use_every_construct():
 
 
 def test_the_public_names_are_those_that_are_kept():
+    pytest.importorskip("pyspiel")
     kept, offered = set(NAMES.read_text(encoding="utf-8").splitlines()), public_names()
 
     assert kept - offered == set(), "a release offered these"
