@@ -54,10 +54,10 @@ def test_a_hand_over_wipes_the_screen_the_scrollback_and_the_typing_history(term
     terminal.after("earn 2\n", "to decide")
     between = terminal.after("rest\n", "press Enter")
     terminal.after("\n", "p2> ")
-    recalled = terminal.after("\x1b[A\x1b[Ahelp\n", "p2> ")
+    recalled = terminal.after("\x1b[A\x1b[Ahelp\n", "put / before the command")
 
     assert not any(gem in between.split("\x1b[2J\x1b[3J")[1] for gem in GEM_NAMES)
-    assert "take back your last decision" in recalled
+    assert "earn" not in recalled and "rest" not in recalled
 
 
 @pytest.mark.parametrize("name", ["SIGINT", "SIGHUP", "SIGTERM"])
