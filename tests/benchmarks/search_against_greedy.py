@@ -28,7 +28,7 @@ def halves_won(game: rulelang.Game, bots: list[str], seat: int, seed: int) -> in
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--deals", type=int, default=180)
+    parser.add_argument("--deals", type=int, default=600)
     parser.add_argument("--seed", type=int, default=70_000, help="the first deal's")
     parser.add_argument("--bot", default="search")
     arguments = parser.parse_args()
