@@ -143,6 +143,10 @@ def a(noun: str) -> str:
     return f"an {noun}" if noun[:1] in tuple("aeioAEIO") else f"a {noun}"
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def printable(text: str) -> str:
     """Replace what a terminal would obey instead of showing."""
     if text.isprintable():

@@ -10,8 +10,8 @@ import click
 
 from rulelang import Game, PlayError, RulesError, limits
 from rulelang.cli import flags
-from rulelang.errors import Problem, printable
-from rulelang.rulebook.words import counted, table_sizes
+from rulelang.errors import Problem, counted, printable
+from rulelang.rulebook.words import table_sizes
 from rulelang.runtime.machine import Mode
 from rulelang.testing.scenarios import outdated, removal, table_of
 

@@ -10,8 +10,7 @@ import click
 from rulelang import UsageError
 from rulelang.cli import flags, saved
 from rulelang.cli.play.display import Display, events_of, view_of
-from rulelang.errors import printable
-from rulelang.rulebook.words import counted
+from rulelang.errors import counted, printable
 
 
 @click.command("replay")

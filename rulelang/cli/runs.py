@@ -14,12 +14,11 @@ from rich.table import Table
 from rich.text import Text
 
 from rulelang.cli import flags
-from rulelang.errors import UsageError, printable
+from rulelang.errors import UsageError, counted, printable
 from rulelang.lab import Interrupted, WorkersLost
 from rulelang.lab.bots import SPELLINGS
 from rulelang.lab.match import MAX_DECISIONS
 from rulelang.lab.tally import is_hopeless
-from rulelang.lab.wording import counted
 from rulelang.saving import write_atomically
 
 _COUNT = click.IntRange(min=1)

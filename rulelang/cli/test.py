@@ -13,10 +13,10 @@ import click
 from rulelang import Game
 from rulelang.bundled import CLAIMS_SUFFIX
 from rulelang.cli import flags
-from rulelang.errors import Problem, Span, UsageError, printable
+from rulelang.errors import Problem, Span, UsageError, counted, printable
 from rulelang.saving import write_atomically
 from rulelang.testing.coverage import KINDS, Coverage
-from rulelang.testing.failures import Failure, counted
+from rulelang.testing.failures import Failure
 from rulelang.testing.mutation import Mutation, mutate
 from rulelang.testing.report import Report, check
 from rulelang.testing.shrinking import SECONDS

@@ -11,11 +11,11 @@ from html import escape
 import matplotlib
 from matplotlib.figure import Figure
 
-from rulelang.errors import printable
+from rulelang.errors import counted, printable
 from rulelang.lab import summary
 from rulelang.lab.comparison import Comparison, Difference
 from rulelang.lab.results import Results
-from rulelang.lab.wording import conditions, counted, use_rows, with_interval
+from rulelang.lab.wording import conditions, use_rows, with_interval
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _STYLE = """

@@ -5,17 +5,13 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 
-from rulelang.errors import printable
+from rulelang.errors import counted, printable
 from rulelang.lab.intervals import Estimate
 from rulelang.lab.results import Results, Use
 
 
 def spoken(name: str) -> str:
     return printable(name.replace("_", " "))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def figure(estimate: Estimate, *, is_share: bool = False, signed: bool = False) -> tuple[str, str]:

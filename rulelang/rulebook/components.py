@@ -8,13 +8,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from rulelang import Game
+from rulelang.errors import counted
 from rulelang.rulebook.document import Item, Row, Section, anchor_of, plain, sentence
 from rulelang.rulebook.names import as_noun, noun_for, plural
 from rulelang.rulebook.phrases import Phrases
 from rulelang.rulebook.words import (
     as_written,
     capitalised,
-    counted,
     listed,
     says,
     spaced,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from rulelang.rulebook import names
 from rulelang.rulebook.document import in_quotes
 from rulelang.rulebook.names import YOU, acting, article
-from rulelang.rulebook.terms import Term
+from rulelang.rulebook.terms import Term, operands
 from rulelang.rulebook.words import listed, spaced
 from rulelang.semantics.types import CARDS
 
@@ -60,14 +60,7 @@ class Conditions:
         return f"{self.phrases.value(term)} is {'yes' if holds else 'no'}"
 
     def sides(self, term: Term, holds: bool = True) -> list[str]:
-        """The tests that a run of `and`, or of `or`, joins."""
-        return [
-            words
-            for side in term.items
-            for words in (
-                self.sides(side, holds) if side.kind == term.kind else [self._enclosed(side, holds)]
-            )
-        ]
+        return [self._enclosed(side, holds) for side in operands(term)]
 
     def said(self, term: Term, holds: bool, *, now: bool = False) -> str | None:
         """What the name of a yes-or-no variable or formula says. With `now`, that it changes so."""

@@ -99,7 +99,8 @@ class _Describer:
         yield Part(self._heading(node), {k: v for k, v in self._details(node).items() if v})
         for _, line in named_lines(node):
             if line.kind == "phase":
-                yield Part(f"phase {line.name}", {"lines": _lines(line)} if _lines(line) else {})
+                lines = _lines(line)
+                yield Part(f"phase {line.name}", {"lines": lines} if lines else {})
 
     def _heading(self, node: Node) -> str:
         match node.kind:

@@ -9,7 +9,7 @@ from rulelang.rulebook.conditions import VARIABLES
 from rulelang.rulebook.document import Item, in_quotes, plain, reference, sentence
 from rulelang.rulebook.names import YOU, acting, article, is_plural
 from rulelang.rulebook.phrases import Phrases
-from rulelang.rulebook.terms import Term
+from rulelang.rulebook.terms import Term, operands
 from rulelang.rulebook.words import listed, spaced
 from rulelang.semantics.parts import Rules
 
@@ -67,7 +67,7 @@ class Sentences:
                     yield from self._conditional("only if", items[1], depth, label)
             case "return" if items[0].type.kind == "bool" and items[0].truth is None:
                 yield from self._conditional("yes if", items[0], depth)
-            case "return" if items[0].kind == "binder" and _operands(items[0].items[3])[2:]:
+            case "return" if items[0].kind == "binder" and operands(items[0].items[3])[2:]:
                 *source, test = items[0].items
                 things = self.phrases.selections.items(
                     items[0].having(*source, None), many=True, is_named=True
@@ -189,7 +189,7 @@ class Sentences:
 
     def _conditional(self, lead: str, test: Term, depth: int, label: str = "") -> Iterator[Item]:
         """A test after its lead-in; as a list, if it joins more than two."""
-        if len(tests := _operands(test)) > 2:
+        if len(tests := operands(test)) > 2:
             share = "all of these are" if test.kind == "and" else "at least one of these is"
             yield Item(depth, f"{sentence(lead)} {share} true{label}:")
             yield from (Item(depth + 1, f"{sentence(self.test(each))}.") for each in tests)
@@ -289,14 +289,6 @@ class Sentences:
         if kind != "procedure":
             return f"{name} ({', '.join(given)})"
         return f"{name}{',' * (not same)} {', '.join(given)}"
-
-
-def _operands(test: Term | None) -> list[Term]:
-    """The tests that a run of `and`, or of `or`, joins; none for any other test."""
-    if test is None or test.kind not in ("and", "or"):
-        return []
-    runs = (_operands(side) if side.kind == test.kind else [side] for side in test.items)
-    return [operand for run in runs for operand in run]
 
 
 def _is_zero(term: Term) -> bool:

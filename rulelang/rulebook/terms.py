@@ -307,6 +307,14 @@ def _only_item(binder: Term) -> Term | None:
     return only if only.type.kind == binder.items[0].type.kind else None
 
 
+def operands(test: Term | None) -> list[Term]:
+    """The tests that a run of `and`, or of `or`, joins; none for any other test."""
+    if test is None or test.kind not in ("and", "or"):
+        return []
+    runs = (operands(side) if side.kind == test.kind else [side] for side in test.items)
+    return [operand for run in runs for operand in run]
+
+
 def branched(line: Term) -> Term:
     """A line with one `a if test else b` in it, as an `if` with the line in each branch."""
     if line.kind == "return" and line.items[0].kind == "mapped":

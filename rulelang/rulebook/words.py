@@ -14,10 +14,6 @@ def capitalised(words: str) -> str:
     return words[:1].upper() + words[1:]
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def listed(items: Sequence[str], last: str = "and") -> str:
     """The items as in a sentence: a, b and c."""
     return f"{', '.join(items[:-1])} {last} {items[-1]}" if len(items) > 1 else "".join(items)

@@ -10,7 +10,7 @@ from typing import Any
 import attrs
 
 from rulelang import PlayError, RulelangError, State
-from rulelang.errors import BrokenClaim, Problem, printable
+from rulelang.errors import BrokenClaim, Problem, counted, printable
 from rulelang.runtime.actions import CHANCE
 from rulelang.runtime.machine import Mode
 from rulelang.runtime.naming import quoted, seat_name
@@ -60,10 +60,6 @@ class Failure:
         if self.scenario:
             parts += ["To keep it as a test, paste this into the rules:", self.scenario]
         return "\n\n".join("\n".join(map(printable, part.split("\n"))) for part in parts)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def failure_of(finding: Finding, found: Finding, with_scenario: bool) -> Failure:

@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterable, Iterator
 import attrs
 
 from rulelang import Game, PlayError, State, UsageError
-from rulelang.errors import Problem, Span, printable
+from rulelang.errors import Problem, Span, counted, printable
 from rulelang.runtime.state import checked_seed
 from rulelang.testing import checks, shrinking
 from rulelang.testing.coverage import Coverage, Tally
-from rulelang.testing.failures import Failure, counted, failure_of
+from rulelang.testing.failures import Failure, failure_of
 from rulelang.testing.findings import Finding, as_watch, finding_of
 from rulelang.testing.scenarios import outdated, removal, run_scenarios
 from rulelang.testing.search import Search

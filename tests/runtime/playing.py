@@ -58,6 +58,9 @@ def draws(*names):
     return [f'chance "{name}"' for name in names]
 
 
+DEAL = draws(1, 2, 3, 4, 5, 6)
+
+
 def hand(state, seat, zone="hand"):
     return state.view(seat).to_dict()["players"][seat]["zones"][zone]["cards"]
 

@@ -9,6 +9,7 @@ import pytest
 import rulelang
 from rulelang.runtime import events, layout, telling, view
 from tests.runtime.playing import (
+    DEAL,
     GAMES,
     TABLE,
     dealt,
@@ -19,8 +20,6 @@ from tests.runtime.playing import (
     states,
     told,
 )
-
-DEAL = draws(1, 2, 3, 4, 5, 6)
 
 
 def changed_draws(name, seed, limit=130):

@@ -16,6 +16,7 @@ from rulelang.runtime.redeal import Redeal
 from rulelang.runtime.state import begin
 from rulelang.runtime.values import MEMBERS, gather
 from tests.runtime.playing import (
+    DEAL,
     GAMES,
     TABLE,
     dealt,
@@ -30,8 +31,6 @@ from tests.runtime.playing import (
     told,
     walk,
 )
-
-DEAL = draws(1, 2, 3, 4, 5, 6)
 
 
 def samples(state, seat, count=60):

@@ -10,9 +10,9 @@ from rich.text import Text
 
 from rulelang.cli.play.ink import Ink, flowed, with_seats
 from rulelang.cli.terminal import text
-from rulelang.errors import printable, suggestion
+from rulelang.errors import counted, printable, suggestion
 from rulelang.rulebook.source import source_of
-from rulelang.rulebook.words import counted, listed, spaced
+from rulelang.rulebook.words import listed, spaced
 from rulelang.runtime.naming import seat_name
 
 Data = dict[str, Any]

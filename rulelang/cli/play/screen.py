@@ -9,8 +9,8 @@ from rich.text import Text
 
 from rulelang.cli.play.ink import Ink, flowed, in_columns, is_blank, seat_style, with_seats
 from rulelang.cli.terminal import text
-from rulelang.errors import printable
-from rulelang.rulebook.words import counted, spaced
+from rulelang.errors import counted, printable
+from rulelang.rulebook.words import spaced
 from rulelang.runtime.naming import seat_name
 
 Data = dict[str, Any]

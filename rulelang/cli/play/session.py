@@ -19,9 +19,9 @@ from rulelang.cli.play.display import Display, events_of, view_of
 from rulelang.cli.play.keyboard import Keyboard, interrupted_by_signals
 from rulelang.cli.play.look import look
 from rulelang.cli.play.menu import Menu
-from rulelang.errors import Problem, printable, suggestion
+from rulelang.errors import Problem, counted, printable, suggestion
 from rulelang.lab.bots import BotError, bot_named, decide
-from rulelang.rulebook.words import counted, listed
+from rulelang.rulebook.words import listed
 from rulelang.runtime.history import unwind
 from rulelang.runtime.layout import WHERE
 from rulelang.runtime.naming import seat_name

@@ -10,7 +10,8 @@ from typing import Any
 from rich.text import Text
 
 from rulelang.cli.play.ink import with_seats
-from rulelang.rulebook.words import capitalised, counted, spaced
+from rulelang.errors import counted
+from rulelang.rulebook.words import capitalised, spaced
 from rulelang.runtime.events import Event
 from rulelang.runtime.naming import UNSEEN, in_words, quoted
 
