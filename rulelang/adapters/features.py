@@ -6,8 +6,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from rulelang.runtime.layout import Layout, Type
+from rulelang.runtime.layout import Layout
 from rulelang.runtime.naming import UNSEEN, place_name, seat_name
+from rulelang.runtime.types import Type
 
 #: A float32 holds every whole number up to here.
 LARGEST = 2**24

@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 from rulelang.adapters.features import Features, Sheet, Writer
 from rulelang.game import Game
 from rulelang.runtime.actions import DecisionKind
-from rulelang.runtime.layout import Holding, Type
+from rulelang.runtime.layout import Holding
 from rulelang.runtime.machine import Mode
 from rulelang.runtime.naming import label
+from rulelang.runtime.types import Type
 from rulelang.runtime.view import View
 
 LISTED_GROUPS = 16

@@ -11,11 +11,11 @@ from rulelang.codegen.listing import MOST_CHUNKS, Listing
 from rulelang.codegen.routines import Routines
 from rulelang.runtime import layout as at
 from rulelang.runtime.actions import CHANCE, Action, ActionKind, DecisionKind, Parameter, maker
+from rulelang.runtime.types import list_of
 from rulelang.runtime.values import MEMBERS, Memo
 from rulelang.semantics.choices import possible_cards, possible_values
 from rulelang.semantics.fold import make
 from rulelang.semantics.ir import ActionRule, Decision, Guard, Stmt
-from rulelang.semantics.types import list_of
 
 Names = dict[str, Any]
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from rulelang.codegen.sharing import is_safe
 from rulelang.runtime.layout import Layout
+from rulelang.runtime.types import Kind
 from rulelang.runtime.values import cards_in
 from rulelang.semantics.choices import possible_cards
 from rulelang.semantics.evaluate import FAULTS, Evaluator
@@ -81,7 +82,9 @@ class Masks:
                 out.line(f"{name} &= {allowed}")
             else:
                 each, work = out.local(card), write.costs.of_expr(test)
-                if write.costs.is_charged(const(possible, card.type._replace(kind="cards")), work):
+                if write.costs.is_charged(
+                    const(possible, card.type._replace(kind=Kind.CARDS)), work
+                ):
                     write.charge(f"{name}.bit_count() * {work}")
                 with out.block(f"for {each} in MEMBERS[{name}]:"):
                     out.line(f"if not {write.test(test)}: {name} ^= BIT[{each}]")

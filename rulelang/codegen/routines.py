@@ -14,9 +14,9 @@ from rulelang.codegen.effects import Effects
 from rulelang.codegen.expressions import Expressions
 from rulelang.runtime import layout as at
 from rulelang.runtime.machine import Label
+from rulelang.runtime.types import BOOL, INT
 from rulelang.semantics.fold import const, make, read
 from rulelang.semantics.ir import Expr, Local, Program, Stmt, statements_in
-from rulelang.semantics.types import BOOL, INT
 
 #: After this many statements a resuming function hands over, so that none copies too much.
 _LONGEST_COPY = 40

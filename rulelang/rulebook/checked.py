@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from rulelang import Game
 from rulelang.errors import Span
-from rulelang.runtime.layout import Type
 from rulelang.runtime.machine import Mode
+from rulelang.runtime.types import Type
 from rulelang.semantics import unused
 from rulelang.semantics.expressions import Expressions
 from rulelang.semantics.fold import folding

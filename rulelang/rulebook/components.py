@@ -21,8 +21,9 @@ from rulelang.rulebook.words import (
     type_in_words,
     value_in_words,
 )
-from rulelang.runtime.layout import Layout, Type
+from rulelang.runtime.layout import Layout
 from rulelang.runtime.naming import holding_name, label
+from rulelang.runtime.types import Kind, Type
 from rulelang.syntax.nodes import Node, children
 
 _SEEN = {"all": "face up", "owner": "seen only by its owner", "nobody": "face down"}
@@ -57,7 +58,7 @@ def cards(game: Game, layout: Layout) -> Iterator[Section]:
             ]
             rows.append((layout.names[card], str(copies), ", ".join(kinds), "; ".join(fields)))
         zone = holding_name(layout, layout.holding(home), home)
-        words, is_many = as_noun(zone, Type("zone"), str)
+        words, is_many = as_noun(zone, Type(Kind.ZONE), str)
         title, note = f"{'The' if is_many else 'In the'} {words}", f"{counted(len(deck), 'card')}."
         decks = (
             d for d in game._rules.all("deck") if (d.items[1].text if d.items[1] else "box") == zone
@@ -123,7 +124,7 @@ def holdings(game: Game, phrases: Phrases) -> Iterator[Section]:
     for holder, items in by_holder.items():
         if items:
             is_card = holder == "Card" or ("card", holder) in game._rules.parts
-            noun = noun_for(Type("card" if is_card else "row", holder))
+            noun = noun_for(Type(Kind.CARD if is_card else Kind.ROW, holder))
             title = plain(f"Each {noun} has") if holder else "On the table"
             yield Section(
                 anchor_of("each", holder or "game"), title, items=tuple(items), is_inventory=True

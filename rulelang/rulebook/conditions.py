@@ -9,7 +9,7 @@ from rulelang.rulebook.document import in_quotes
 from rulelang.rulebook.names import YOU, acting, article
 from rulelang.rulebook.terms import Term, operands
 from rulelang.rulebook.words import listed, spaced
-from rulelang.semantics.types import CARDS
+from rulelang.runtime.types import CARDS
 
 if TYPE_CHECKING:
     from rulelang.rulebook.phrases import Phrases

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from rulelang.rulebook.document import in_quotes
 from rulelang.rulebook.words import spaced, type_in_words
-from rulelang.runtime.layout import Type
+from rulelang.runtime.types import Kind, Type
 
 YOU = "you"
 #: Puts a link or a stress on the words that come from a name.
@@ -91,7 +91,9 @@ def noun_for(type_: Type) -> str:
 
 def item_of(type_: Type) -> Type:
     return (
-        type_.item if type_.kind == "list" else Type("card", type_.name * (type_.kind == "cards"))
+        type_.item
+        if type_.kind == "list"
+        else Type(Kind.CARD, type_.name * (type_.kind == "cards"))
     )
 
 

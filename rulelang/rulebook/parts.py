@@ -9,9 +9,10 @@ from rulelang import Game
 from rulelang.rulebook.checked import Checked
 from rulelang.rulebook.source import heading_of, words_of
 from rulelang.rulebook.words import as_written
-from rulelang.runtime.layout import Holding, Type
+from rulelang.runtime.layout import Holding
 from rulelang.runtime.machine import Mode
 from rulelang.runtime.naming import quoted
+from rulelang.runtime.types import Type
 from rulelang.semantics.parts import CLAIMS, named_lines
 from rulelang.syntax.nodes import Node, children
 

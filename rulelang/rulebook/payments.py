@@ -8,7 +8,7 @@ from rulelang.rulebook.document import Item, sentence, stressed
 from rulelang.rulebook.sentences import Sentences
 from rulelang.rulebook.terms import Term
 from rulelang.rulebook.words import listed
-from rulelang.semantics.types import CARD
+from rulelang.runtime.types import CARD
 
 _PAYER, _CARD, _AMOUNT = map(stressed, ("payer", "card", "amount"))
 _LIMITS = {"exempt": "cannot be picked", "optional": "need not be picked"}

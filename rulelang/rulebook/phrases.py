@@ -14,7 +14,7 @@ from rulelang.rulebook.names import PREPOSITIONS, YOU
 from rulelang.rulebook.selections import Selections
 from rulelang.rulebook.terms import Term, Terms
 from rulelang.rulebook.words import listed, spaced, value_in_words
-from rulelang.semantics.types import CARD, INT
+from rulelang.runtime.types import CARD, INT
 
 _ARITHMETIC = {"add": "plus", "sub": "minus", "mul": "times", "div": "divided by", "mod": "modulo"}
 _BUILT_IN_NAMES = {

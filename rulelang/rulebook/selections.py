@@ -8,8 +8,7 @@ from rulelang.rulebook import names
 from rulelang.rulebook.document import anchor_of, linked, plain, stressed
 from rulelang.rulebook.terms import Term
 from rulelang.rulebook.words import listed
-from rulelang.runtime.layout import Type
-from rulelang.semantics.types import CARD
+from rulelang.runtime.types import CARD, Kind, Type
 
 if TYPE_CHECKING:
     from rulelang.rulebook.phrases import Phrases
@@ -188,7 +187,7 @@ class Selections:
     def _kind(self, kind: Term) -> str:
         if kind.kind == "TEXT":
             return f"{self.phrases.of(kind)} card"
-        return names.noun_for(Type("card", kind.text if kind.kind == "type" else kind.type.name))
+        return names.noun_for(Type(Kind.CARD, kind.text if kind.kind == "type" else kind.type.name))
 
     def _source(self, source: Term, item: Type) -> tuple[str, str]:
         """The noun for one item of a collection, and the words after it that say where it is."""

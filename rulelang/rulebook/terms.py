@@ -12,8 +12,7 @@ import attrs
 from rulelang import Game
 from rulelang.rulebook import names
 from rulelang.rulebook.checked import Checked
-from rulelang.runtime.layout import Type
-from rulelang.semantics.types import BOOL, CARDS, UNKNOWN
+from rulelang.runtime.types import BOOL, CARDS, UNKNOWN, Kind, Type
 from rulelang.syntax.nodes import Node, children
 
 _COMPUTED: dict[str, Callable[[Any, Any], Any]] = {
@@ -280,7 +279,7 @@ class Terms:
         if len(values) == 2 and (is_equality or None not in values):
             return _constant(_COMPUTED[term.kind](*values))
         other = term.items[bool(known[0])]
-        if is_equality and values == [None] and other.type == Type("int"):
+        if is_equality and values == [None] and other.type == Type(Kind.INT):
             return _constant(term.kind in ("ne", "is_not"))
         return term
 

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 from rulelang import limits
 from rulelang.errors import Span
-from rulelang.runtime.layout import Layout, Type
+from rulelang.runtime.layout import Layout
 from rulelang.runtime.naming import group_label, label
+from rulelang.runtime.types import Type
 from rulelang.runtime.values import Fault
 
 CHANCE = "chance"

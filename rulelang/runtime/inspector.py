@@ -12,14 +12,15 @@ from typing import Any, NoReturn
 
 from rulelang.errors import UsageError, printable, suggestion
 from rulelang.runtime import layout as at
-from rulelang.runtime.layout import Holding, Slots, Type
+from rulelang.runtime.layout import Holding, Slots
 from rulelang.runtime.machine import Machine
 from rulelang.runtime.naming import place_name, seat_name
+from rulelang.runtime.types import Kind, Type
 from rulelang.runtime.values import MEMBERS
 
 _Names = dict[str, Callable[[], Any]]
-_PLAYER = Type("player")
-_PLAYERS = Type("list", of=_PLAYER)
+_PLAYER = Type(Kind.PLAYER)
+_PLAYERS = Type(Kind.LIST, of=_PLAYER)
 
 
 class UnknownName(UsageError, AttributeError):
@@ -117,10 +118,10 @@ class Inspector(_Named):
             **{seat_name(seat): reader.later(seat, _PLAYER) for seat in range(layout.players)},
         }
         for name, cards in layout.card_types.items():
-            names[name] = reader.later(cards, Type("cards"))
+            names[name] = reader.later(cards, Type(Kind.CARDS))
         for name, table in layout.tables.items():
-            row = Type("row", name)
-            names[name] = reader.later(range(len(table.rows)), Type("list", of=row))
+            row = Type(Kind.ROW, name)
+            names[name] = reader.later(range(len(table.rows)), Type(Kind.LIST, of=row))
             names.update({word: reader.later(i, row) for i, word in enumerate(table.rows)})
         return names | reader.held(lambda holder: holder is None, 0)
 
@@ -160,7 +161,7 @@ class Row(_Word):
         return {
             "name": self.__str__,
             **{name: reader.later(cells[index], type_) for name, (type_, cells) in columns.items()},
-            **reader.held(lambda holder: holder == Type("row", table), index),
+            **reader.held(lambda holder: holder == Type(Kind.ROW, table), index),
         }
 
     def __repr__(self) -> str:
@@ -179,7 +180,7 @@ class Card(_Word):
         fields = ((n, t, values) for n, (t, values) in layout.card_fields.items() if card in values)
         return {
             "name": self.__str__,
-            "zone": reader.later(zone, Type("zone")),
+            "zone": reader.later(zone, Type(Kind.ZONE)),
             "owner": reader.later(layout.owner(reader.slots, zone), _PLAYER),
             **{name: reader.later(values[card], type_) for name, type_, values in fields},
             **reader.held(is_of_this_type, card),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from rulelang.runtime.actions import CHANCE
-from rulelang.runtime.layout import BOX, LOG, WHERE, Layout, Slots, Type
+from rulelang.runtime.layout import BOX, LOG, WHERE, Layout, Slots
 from rulelang.runtime.naming import (
     has_cards,
     holding_name,
@@ -15,6 +15,7 @@ from rulelang.runtime.naming import (
     seat_name,
     shown,
 )
+from rulelang.runtime.types import Type
 from rulelang.runtime.values import MEMBERS, gather
 from rulelang.runtime.zones import Zones
 

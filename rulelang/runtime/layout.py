@@ -15,6 +15,7 @@ from array import array
 from typing import Any, NamedTuple
 
 from rulelang.errors import Span
+from rulelang.runtime.types import Type
 
 Slots = list[Any]
 
@@ -41,24 +42,6 @@ Slots = list[Any]
 
 GROUP_HOME = 1
 GROUP_FIELDS = 2
-
-
-class Type(NamedTuple):
-    """The type of a value.
-
-    `kind` is int, bool, text, word, player, row, card, cards, zone, group, list, or unknown (the
-    items of `[]`, and `none`). `name` is the option, table, card type, zone order or group type.
-    """
-
-    kind: str
-    name: str = ""
-    of: Type | None = None
-    optional: bool = False
-
-    @property
-    def item(self) -> Type:
-        assert self.of is not None
-        return self.of
 
 
 class Holding(NamedTuple):

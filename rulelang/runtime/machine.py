@@ -13,16 +13,9 @@ from typing import Any, NamedTuple, Protocol
 from rulelang.errors import BrokenClaim, PlayError, Problem, RulelangError, Span
 from rulelang.limits import FUEL as FULL_TANK
 from rulelang.runtime.actions import Action, DecisionKind
-from rulelang.runtime.layout import (
-    FUEL,
-    LOG,
-    RANDOM,
-    WHERE,
-    Layout,
-    Slots,
-    Type,
-)
+from rulelang.runtime.layout import FUEL, LOG, RANDOM, WHERE, Layout, Slots
 from rulelang.runtime.naming import in_words, seen_by, shown
+from rulelang.runtime.types import Type
 from rulelang.runtime.values import NONE_USED, Fault, out_of_fuel
 from rulelang.runtime.zones import Zones
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from rulelang.runtime.layout import GROUP_HOME, WHERE, Holding, Layout, Slots, Type
+from rulelang.runtime.layout import GROUP_HOME, WHERE, Holding, Layout, Slots
+from rulelang.runtime.types import Kind, Type
 from rulelang.runtime.values import MEMBERS
 
 UNSEEN = "?"
@@ -95,7 +96,7 @@ def shown(layout: Layout, slots: Slots, value: Any, type_: Type) -> Any:
         case "card":
             return Shown(layout.names[value], layout.audience(slots[WHERE][value]))
         case "cards":
-            return Unordered(shown(layout, slots, card, Type("card")) for card in MEMBERS[value])
+            return Unordered(shown(layout, slots, card, Type(Kind.CARD)) for card in MEMBERS[value])
         case "list":
             return [shown(layout, slots, item, type_.item) for item in value]
         case "zone" | "group":

@@ -6,8 +6,9 @@ from collections.abc import Hashable
 from typing import Any
 
 from rulelang.runtime import layout as at
-from rulelang.runtime.layout import Holding, Slots, Type
+from rulelang.runtime.layout import Holding, Slots
 from rulelang.runtime.machine import Machine
+from rulelang.runtime.types import Type
 from rulelang.runtime.values import MEMBERS
 
 _ENGINE = (at.ACTIVE, at.NEXT, at.PHASE, at.IN_PLAY, at.ENDING, at.WINNERS, at.SCORES)

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 from rulelang.errors import printable
 from rulelang.runtime.chance import MASK, scramble
-from rulelang.runtime.layout import ASK, LOG, RANDOM, WHERE, Layout, Slots, Type
+from rulelang.runtime.layout import ASK, LOG, RANDOM, WHERE, Layout, Slots
 from rulelang.runtime.machine import Frame, Machine
 from rulelang.runtime.naming import holding_name, label, seat_name
+from rulelang.runtime.types import Type
 from rulelang.runtime.values import MEMBERS, gather
 
 

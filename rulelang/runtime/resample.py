@@ -9,11 +9,12 @@ from typing import Any
 from rulelang.runtime import redeal as redeals
 from rulelang.runtime.arrangements import Arrangements
 from rulelang.runtime.knowledge import Knowledge, knowledge_of
-from rulelang.runtime.layout import ASK, WHERE, Slots, Type
+from rulelang.runtime.layout import ASK, WHERE, Slots
 from rulelang.runtime.machine import Machine
 from rulelang.runtime.redeal import Redeal, Secret, Unseen, holds_cards, paused_values
 from rulelang.runtime.state import State, make_state
 from rulelang.runtime.trace import Trace
+from rulelang.runtime.types import Type
 from rulelang.runtime.values import MEMBERS, gather
 
 #: Deals to try, when a rule lets hidden cards decide what is legal.

@@ -6,9 +6,10 @@ import json
 from typing import Any
 
 from rulelang.runtime import layout as at
-from rulelang.runtime.layout import Holding, Slots, Type
+from rulelang.runtime.layout import Holding, Slots
 from rulelang.runtime.machine import OVER, Machine
 from rulelang.runtime.naming import label, place_name, seen_by, shown
+from rulelang.runtime.types import Kind, Type
 from rulelang.runtime.values import MEMBERS
 
 
@@ -64,7 +65,7 @@ class Viewer:
             "winners": slots[at.WINNERS],
             "scores": slots[at.SCORES],
             "table": self._holdings(None, 0),
-            "players": [self._holdings(Type("player"), seat) for seat in range(layout.players)],
+            "players": [self._holdings(Type(Kind.PLAYER), seat) for seat in range(layout.players)],
             "rows": self._rows(),
             "cards": self._cards(),
         }

@@ -8,13 +8,13 @@ from rulelang.errors import Span, suggestion
 from rulelang.runtime import layout as at
 from rulelang.runtime.actions import CHANCE, ActionKind, DecisionKind
 from rulelang.runtime.machine import Point
+from rulelang.runtime.types import BOOL, INT, PLAYER, TEXT
 from rulelang.semantics.body import Body, store
 from rulelang.semantics.choices import choice_of, parameter_of
 from rulelang.semantics.fold import FALSE, TRUE, bind, const, make, read
 from rulelang.semantics.ir import ActionRule, Choice, Decision, Expr, Guard, Local, Stmt
 from rulelang.semantics.parts import GUARDS, line_name
 from rulelang.semantics.scope import Scope
-from rulelang.semantics.types import BOOL, INT, PLAYER, TEXT
 from rulelang.syntax.nodes import Node, children
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ import attrs
 
 from rulelang.errors import Span
 from rulelang.runtime import layout as at
-from rulelang.runtime.layout import Type
+from rulelang.runtime.types import Kind, Type
 from rulelang.semantics.fold import NOTHING, const, load
 from rulelang.semantics.ir import Expr, Local, Stmt
 from rulelang.semantics.scope import Scope
@@ -49,5 +49,5 @@ def take_result(local: Local, span: Span) -> list[Stmt]:
 
 
 def tell(kind: str, span: Span, *parts: Expr | str) -> Stmt:
-    values = (const(part, Type("text")) if isinstance(part, str) else part for part in parts)
+    values = (const(part, Type(Kind.TEXT)) if isinstance(part, str) else part for part in parts)
     return Stmt("tell", span, tuple(values), value=kind)

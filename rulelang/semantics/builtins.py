@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from rulelang.errors import suggestion
-from rulelang.runtime import values
-from rulelang.semantics import types
+from rulelang.runtime import types, values
+from rulelang.runtime.types import BOOL, INT, PLAYER, list_of
 from rulelang.semantics.conversions import present
 from rulelang.semantics.fold import (
     FALSE,
@@ -21,7 +21,6 @@ from rulelang.semantics.fold import (
 )
 from rulelang.semantics.ir import Expr, Local, Stmt
 from rulelang.semantics.scope import Scope
-from rulelang.semantics.types import BOOL, INT, PLAYER, list_of
 from rulelang.syntax.nodes import Node
 
 if TYPE_CHECKING:

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from rulelang import limits
 from rulelang.errors import a, suggestion
 from rulelang.runtime import layout as at
-from rulelang.runtime.layout import Type
+from rulelang.runtime import types
+from rulelang.runtime.types import Kind, Type
 from rulelang.runtime.values import Field, cards_in
-from rulelang.semantics import types
 from rulelang.semantics.fold import const
 from rulelang.semantics.ir import Expr
 from rulelang.semantics.scope import Scope
@@ -44,7 +44,7 @@ class Cards:
 
     def of_type(self, name: str) -> Expr:
         self.build()
-        return const(self.layout.card_types[name], Type("cards", name))
+        return const(self.layout.card_types[name], Type(Kind.CARDS, name))
 
     def called(self, name: str, place: Node) -> int:
         """All the copies of a card."""

@@ -5,10 +5,11 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from rulelang import limits
+from rulelang.runtime import types
 from rulelang.runtime.actions import Parameter
-from rulelang.runtime.layout import Layout, Type
+from rulelang.runtime.layout import Layout
+from rulelang.runtime.types import Type
 from rulelang.runtime.values import cards_in
-from rulelang.semantics import types
 from rulelang.semantics.fold import make
 from rulelang.semantics.ir import Choice, Expr, Guard
 from rulelang.semantics.scope import Scope

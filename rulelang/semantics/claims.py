@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 from rulelang.errors import Span, suggestion
 from rulelang.runtime import layout as at
 from rulelang.runtime.machine import Claim
+from rulelang.runtime.types import PLAYER
 from rulelang.semantics.body import Body, store, when
 from rulelang.semantics.fold import NOTHING, const, read
 from rulelang.semantics.ir import Expr, Local, Routine, Stmt
 from rulelang.semantics.scope import Scope
-from rulelang.semantics.types import PLAYER
 from rulelang.syntax.nodes import Node, children
 
 if TYPE_CHECKING:

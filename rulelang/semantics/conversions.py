@@ -5,13 +5,12 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from rulelang.errors import a
-from rulelang.runtime.layout import Type
+from rulelang.runtime import types
+from rulelang.runtime.types import BOOL, CARD, CARDS, Kind, Type, list_of
 from rulelang.runtime.values import cards_in, merge
-from rulelang.semantics import types
 from rulelang.semantics.fold import TRUE, const, load, make, read, retyped
 from rulelang.semantics.ir import Expr, Local
 from rulelang.semantics.scope import Scope
-from rulelang.semantics.types import BOOL, CARD, CARDS, list_of
 from rulelang.syntax.nodes import Node
 
 if TYPE_CHECKING:
@@ -53,7 +52,7 @@ class Conversions:
         if given.kind == "list" == wanted.kind and types.fits(given.item, wanted.item):
             each = Local("", given.item)
             return make("map", wanted, present(expr), TRUE, present(read(each)), value=each)
-        wants_cards = wanted.kind == "cards" or types.mentions(wanted, "card")
+        wants_cards = wanted.kind == "cards" or types.mentions(wanted, Kind.CARD)
         if wants_cards and scope.stock is not None and (names := card_names(expr)) is not None:
             copies = tuple(self._unused_copy(name, place, scope.stock) for name in names)
             is_one = given == types.TEXT and wanted.kind == "card"
@@ -76,7 +75,7 @@ class Conversions:
             hint = "; name one of the player's zones, like 'me.hand'"
         elif wanted.kind == "zone" and given.kind == "list" and given.item.kind == "group":
             hint = f"; name one of them, or write 'to new {given.item.name}(...) in ...'"
-        elif types.mentions(wanted, "player") and given.kind == "int":
+        elif types.mentions(wanted, Kind.PLAYER) and given.kind == "int":
             hint = "; for those who have the most, write highest(p in players by ...)"
         expected, found = types.describe(wanted), types.describe(given)
         raise place.fault(f"expected {expected}, but this is {found}{hint}")
@@ -101,7 +100,7 @@ class Conversions:
         if type_.kind == "cards":
             return present(expr)
         if type_.kind == "card":
-            return make("single", Type("cards", type_.name), expr)
+            return make("single", Type(Kind.CARDS, type_.name), expr)
         if (names := card_names(expr)) is not None:
             return const(merge(self.world.cards.called(name, place) for name in names), CARDS)
         if type_.kind != "list":
@@ -109,7 +108,7 @@ class Conversions:
         if type_.item.kind == "unknown":
             return const(0, CARDS)
         if type_.item.kind == "card":
-            return make("gather", Type("cards", type_.item.name), expr)
+            return make("gather", Type(Kind.CARDS, type_.item.name), expr)
         if type_.item.kind not in _HOLDERS:
             return None
         each = Local("", type_.item)
@@ -138,7 +137,7 @@ class Conversions:
     def as_list(self, expr: Expr, place: Node) -> Expr:
         expr = self.as_collection(expr, place)
         if expr.type.kind == "cards":
-            return make("members", list_of(Type("card", expr.type.name)), expr)
+            return make("members", list_of(Type(Kind.CARD, expr.type.name)), expr)
         return expr
 
     def unified(self, one: Expr, other: Expr, place: Node) -> tuple[Expr, Expr, Type]:

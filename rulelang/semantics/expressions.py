@@ -6,9 +6,10 @@ import re
 from typing import TYPE_CHECKING, Any
 
 from rulelang import limits
-from rulelang.runtime.layout import Type
+from rulelang.runtime import types
+from rulelang.runtime.types import BOOL, INT, TEXT, Kind, Type, list_of
 from rulelang.runtime.values import NONE_USED, Fault
-from rulelang.semantics import operators, types
+from rulelang.semantics import operators
 from rulelang.semantics.builtins import Builtins
 from rulelang.semantics.conversions import Conversions
 from rulelang.semantics.evaluate import FAULTS
@@ -17,7 +18,6 @@ from rulelang.semantics.formulas import Formulas
 from rulelang.semantics.ir import Expr, Local
 from rulelang.semantics.names import Names
 from rulelang.semantics.scope import Scope
-from rulelang.semantics.types import BOOL, INT, TEXT, list_of
 from rulelang.syntax.nodes import Node, children
 
 if TYPE_CHECKING:
@@ -151,7 +151,9 @@ class Expressions(Conversions):
             if source.type.kind == "cards" or source.type.item.kind != "card":
                 source = make("inter", wanted.type, self.as_cards(source, source_node), wanted)
         is_set = source.type.kind == "cards"
-        item = Type("card", (wanted or source).type.name) if is_set or wanted else source.type.item
+        item = (
+            Type(Kind.CARD, (wanted or source).type.name) if is_set or wanted else source.type.item
+        )
         local = Local(name.text, item)
         test = self.test(where, scope.inner(local)) if where else TRUE
         if wanted is not None and not is_set:

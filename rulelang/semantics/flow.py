@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 from rulelang.errors import Span
 from rulelang.runtime import layout as at
+from rulelang.runtime.types import BOOL, INT, PLAYER, list_of, optional
 from rulelang.semantics.body import Body, assign, store, tell, when
 from rulelang.semantics.fold import NOTHING, TRUE, const, load, make, negated, read
 from rulelang.semantics.ir import Expr, Local, Routine, Stmt
 from rulelang.semantics.scope import Scope
-from rulelang.semantics.types import BOOL, INT, PLAYER, list_of, optional
 from rulelang.syntax.nodes import Node
 
 if TYPE_CHECKING:

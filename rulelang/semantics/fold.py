@@ -10,10 +10,9 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
-from rulelang.runtime.layout import Type
+from rulelang.runtime.types import BOOL, INT, NONE, Kind, Type, list_of
 from rulelang.semantics.evaluate import FAULTS, Evaluator
 from rulelang.semantics.ir import LOOPS, Expr, Function, Local
-from rulelang.semantics.types import BOOL, INT, NONE, list_of
 
 #: Folding is optional, so one expression gets little time.
 _FOLD_FUEL = 20_000
@@ -202,7 +201,7 @@ def _reduction(op: str, type_: Type, args: Args, value: Any) -> Expr | None:
         if op in ops:
             return make(ops[op], type_, *items.args) if ops[op] else items.args[0]
     if items.op == "in_order" and op in ("len", "nonempty", "gather"):
-        cards = load(items.args[0], Type("cards", "Card"))
+        cards = load(items.args[0], Type(Kind.CARDS, "Card"))
         return make(op, type_, Expr("members", items.type, (cards,)))
     if items.op == "list" and op in ("merge", "gather") and len(items.args) <= 8:
         result = const(0, type_)

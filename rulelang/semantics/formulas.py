@@ -5,8 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from rulelang import limits
+from rulelang.runtime import types
 from rulelang.runtime.machine import Point
-from rulelang.semantics import fold, types
+from rulelang.semantics import fold
 from rulelang.semantics.ir import Expr, Function, Local
 from rulelang.semantics.scope import Scope
 from rulelang.syntax.nodes import Node

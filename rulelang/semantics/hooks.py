@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 from rulelang.errors import Span, suggestion
 from rulelang.runtime.machine import Point
+from rulelang.runtime.types import BOOL, INT, PLAYER, list_of
 from rulelang.semantics.actions import DECLINE
 from rulelang.semantics.body import Body, assign, when
 from rulelang.semantics.fold import TRUE, const, make, read
 from rulelang.semantics.ir import Expr, Local, Routine, Stmt
 from rulelang.semantics.payments import PAY, STOP_PAYING
 from rulelang.semantics.scope import Scope
-from rulelang.semantics.types import BOOL, INT, PLAYER, list_of
 from rulelang.syntax.nodes import Node, children
 
 if TYPE_CHECKING:

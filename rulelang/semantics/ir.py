@@ -38,7 +38,8 @@ from typing import Any, NamedTuple
 
 from rulelang.errors import Span
 from rulelang.runtime.actions import ActionKind, DecisionKind
-from rulelang.runtime.layout import Layout, Type
+from rulelang.runtime.layout import Layout
+from rulelang.runtime.types import Type
 
 LOOPS = frozenset(["map", "flat", "merged", "sum", "any", "find", "keep", "highest", "lowest"])
 STATE_READS = frozenset(["load", "where", "owner", "in_order", "bag", "next_card", "mark"])

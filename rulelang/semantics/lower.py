@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from rulelang import limits
+from rulelang.runtime import types
 from rulelang.runtime.machine import Mode
-from rulelang.semantics import types
 from rulelang.semantics.actions import Actions
 from rulelang.semantics.claims import Claims
 from rulelang.semantics.flow import Flow

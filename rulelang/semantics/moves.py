@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 
 from rulelang.errors import Span
 from rulelang.runtime import layout as at
-from rulelang.semantics import types
+from rulelang.runtime import types
+from rulelang.runtime.types import BOOL, CARD, CARDS, INT, PLAYER, ZONE, list_of
 from rulelang.semantics.body import Body, assign, when
 from rulelang.semantics.conversions import card_names, present
 from rulelang.semantics.fold import NOTHING, all_of, const, load, make, negated, read
 from rulelang.semantics.ir import Expr, Local, Stmt
 from rulelang.semantics.scope import Scope
-from rulelang.semantics.types import BOOL, CARD, CARDS, INT, PLAYER, ZONE, list_of
 from rulelang.syntax.nodes import Node, children
 
 if TYPE_CHECKING:

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 from rulelang.errors import a, suggestion
 from rulelang.runtime import layout as at
-from rulelang.runtime.layout import Holding, Type
+from rulelang.runtime import types
+from rulelang.runtime.layout import Holding
+from rulelang.runtime.types import INT, PLAYER, Kind, Type, list_of, optional
 from rulelang.runtime.values import Field, cards_in
-from rulelang.semantics import types
 from rulelang.semantics.builtins import USAGE
 from rulelang.semantics.fold import all_of, bind, const, load, make, read, retyped
 from rulelang.semantics.ir import Expr, Local
 from rulelang.semantics.scope import Scope
-from rulelang.semantics.types import INT, PLAYER, list_of, optional
 from rulelang.syntax.nodes import Node
 
 if TYPE_CHECKING:
@@ -90,7 +90,7 @@ class Names:
                 return world.rows[name]
             case "table":
                 rows = range(len(world.layout.tables[name].rows))
-                return const(tuple(rows), list_of(Type("row", name)))
+                return const(tuple(rows), list_of(Type(Kind.ROW, name)))
             case "card":
                 return world.cards.of_type(name)
             case "define" | "measure":
@@ -115,7 +115,7 @@ class Names:
             case "opponents":
                 return world.expressions.builtins.round_the_table("others", self.me(scope))
             case "box":
-                return const(at.BOX, Type("zone", "plain"))
+                return const(at.BOX, Type(Kind.ZONE, "plain"))
             case "Card":
                 return world.cards.of_type("Card")
             case "is_over":
@@ -168,7 +168,7 @@ class Names:
             if name == "zone":
                 return whole
             if name in groups:
-                return self._as_group(whole, Type("group", groups[name], optional=True))
+                return self._as_group(whole, Type(Kind.GROUP, groups[name], optional=True))
         elif type_.kind == "group":
             for field in world.places.group_fields(type_.name):
                 if field.name == name:

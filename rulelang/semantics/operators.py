@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from rulelang.semantics import types
+from rulelang.runtime import types
+from rulelang.runtime.types import BOOL, CARDS, INT, TEXT, list_of
 from rulelang.semantics.conversions import card_names, present
 from rulelang.semantics.fold import NOTHING, TRUE, all_of, bind, const, make, negated, read
 from rulelang.semantics.ir import Expr, Local
 from rulelang.semantics.scope import Scope
-from rulelang.semantics.types import BOOL, CARDS, INT, TEXT, list_of
 from rulelang.syntax.nodes import Node
 
 if TYPE_CHECKING:
@@ -104,7 +104,9 @@ def _equality(check: Expressions, node: Node, scope: Scope) -> Expr:
 
 def _holds_cards(value: Expr) -> bool:
     kinds = (*_PLACES, "card")
-    return value.type.kind != "card" and any(types.mentions(value.type, kind) for kind in kinds)
+    return value.type.kind != "card" and any(
+        types.mentions(value.type, types.Kind(kind)) for kind in kinds
+    )
 
 
 def _has_names(check: Expressions, cards: Expr, written: Expr, place: Node) -> Expr:

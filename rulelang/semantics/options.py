@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 
 from rulelang import limits
 from rulelang.errors import UsageError, printable, suggestion
-from rulelang.runtime.layout import Type
+from rulelang.runtime.types import BOOL, INT, Kind, Type, list_of
 from rulelang.semantics.parts import Rules
-from rulelang.semantics.types import BOOL, INT, list_of
 from rulelang.syntax.nodes import Node, children
 
 _CONSTANTS = {"true": True, "false": False, "none": None}
@@ -157,7 +156,7 @@ def _option(node: Node) -> Option:
     elif isinstance(default, tuple):
         type_ = list_of(INT)
     elif choices and isinstance(choices[0], str):
-        type_ = Type("word", node.name)
+        type_ = Type(Kind.WORD, node.name)
     elif isinstance(default, str):
         raise default_node.fault(f"list the words it can be, like 'in [{default}, other]'")
     else:

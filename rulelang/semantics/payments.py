@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from rulelang.errors import suggestion
 from rulelang.runtime import layout as at
 from rulelang.runtime.actions import ActionKind
+from rulelang.runtime.types import BOOL, CARD, CARDS, INT, PLAYER, list_of, optional
 from rulelang.semantics.body import Body, assign, store, take_result, when
 from rulelang.semantics.choices import parameter_of
 from rulelang.semantics.fold import (
@@ -22,7 +23,6 @@ from rulelang.semantics.fold import (
 )
 from rulelang.semantics.ir import Choice, Expr, Guard, Local, Routine, Stmt
 from rulelang.semantics.scope import Scope
-from rulelang.semantics.types import BOOL, CARD, CARDS, INT, PLAYER, list_of, optional
 from rulelang.syntax.nodes import Node, children
 
 if TYPE_CHECKING:

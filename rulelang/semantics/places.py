@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 from rulelang.errors import suggestion
 from rulelang.runtime import layout as at
-from rulelang.runtime.layout import Holding, Type
-from rulelang.semantics import types
+from rulelang.runtime import types
+from rulelang.runtime.layout import Holding
+from rulelang.runtime.types import Kind, Type
 from rulelang.syntax.nodes import Node
 
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ class Places:
         world, layout = self.world, self.layout
         for node in world.rules.all("zone", "var", "groups"):
             world.attempt(self._declare, node)
-        box = world.allocate("box", Type("zone", "plain"), None, 0, world.rules.header)
+        box = world.allocate("box", Type(Kind.ZONE, "plain"), None, 0, world.rules.header)
         box = box._replace(seen_by="nobody")
         traits = {
             key: world.attempt(self._traits, node, key[0])
@@ -44,7 +45,7 @@ class Places:
             layout.listed_from = len(layout.initial)
             for (holder, name), trait in traits.items():
                 assert trait is not None
-                type_ = Type("zone", trait.get("order", "plain"))
+                type_ = Type(Kind.ZONE, trait.get("order", "plain"))
                 if self.is_listed(type_) == is_listed:
                     zone = world.allocate(name, type_, holder, 0, self.declared[holder, name])
                     self.zones[holder, name] = zone._replace(seen_by=trait["seen"])
@@ -139,7 +140,7 @@ class Places:
         if types.is_vague(type_):
             example = "list of int" if type_.kind == "list" else "player or none"
             raise initial.fault(f"give the type too, like 'var {node.name}: {example} = ...'")
-        if types.mentions(type_, "group"):
+        if types.mentions(type_, Kind.GROUP):
             raise node.fault("a variable cannot hold a group, since groups dissolve")
         if holder is not None and holder.kind == "group":
             offset = at.GROUP_FIELDS + len(self.group_fields(holder.name))
@@ -171,7 +172,7 @@ class Places:
                     raise field.fault("each field of a group is given once, when the group forms")
                 offset = at.GROUP_FIELDS + len(fields)
                 fields.append(
-                    Holding(field.name, type_, Type("group", name), offset, 1, field.span)
+                    Holding(field.name, type_, Type(Kind.GROUP, name), offset, 1, field.span)
                 )
             self.layout.group_fields[name] = fields
             self.layout.group_variables[name] = []

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from rulelang.errors import Span, suggestion
 from rulelang.runtime import layout as at
 from rulelang.runtime.actions import CHANCE, ActionKind
+from rulelang.runtime.types import BOOL, INT, PLAYER, TEXT, list_of, optional
 from rulelang.semantics.actions import DECLINE
 from rulelang.semantics.body import Body, assign, store, take_result, when
 from rulelang.semantics.choices import choice_of, parameter_of
@@ -22,7 +23,6 @@ from rulelang.semantics.fold import (
     read,
 )
 from rulelang.semantics.ir import Expr, Local, Stmt
-from rulelang.semantics.types import BOOL, INT, PLAYER, TEXT, list_of, optional
 from rulelang.syntax.nodes import Node, children
 
 if TYPE_CHECKING:

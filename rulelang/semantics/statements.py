@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from rulelang.errors import suggestion
 from rulelang.runtime import layout as at
 from rulelang.runtime.machine import Point
+from rulelang.runtime.types import INT, PLAYER, list_of
 from rulelang.semantics import operators
 from rulelang.semantics.body import Body, assign, store, tell, when
 from rulelang.semantics.fold import const, load, make, read
@@ -14,7 +15,6 @@ from rulelang.semantics.ir import Expr, Local, Stmt
 from rulelang.semantics.moves import Moves
 from rulelang.semantics.names import ENGINE
 from rulelang.semantics.scope import Scope
-from rulelang.semantics.types import INT, PLAYER, list_of
 from rulelang.syntax import habits
 from rulelang.syntax.nodes import Node, children
 

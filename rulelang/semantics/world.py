@@ -11,8 +11,9 @@ from typing import Any, TypeVar
 from rulelang import limits
 from rulelang.errors import Problem, RulesError, suggestion
 from rulelang.runtime import layout as at
-from rulelang.runtime.layout import Holding, Layout, Table, Type
-from rulelang.semantics import types
+from rulelang.runtime import types
+from rulelang.runtime.layout import Holding, Layout, Table
+from rulelang.runtime.types import Kind, Type
 from rulelang.semantics.cards import Cards
 from rulelang.semantics.evaluate import Evaluator
 from rulelang.semantics.expressions import Expressions
@@ -145,7 +146,7 @@ class World:
                 raise node.items[0].fault(f"a table has 1 to {limits.LIST_ITEMS:,} rows")
             self.layout.tables[node.name] = Table(tuple(row.name for row in rows), {})
             for index, row in enumerate(rows):
-                self.rows[row.name] = const(index, Type("row", node.name))
+                self.rows[row.name] = const(index, Type(Kind.ROW, node.name))
 
     def _check_setting(self, setting: Node) -> None:
         target = setting.items[0]
@@ -210,9 +211,9 @@ class World:
     def named_type(self, name: Node) -> Type:
         kinds = {"table": "row", "card": "card", "group": "group"}
         if name.text in self.layout.words:
-            return Type("word", name.text)
+            return Type(Kind.WORD, name.text)
         if name.text in self.names and self.names[name.text].kind in kinds:
-            return Type(kinds[self.names[name.text].kind], name.text)
+            return Type(Kind(kinds[self.names[name.text].kind]), name.text)
         if name.text not in _TYPE_NAMES:
             declared = [other for other, node in self.names.items() if node.kind in kinds]
             hint = suggestion(name.text, [*declared, *self.layout.words, *_TYPE_NAMES])

@@ -6,8 +6,8 @@ import re
 from typing import Any
 
 from rulelang import Game, State
-from rulelang.runtime.layout import Type
 from rulelang.runtime.naming import shown
+from rulelang.runtime.types import Kind, Type
 from rulelang.runtime.view import Viewer
 
 Fields = dict[str, Any]
@@ -95,7 +95,7 @@ def _opening(viewer: Viewer) -> dict[str, Any]:
     seats = range(viewer.layout.players)
     return {
         "table": viewer._holdings(None, 0),
-        "players": [viewer._holdings(Type("player"), seat) for seat in seats],
+        "players": [viewer._holdings(Type(Kind.PLAYER), seat) for seat in seats],
         "rows": viewer._rows(),
     }
 
