@@ -22,6 +22,8 @@ class Kind(StrEnum):
     LIST = auto()
     #: The items of `[]`, and `none`.
     UNKNOWN = auto()
+    #: Where a slot is. Only the IR has these.
+    ADDRESS = auto()
 
 
 class Order(StrEnum):
@@ -55,6 +57,7 @@ PLAYER = Type(Kind.PLAYER)
 CARD = Type(Kind.CARD, "Card")
 CARDS = Type(Kind.CARDS, "Card")
 ZONE = Type(Kind.ZONE)
+ADDRESS = Type(Kind.ADDRESS)
 UNKNOWN = Type(Kind.UNKNOWN)
 NONE = Type(Kind.UNKNOWN, optional=True)
 

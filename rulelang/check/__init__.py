@@ -1,0 +1,1 @@
+"""Merged rules to a `Model`: every name resolved, and every expression typed."""

@@ -1,0 +1,945 @@
+"""The syntax tree: one class for each construct of `grammar/rulelang.lark`.
+
+Nodes are equal only to themselves, so what is learnt about one can be kept in a dictionary.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from enum import Enum
+from typing import Generic, TypeVar
+
+from attrs import fields, frozen
+
+from rulelang.errors import RulesError, Span, fault
+
+L = TypeVar("L", bound="Node", covariant=True)
+
+
+@frozen(eq=False, repr=False)
+class Node:
+    span: Span
+
+    def children(self) -> list[Node]:
+        found: list[Node] = []
+        for field in fields(type(self))[1:]:
+            value = getattr(self, field.name)
+            if isinstance(value, Node):
+                found.append(value)
+            elif type(value) is tuple:
+                found += value
+        return found
+
+    def walk(self) -> Iterator[Node]:
+        """This node and all below it, in the order of the text."""
+        stack = [self]
+        while stack:
+            node = stack.pop()
+            yield node
+            stack += node.children()[::-1]
+
+    def fault(self, message: str, related: Node | None = None) -> RulesError:
+        return fault(self.span, message, related.span if related else None)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.span.words[:40]!r}>"
+
+
+# ---------------------------------------------------------------- expressions
+
+
+class Connective(Enum):
+    AND = "and"
+    OR = "or"
+
+
+class Sign(Enum):
+    PLUS = "+"
+    MINUS = "-"
+    TIMES = "*"
+    DIVIDE = "/"
+    REMAINDER = "%"
+
+
+class Relation(Enum):
+    EQUAL = "=="
+    UNEQUAL = "!="
+    LESS = "<"
+    AT_MOST = "<="
+    MORE = ">"
+    AT_LEAST = ">="
+    IN = "in"
+    NOT_IN = "not in"
+    IS = "is"
+    IS_NOT = "is not"
+
+
+@frozen(eq=False, repr=False)
+class Name(Node):
+    """Any word that is not a keyword, whether it declares a thing or uses one."""
+
+    text: str
+
+
+@frozen(eq=False, repr=False)
+class Text(Node):
+    text: str
+
+
+@frozen(eq=False, repr=False)
+class Number(Node):
+    value: int
+
+
+@frozen(eq=False, repr=False)
+class Truth(Node):
+    value: bool
+
+
+@frozen(eq=False, repr=False)
+class Nothing(Node):
+    """`none`."""
+
+
+@frozen(eq=False, repr=False)
+class Brackets(Node):
+    inner: Expr
+
+
+@frozen(eq=False, repr=False)
+class ListOf(Node):
+    items: tuple[Expr, ...]
+
+
+@frozen(eq=False, repr=False)
+class Attribute(Node):
+    whole: Expr
+    name: Name
+
+
+@frozen(eq=False, repr=False)
+class Index(Node):
+    whole: Expr
+    position: Expr
+
+
+@frozen(eq=False, repr=False)
+class Call(Node):
+    """A function in an expression; also the decision, threat, payment or group of a statement."""
+
+    name: Name
+    arguments: tuple[Expr, ...]
+
+
+@frozen(eq=False, repr=False)
+class Negative(Node):
+    operand: Expr
+
+
+@frozen(eq=False, repr=False)
+class Not(Node):
+    operand: Expr
+
+
+@frozen(eq=False, repr=False)
+class Logic(Node):
+    left: Expr
+    connective: Connective
+    right: Expr
+
+
+@frozen(eq=False, repr=False)
+class Arithmetic(Node):
+    left: Expr
+    sign: Sign
+    right: Expr
+
+
+@frozen(eq=False, repr=False)
+class Comparison(Node):
+    left: Expr
+    relation: Relation
+    right: Expr
+
+
+@frozen(eq=False, repr=False)
+class Range(Node):
+    low: Expr
+    high: Expr
+
+
+@frozen(eq=False, repr=False)
+class Conditional(Node):
+    then: Expr
+    test: Expr
+    otherwise: Expr
+
+
+@frozen(eq=False, repr=False)
+class Binder(Node):
+    """`name: cards in source where test`."""
+
+    name: Name
+    cards: Name | Text | None
+    source: Expr
+    where: Expr | None
+
+
+@frozen(eq=False, repr=False)
+class Filtered(Node):
+    """`head where test`. The head should be `name in source`, which reads as a `Comparison`."""
+
+    head: Expr
+    where: Expr
+
+
+@frozen(eq=False, repr=False)
+class Mapped(Node):
+    """`item for binder for binder`."""
+
+    item: Expr
+    binders: tuple[Binder, ...]
+
+
+@frozen(eq=False, repr=False)
+class Keyed(Node):
+    """`selection by key`."""
+
+    selection: Expr
+    key: Expr
+
+
+Expr = (
+    Name | Text | Number | Truth | Nothing | Brackets | ListOf | Attribute | Index | Call
+    | Negative | Not | Logic | Arithmetic | Comparison | Range | Conditional | Binder | Filtered
+    | Mapped | Keyed
+)  # fmt: skip
+
+
+@frozen(eq=False, repr=False)
+class TypeName(Node):
+    """`int`, or with `of`, `list of int`."""
+
+    name: Name
+    of: TypeName | None
+    or_none: bool
+
+
+@frozen(eq=False, repr=False)
+class Parameter(Node):
+    name: Name
+    type: TypeName
+
+
+# ---------------------------------------------------------------- blocks
+
+
+@frozen(eq=False, repr=False)
+class Note(Node):
+    text: str
+
+
+@frozen(eq=False, repr=False)
+class Replace(Node):
+    """`replace` before a part, or before a line in a block."""
+
+    new: Node
+
+
+@frozen(eq=False, repr=False)
+class Extend(Node):
+    extension: Node
+
+
+@frozen(eq=False, repr=False)
+class Drop(Node):
+    """`remove name`, in a block."""
+
+    name: Name | Text
+
+
+Edit = Replace | Extend | Drop
+
+
+@frozen(eq=False, repr=False)
+class Block(Node, Generic[L]):
+    items: tuple[L | Note | Edit, ...]
+
+    @property
+    def lines(self) -> list[L]:
+        return [item for item in self.items if not isinstance(item, Note | Edit)]
+
+    @property
+    def note(self) -> str:
+        return " ".join(item.text for item in self.items if isinstance(item, Note))
+
+
+# ---------------------------------------------------------------- statements
+
+
+class Side(Enum):
+    BEFORE = "before"
+    AFTER = "after"
+
+
+class End(Enum):
+    TOP = "top"
+    BOTTOM = "bottom"
+
+
+@frozen(eq=False, repr=False)
+class Position(Node):
+    """`before anchor` or `after anchor`; without an anchor, `first`."""
+
+    side: Side
+    anchor: Name | None
+
+
+@frozen(eq=False, repr=False)
+class ToZone(Node):
+    end: End | None
+    zone: Expr
+
+
+@frozen(eq=False, repr=False)
+class ToNewGroup(Node):
+    group: Call
+    home: Expr
+
+
+@frozen(eq=False, repr=False)
+class Let(Node):
+    name: Name
+    type: TypeName | None
+    value: Expr
+
+
+@frozen(eq=False, repr=False)
+class Assign(Node):
+    """`=`, or with a sign, `+=` or `-=`."""
+
+    target: Expr
+    sign: Sign | None
+    value: Expr
+
+
+@frozen(eq=False, repr=False)
+class Run(Node):
+    procedure: Call
+
+
+@frozen(eq=False, repr=False)
+class Move(Node):
+    cards: Expr
+    destination: ToZone | ToNewGroup
+
+
+@frozen(eq=False, repr=False)
+class Draw(Node):
+    count: Expr
+    source: Expr
+    destination: ToZone | ToNewGroup
+
+
+@frozen(eq=False, repr=False)
+class Shuffle(Node):
+    zone: Expr
+
+
+@frozen(eq=False, repr=False)
+class Reveal(Node):
+    cards: Expr
+    to: Expr | None
+
+
+@frozen(eq=False, repr=False)
+class Acts(Node):
+    who: Expr
+    decision: Call | None
+    until: tuple[Name, ...]
+
+
+@frozen(eq=False, repr=False)
+class Chooses(Node):
+    """`chooses`, or if the player may decline, `may choose`."""
+
+    who: Expr
+    binder: Binder
+    verb: Name | None
+    may_decline: bool
+    unless_forced: bool
+
+
+@frozen(eq=False, repr=False)
+class SecretChoice(Node):
+    binder: Binder
+    verb: Name | None
+    body: Block[Statement]
+
+
+@frozen(eq=False, repr=False)
+class Pays(Node):
+    """`pays`, or without a payer, `collects`."""
+
+    payer: Expr | None
+    amount: Expr
+    payee: Expr | None
+    payment: Call
+
+
+@frozen(eq=False, repr=False)
+class Pay(Node):
+    """`pay everything` or `pay nothing`."""
+
+    what: Name
+
+
+@frozen(eq=False, repr=False)
+class Cancel(Node):
+    is_outright: bool
+
+
+@frozen(eq=False, repr=False)
+class TakeTurns(Node):
+    until: Expr | None
+
+
+@frozen(eq=False, repr=False)
+class Eliminate(Node):
+    who: Expr
+
+
+@frozen(eq=False, repr=False)
+class EndTurn(Node):
+    pass
+
+
+@frozen(eq=False, repr=False)
+class EndBy(Node):
+    ending: Name
+
+
+@frozen(eq=False, repr=False)
+class Stop(Node):
+    pass
+
+
+@frozen(eq=False, repr=False)
+class Return(Node):
+    value: Expr
+
+
+@frozen(eq=False, repr=False)
+class Say(Node):
+    text: Text
+
+
+@frozen(eq=False, repr=False)
+class If(Node):
+    """For `else if`, `otherwise` holds just the next `If`."""
+
+    test: Expr
+    body: Block[Statement]
+    otherwise: Block[Statement] | None
+
+
+@frozen(eq=False, repr=False)
+class While(Node):
+    test: Expr
+    body: Block[Statement]
+
+
+@frozen(eq=False, repr=False)
+class For(Node):
+    binder: Binder
+    body: Block[Statement]
+
+
+@frozen(eq=False, repr=False)
+class Repeat(Node):
+    times: Expr
+    body: Block[Statement]
+
+
+@frozen(eq=False, repr=False)
+class Unless(Node):
+    defender: Expr
+    threat: Call
+    attacker: Expr | None
+    body: Block[Statement]
+    otherwise: Block[Statement] | None
+
+
+@frozen(eq=False, repr=False)
+class Require(Node):
+    """A guard of an action, or, as a part, a demand on the table size and the options."""
+
+    name: Name | None
+    test: Expr
+
+
+@frozen(eq=False, repr=False)
+class Spend(Node):
+    amount: Expr
+    fund: Expr
+
+
+@frozen(eq=False, repr=False)
+class Step(Node):
+    name: Name
+    position: Position | None
+    body: Block[Statement]
+
+
+@frozen(eq=False, repr=False)
+class Phase(Node):
+    name: Name
+    position: Position | None
+    body: Block[Statement]
+
+
+#: The statements without a block, which can follow a `:` on its line.
+Simple = (
+    Let | Assign | Run | Move | Draw | Shuffle | Reveal | Acts | Chooses | Pays | Pay | Cancel
+    | TakeTurns | Eliminate | EndTurn | EndBy | Stop | Return | Say
+)  # fmt: skip
+Statement = (
+    Simple | If | While | For | Repeat | Unless | SecretChoice | Require | Spend | Step | Phase
+)
+
+# ---------------------------------------------------------------- lines of other blocks
+
+
+class Stage(Enum):
+    SETUP = "setup"
+    ROUND = "round"
+    TURN = "turn"
+
+
+@frozen(eq=False, repr=False)
+class Cell(Node):
+    """`column` is the name in the table's heading, and the span is the value's."""
+
+    column: Name
+    value: Expr
+
+
+@frozen(eq=False, repr=False)
+class Row(Node):
+    name: Name
+    cells: tuple[Cell, ...]
+
+
+@frozen(eq=False, repr=False)
+class Field(Node):
+    name: Name
+    type: TypeName
+    default: Expr | None
+
+
+@frozen(eq=False, repr=False)
+class FieldValue(Node):
+    name: Name
+    value: Expr
+
+
+@frozen(eq=False, repr=False)
+class DeckLine(Node):
+    count: Expr
+    card_type: Name
+    title: Expr
+    values: tuple[FieldValue, ...]
+    binders: tuple[Binder, ...]
+
+
+@frozen(eq=False, repr=False)
+class Ordering(Node):
+    """A zone's `ordered` or `shuffled`."""
+
+    word: Name
+
+
+@frozen(eq=False, repr=False)
+class SeenBy(Node):
+    who: Name
+
+
+@frozen(eq=False, repr=False)
+class RefilledFrom(Node):
+    zone: Name
+
+
+@frozen(eq=False, repr=False)
+class Moment(Node):
+    side: Side
+    is_each: bool
+    name: Name
+
+
+@frozen(eq=False, repr=False)
+class Source(Node):
+    """A payment's `from`."""
+
+    name: Name
+    value: Expr
+
+
+@frozen(eq=False, repr=False)
+class Worth(Node):
+    value: Expr
+
+
+@frozen(eq=False, repr=False)
+class Exempt(Node):
+    name: Name
+    test: Expr
+
+
+@frozen(eq=False, repr=False)
+class Optional(Node):
+    name: Name
+    test: Expr
+
+
+@frozen(eq=False, repr=False)
+class Case(Node):
+    """`when short` or `when overpaid`."""
+
+    name: Name
+    body: Block[Statement]
+
+
+@frozen(eq=False, repr=False)
+class Deliver(Node):
+    name: Name
+    body: Block[Statement]
+
+
+@frozen(eq=False, repr=False)
+class When(Node):
+    test: Expr
+
+
+@frozen(eq=False, repr=False)
+class Winners(Node):
+    value: Expr
+
+
+@frozen(eq=False, repr=False)
+class Scores(Node):
+    value: Expr
+
+
+@frozen(eq=False, repr=False)
+class Holds(Node):
+    """A line of an invariant."""
+
+    test: Expr
+
+
+@frozen(eq=False, repr=False)
+class WithVariant(Node):
+    file: Name | Text
+
+
+@frozen(eq=False, repr=False)
+class Given(Node):
+    statements: tuple[Simple, ...]
+
+
+@frozen(eq=False, repr=False)
+class Start(Node):
+    who: Name | None
+    phase: Name | None
+
+
+@frozen(eq=False, repr=False)
+class Repeated(Node):
+    """The `(2)` that tells apart actions which read alike."""
+
+    count: int
+
+
+#: A word of an action's text, or an outcome. A negative number is a `Number` here.
+Label = Name | Text | Number | Truth | Nothing
+
+
+@frozen(eq=False, repr=False)
+class Forced(Node):
+    """A scenario's `chance`."""
+
+    outcomes: tuple[Label, ...]
+
+
+@frozen(eq=False, repr=False)
+class Deed(Node):
+    """A seat and an action's text. `action` is the span of that text."""
+
+    who: Name
+    name: Name
+    words: tuple[Label | Repeated, ...]
+    action: Span
+
+
+@frozen(eq=False, repr=False)
+class Does(Node):
+    """A scenario's `when`."""
+
+    deeds: tuple[Deed, ...]
+
+
+@frozen(eq=False, repr=False)
+class Then(Node):
+    test: Expr
+
+
+@frozen(eq=False, repr=False)
+class Can(Node):
+    """`then p1 can ...`, or `cannot`."""
+
+    deed: Deed
+    is_legal: bool
+
+
+# ---------------------------------------------------------------- parts
+
+
+@frozen(eq=False, repr=False)
+class Players(Node):
+    fewest: Number
+    most: Number | None
+
+
+@frozen(eq=False, repr=False)
+class ScoreRange(Node):
+    low: Expr
+    high: Expr
+
+
+@frozen(eq=False, repr=False)
+class LongestGame(Node):
+    decisions: Expr
+
+
+@frozen(eq=False, repr=False)
+class Option(Node):
+    name: Name
+    default: Expr
+    choices: Expr | None
+    or_none: bool
+    body: Block[Note]
+
+
+@frozen(eq=False, repr=False)
+class Table(Node):
+    name: Name
+    body: Block[Row]
+
+
+@frozen(eq=False, repr=False)
+class CardType(Node):
+    name: Name
+    parent: Name | None
+    body: Block[Field]
+
+
+@frozen(eq=False, repr=False)
+class GroupType(Node):
+    name: Name
+    body: Block[Field]
+
+
+@frozen(eq=False, repr=False)
+class Deck(Node):
+    name: Name
+    zone: Name | None
+    times: Expr | None
+    body: Block[DeckLine]
+
+
+@frozen(eq=False, repr=False)
+class Zone(Node):
+    """`holder` is the `X` of `each X has`, here and in the two classes that follow."""
+
+    name: Name
+    traits: tuple[Ordering | SeenBy | RefilledFrom, ...]
+    body: Block[Note]
+    holder: Name | None = None
+
+
+@frozen(eq=False, repr=False)
+class Variable(Node):
+    name: Name
+    type: TypeName | None
+    initial: Expr
+    body: Block[Note]
+    holder: Name | None = None
+
+
+@frozen(eq=False, repr=False)
+class Groups(Node):
+    name: Name
+    group_type: Name
+    body: Block[Note]
+    holder: Name | None = None
+
+
+Holding = Zone | Variable | Groups
+
+
+@frozen(eq=False, repr=False)
+class Each(Node):
+    holder: Name
+    body: Block[Holding]
+
+
+@frozen(eq=False, repr=False)
+class Define(Node):
+    """`define name = value` has a `Return` in its body."""
+
+    name: Name
+    parameters: tuple[Parameter, ...]
+    body: Block[Statement]
+
+
+@frozen(eq=False, repr=False)
+class Measure(Node):
+    name: Name
+    parameters: tuple[Parameter, ...]
+    body: Block[Statement]
+
+
+@frozen(eq=False, repr=False)
+class Procedure(Node):
+    name: Name
+    parameters: tuple[Parameter, ...]
+    body: Block[Statement]
+
+
+@frozen(eq=False, repr=False)
+class Flow(Node):
+    stage: Stage
+    body: Block[Statement]
+
+
+@frozen(eq=False, repr=False)
+class Decision(Node):
+    name: Name
+    parameters: tuple[Parameter, ...]
+    body: Block[Note]
+
+
+@frozen(eq=False, repr=False)
+class Threat(Node):
+    name: Name
+    parameters: tuple[Parameter, ...]
+    body: Block[Note]
+
+
+@frozen(eq=False, repr=False)
+class Action(Node):
+    name: Name
+    binders: tuple[Binder, ...]
+    decisions: tuple[Name, ...]
+    body: Block[Statement]
+
+
+@frozen(eq=False, repr=False)
+class Reaction(Node):
+    name: Name
+    binders: tuple[Binder, ...]
+    decisions: tuple[Name, ...]
+    body: Block[Statement]
+
+
+PaymentClause = Source | Worth | Exempt | Optional | Case | Deliver
+
+
+@frozen(eq=False, repr=False)
+class Payment(Node):
+    name: Name
+    parameters: tuple[Parameter, ...]
+    body: Block[PaymentClause]
+
+
+@frozen(eq=False, repr=False)
+class Trigger(Node):
+    name: Name
+    moments: tuple[Moment, ...]
+    body: Block[Statement]
+
+
+@frozen(eq=False, repr=False)
+class Ending(Node):
+    name: Name
+    moments: tuple[Moment, ...]
+    body: Block[When | Winners | Scores]
+
+
+@frozen(eq=False, repr=False)
+class Invariant(Node):
+    """A line that is only a text is a note."""
+
+    name: Name
+    moments: tuple[Moment, ...]
+    body: Block[Holds]
+
+
+@frozen(eq=False, repr=False)
+class Set(Node):
+    target: Expr
+    value: Expr
+
+
+Scene = Players | Set | WithVariant | Given | Start | Forced | Does | Then | Can
+
+
+@frozen(eq=False, repr=False)
+class Scenario(Node):
+    name: Text
+    body: Block[Scene]
+
+
+#: What a game is made of, once its variants are applied.
+Part = (
+    Players | ScoreRange | LongestGame | Option | Require | Table | CardType | GroupType | Deck
+    | Holding | Define | Measure | Procedure | Flow | Decision | Threat | Action | Reaction
+    | Payment | Trigger | Ending | Invariant | Scenario
+)  # fmt: skip
+
+# ---------------------------------------------------------------- files
+
+
+class FileKind(Enum):
+    GAME = "game"
+    VARIANT = "variant"
+    LIBRARY = "library"
+
+
+@frozen(eq=False, repr=False)
+class Header(Node):
+    kind: FileKind
+    title: Text
+    base: Name | Text | None
+
+
+@frozen(eq=False, repr=False)
+class Use(Node):
+    file: Name | Text
+
+
+@frozen(eq=False, repr=False)
+class Remove(Node):
+    kind: Name
+    name: Name | Text
+    if_present: bool
+
+
+@frozen(eq=False, repr=False)
+class Invalid(Node):
+    """A declaration that could not be read. `words` are the names and texts in it."""
+
+    words: frozenset[str]
+
+
+Declaration = Header | Use | Note | Set | Remove | Replace | Extend | Each | Phase | Part | Invalid

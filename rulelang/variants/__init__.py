@@ -1,0 +1,1 @@
+"""Files, the order in which they apply, and merging them into one set of rules."""
