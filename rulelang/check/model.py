@@ -1,0 +1,230 @@
+"""The checked game: made once for a set of rules, whatever the table size and the options."""
+
+from __future__ import annotations
+
+from attrs import Factory, define, frozen
+
+from rulelang.check import typed
+from rulelang.check.options import Option
+from rulelang.check.scope import Scope
+from rulelang.check.typed import Fixed, Local
+from rulelang.errors import Problem, Span
+from rulelang.runtime.types import Type
+from rulelang.syntax import ast
+from rulelang.variants.rules import Rules
+
+#: The actions that the engine offers by itself.
+DECLINE, PAY, STOP_PAYING = "decline", "pay", "stop_paying"
+
+
+@frozen(eq=False, repr=False)
+class Column:
+    type: Type
+    cells: tuple[Fixed, ...]
+
+
+@frozen(eq=False, repr=False)
+class Table:
+    rows: tuple[str, ...]
+    columns: dict[str, Column]
+
+
+@frozen(eq=False, repr=False)
+class Place:
+    """A zone, a variable or a list of groups. `holder` is the type of those that each have one."""
+
+    node: ast.Holding
+    type: Type
+    holder: Type | None
+    initial: Fixed | None = None
+    seen_by: str = "all"
+    refilled_from: ast.Zone | None = None
+
+
+@frozen(eq=False, repr=False)
+class GroupField:
+    node: ast.Field
+    type: Type
+
+
+@frozen(eq=False, repr=False)
+class CardChange:
+    """A `set "Card".field` line. A `name` is given in parts, and any other field in one."""
+
+    node: ast.Set
+    card: str
+    field: ast.Name
+    parts: tuple[Fixed, ...]
+
+
+@frozen(eq=False, repr=False)
+class DeckLine:
+    """Gives cards once for each item of its `loops`. `problems` count only if it gives any."""
+
+    node: ast.DeckLine
+    loops: tuple[tuple[Local, Fixed], ...]
+    count: Fixed
+    title: tuple[Fixed, ...]
+    fields: dict[str, Fixed | None]
+    changes: tuple[CardChange, ...]
+    problems: tuple[Problem, ...]
+
+
+@frozen(eq=False, repr=False)
+class Deck:
+    zone: ast.Zone | None
+    times: Fixed | None
+    lines: tuple[DeckLine, ...]
+
+
+@frozen(eq=False, repr=False)
+class Requirement:
+    name: str
+    test: Fixed
+
+
+@frozen(eq=False, repr=False)
+class Guard:
+    """`span` is the test's, and `line` the whole line's. For a `spend`, `spending` subtracts."""
+
+    name: str
+    test: typed.Expr
+    span: Span
+    line: Span
+    spending: typed.Assign | None = None
+
+
+@frozen(eq=False, repr=False)
+class Action:
+    """`opening` has the guards, and the `let` lines among them."""
+
+    node: ast.Action | ast.Reaction
+    choices: tuple[typed.Choice, ...]
+    opening: tuple[Guard | typed.Line, ...]
+    moments: typed.Moments
+    body: typed.Block
+
+
+@frozen(eq=False, repr=False)
+class Decision:
+    """The first parameter is who decides. Only a threat can be declined."""
+
+    name: str
+    node: ast.Decision | ast.Threat | ast.Phase | ast.Flow
+    parameters: tuple[Local, ...]
+    declining: typed.Moments | None
+    actions: tuple[Action, ...]
+
+
+@frozen(eq=False, repr=False)
+class Fund:
+    """Cash that pays: `taking` subtracts `part` from it."""
+
+    value: typed.Expr
+    part: Local
+    taking: typed.Assign
+
+
+@frozen(eq=False, repr=False)
+class Picking:
+    """How cards pay. The tests and `worth` are about `card`; the moments see `asked` and `chosen`."""
+
+    cards: typed.Expr
+    card: Local
+    worth: typed.Expr
+    exempt: tuple[typed.Expr, ...]
+    optional: tuple[typed.Clause, ...]
+    asked: tuple[Local, ...]
+    chosen: Local
+    paying: typed.Moments
+    stopping: typed.Moments | None
+
+
+@frozen(eq=False, repr=False)
+class Case:
+    span: Span
+    body: typed.Block
+
+
+@frozen(eq=False, repr=False)
+class Payment:
+    """`parameters` are `me`, `payer`, `payee`, `amount`, and the payment's own."""
+
+    node: ast.Payment
+    parameters: tuple[Local, ...]
+    paid: Local
+    picked: Local
+    moments: typed.Moments
+    funds: tuple[Fund, ...]
+    picking: Picking | None
+    short: Case | None
+    deliveries: tuple[typed.Block, ...]
+    overpaid: Case | None
+
+
+@frozen(eq=False, repr=False)
+class Start:
+    span: Span
+    who: typed.Expr
+    phase: str | None
+
+
+@frozen(eq=False, repr=False)
+class Scenario:
+    """`problems` count only if it is run: it may be meant for a variant that it names."""
+
+    node: ast.Scenario
+    given: typed.Block
+    start: Start | None
+    thens: dict[Span, tuple[typed.Claim, ...]]
+    problems: tuple[Problem, ...]
+
+
+@define(eq=False, repr=False)
+class Model:
+    """Filled in by the checker, then only read. With `problems`, it is as whole as could be."""
+
+    rules: Rules
+    players: range = range(0)
+    options: dict[str, Option] = Factory(dict)
+    problems: tuple[Problem, ...] = ()
+
+    tables: dict[str, Table] = Factory(dict)
+    #: For each card type: itself, and each type above it, up to Card.
+    lineages: dict[str, tuple[str, ...]] = Factory(dict)
+    card_fields: dict[str, Type] = Factory(dict)
+    decks: list[Deck] = Factory(list)
+    group_fields: dict[str, list[GroupField]] = Factory(dict)
+    places: dict[ast.Holding, Place] = Factory(dict)
+    formulas: dict[str, typed.Formula] = Factory(dict)
+    requirements: list[Requirement] = Factory(list)
+    score_range: tuple[Fixed, Fixed] | None = None
+    longest_game: Fixed | None = None
+    #: The values that must be known before play, other than those above: the fields' defaults.
+    defaults: list[Fixed] = Factory(list)
+    #: Each text that stands for cards, outside the scenarios.
+    card_names: list[Fixed] = Factory(list)
+
+    phases: list[str] = Factory(list)
+    routines: list[typed.Routine] = Factory(list)
+    #: How turns are given in a game without a round.
+    turns: typed.TakeTurns | None = None
+    decisions: dict[str, Decision] = Factory(dict)
+    payments: list[Payment] = Factory(list)
+    #: The invariants that hold whenever the game waits for a player, or ends.
+    invariants: dict[ast.Invariant, typed.Invariant] = Factory(dict)
+    scenarios: dict[str, Scenario] = Factory(dict)
+
+    #: The actions that some `until` waits for.
+    awaited: frozenset[str] = frozenset()
+    eliminates: bool = False
+    #: Whether some rule puts cards on top of a zone, or under it.
+    stacks_cards: bool = False
+
+    #: The type of each expression, and of each name that a parameter, binder or `let` declares.
+    #: What is checked for several moments or decisions has the types of the last of them.
+    types: dict[ast.Node, Type] = Factory(dict)
+    #: Each use of a name, and what declares it: a part, a row, a field, or a local's `ast.Name`.
+    references: list[tuple[ast.Name, ast.Node]] = Factory(list)
+    #: What each statement can name.
+    scopes: dict[ast.Node, Scope] = Factory(dict)

@@ -1,0 +1,574 @@
+"""The typed tree: expressions and statements with their names resolved and conversions written out.
+
+It holds for every table size and option value, and nothing in it has been worked out yet.
+"""
+
+from __future__ import annotations
+
+from enum import Enum
+from typing import Any
+
+from attrs import define, frozen
+
+from rulelang.errors import Problem, Span
+from rulelang.ir.nodes import LoopKind
+from rulelang.ir.operations import BinaryOp, UnaryOp
+from rulelang.runtime import types
+from rulelang.runtime.types import Kind, Type
+from rulelang.syntax import ast
+
+
+@define(eq=False, repr=False)
+class Local:
+    """A parameter, a loop's item or a `let`. The compiler's own have no `declaration`."""
+
+    name: str
+    type: Type
+    declaration: ast.Name | None = None
+    is_let: bool = False
+    #: Whether some line gives this `let` a new value.
+    is_changed: bool = False
+
+
+class Builtin(Enum):
+    """The names that the engine keeps up to date."""
+
+    ACTIVE = "active"
+    NEXT_PLAYER = "next_player"
+    TURNS = "turns"
+    WINNERS = "winners"
+    SCORES = "scores"
+    PLAYERS = "players"
+    SEATS = "seats"
+    BOX = "box"
+    IS_OVER = "is_over"
+
+
+# ---------------------------------------------------------------- expressions
+
+
+@frozen(eq=False, repr=False)
+class Literal:
+    type: Type
+    value: Any
+
+
+@frozen(eq=False, repr=False)
+class Read:
+    type: Type
+    local: Local
+
+
+@frozen(eq=False, repr=False)
+class OptionValue:
+    type: Type
+    name: str
+
+
+@frozen(eq=False, repr=False)
+class Engine:
+    type: Type
+    name: Builtin
+
+
+@frozen(eq=False, repr=False)
+class Held:
+    """A zone, a variable or a list of groups: the game's own, or that of `holder`."""
+
+    type: Type
+    declaration: ast.Holding
+    holder: Expr | None
+
+
+@frozen(eq=False, repr=False)
+class Cell:
+    type: Type
+    column: str
+    row: Expr
+
+
+@frozen(eq=False, repr=False)
+class Field:
+    """A field of a card or of a group."""
+
+    type: Type
+    name: str
+    whole: Expr
+
+
+@frozen(eq=False, repr=False)
+class AsGroup:
+    """The zone if it is a group of this type, and otherwise none."""
+
+    type: Type
+    zone: Expr
+
+
+@frozen(eq=False, repr=False)
+class CardsOfType:
+    type: Type
+
+
+@frozen(eq=False, repr=False)
+class CardsNamed:
+    """The cards that a text, or a list of texts, names. In a `given`, a copy not yet used of each."""
+
+    type: Type
+    names: Fixed
+
+
+@frozen(eq=False, repr=False)
+class HasNames:
+    """Whether `cards`, a list, has just the cards named: in that order, if it has an order."""
+
+    type: Type
+    cards: Expr
+    names: Fixed
+
+
+@frozen(eq=False, repr=False)
+class Call:
+    type: Type
+    formula: Formula
+    arguments: tuple[Expr, ...]
+    me: Expr
+
+
+@frozen(eq=False, repr=False)
+class Cast:
+    """The same value, under a type that also holds it."""
+
+    type: Type
+    value: Expr
+
+
+@frozen(eq=False, repr=False)
+class Unary:
+    type: Type
+    op: UnaryOp
+    operand: Expr
+
+
+@frozen(eq=False, repr=False)
+class Binary:
+    type: Type
+    op: BinaryOp
+    left: Expr
+    right: Expr
+
+
+@frozen(eq=False, repr=False)
+class Logic:
+    type: Type
+    connective: ast.Connective
+    left: Expr
+    right: Expr
+
+
+@frozen(eq=False, repr=False)
+class ListOf:
+    type: Type
+    items: tuple[Expr, ...]
+
+
+@frozen(eq=False, repr=False)
+class WithItem:
+    type: Type
+    items: Expr
+    position: Expr
+    value: Expr
+
+
+@frozen(eq=False, repr=False)
+class Either:
+    type: Type
+    test: Expr
+    then: Expr
+    otherwise: Expr
+
+
+@frozen(eq=False, repr=False)
+class Bind:
+    type: Type
+    local: Local
+    bound: Expr
+    body: Expr
+
+
+@frozen(eq=False, repr=False)
+class Loop:
+    type: Type
+    kind: LoopKind
+    local: Local
+    source: Expr
+    test: Expr
+    body: Expr
+
+
+@frozen(eq=False, repr=False)
+class Some:
+    """Whether some item of a list of tests comes out as `wanted`."""
+
+    type: Type
+    tests: Expr
+    wanted: bool
+
+
+@frozen(eq=False, repr=False)
+class Returned:
+    """The value of a `return` line, which coverage counts."""
+
+    type: Type
+    value: Expr
+    span: Span
+
+
+@frozen(eq=False, repr=False)
+class Invalid:
+    """Stands for an expression with a fault in it, so that checking can go on."""
+
+    type: Type
+
+
+Expr = (
+    Literal | Read | OptionValue | Engine | Held | Cell | Field | AsGroup | CardsOfType | CardsNamed
+    | HasNames | Call | Cast | Unary | Binary | Logic | ListOf | WithItem | Either | Bind | Loop
+    | Some | Returned | Invalid
+)  # fmt: skip
+
+TRUE = Literal(types.BOOL, True)
+NOTHING = Literal(types.NONE, None)
+INVALID = Invalid(Type(Kind.UNKNOWN, "invalid", of=types.UNKNOWN))
+
+
+def read(local: Local) -> Read:
+    return Read(local.type, local)
+
+
+@frozen(eq=False, repr=False)
+class Fixed:
+    """A value that must be known before play. `problems` count only if the value is needed."""
+
+    value: Expr
+    span: Span
+    problems: tuple[Problem, ...] = ()
+
+
+@frozen(eq=False, repr=False)
+class Formula:
+    """A `define` or a `measure`."""
+
+    node: ast.Define | ast.Measure
+    parameters: tuple[Local, ...]
+    me: Local
+    body: Expr
+
+
+@frozen(eq=False, repr=False)
+class Binder:
+    """`source` is a list or a set of cards, and `local` goes through the items that pass `test`."""
+
+    local: Local
+    source: Expr
+    test: Expr
+
+
+# ---------------------------------------------------------------- what runs at a moment
+
+
+@frozen(eq=False, repr=False)
+class Holds:
+    """One test of a claim, and the values to show if it fails, by the words that give them."""
+
+    span: Span
+    test: Expr
+    watches: dict[str, Expr]
+
+
+@frozen(eq=False, repr=False)
+class ForAll:
+    span: Span
+    binder: Binder
+    claims: tuple[Claim, ...]
+
+
+Claim = Holds | ForAll
+
+
+@frozen(eq=False, repr=False)
+class Clause:
+    value: Expr
+    span: Span
+
+
+@frozen(eq=False, repr=False)
+class Trigger:
+    lines: Block
+
+
+@frozen(eq=False, repr=False)
+class Invariant:
+    claims: tuple[Claim, ...]
+
+
+@frozen(eq=False, repr=False)
+class Ending:
+    """`when` is left out where `end by` forces the ending."""
+
+    when: Clause | None
+    winners: Clause | None
+    scores: Clause | None
+
+
+@define(eq=False, repr=False)
+class Hook:
+    """A trigger, invariant or ending, checked with the names that one moment gives it."""
+
+    node: ast.Trigger | ast.Invariant | ast.Ending
+    parameters: tuple[Local, ...]
+    #: Filled in afterwards, since a trigger may set itself off.
+    body: Trigger | Invariant | Ending = Trigger(())
+
+
+@frozen(eq=False, repr=False)
+class Fire:
+    hook: Hook
+    arguments: tuple[Expr, ...]
+
+
+@frozen(eq=False, repr=False)
+class Moments:
+    before: tuple[Fire, ...]
+    after: tuple[Fire, ...]
+
+
+# ---------------------------------------------------------------- statements
+
+
+@frozen(eq=False, repr=False)
+class Choice:
+    """What a player chooses from. `where` is the place of the binder's test."""
+
+    binder: Binder
+    span: Span
+    where: Span
+
+
+@frozen(eq=False, repr=False)
+class Question:
+    """A `chooses`. `cards` are the cards in scope, the last of which it is shown to be about."""
+
+    verb: str
+    me: Local
+    choice: Choice
+    cards: tuple[Local, ...]
+    moments: Moments
+    declining: Moments | None
+
+
+@frozen(eq=False, repr=False)
+class Let:
+    local: Local
+    value: Expr
+
+
+@frozen(eq=False, repr=False)
+class Assign:
+    target: Read | Held | Engine
+    value: Expr
+    span: Span
+
+
+@frozen(eq=False, repr=False)
+class Fill:
+    """In a `given`: the zone holds just these cards, and its others leave the game."""
+
+    zone: Expr
+    cards: Expr
+    span: Span
+
+
+@frozen(eq=False, repr=False)
+class Run:
+    """Runs a procedure or the setup. The first argument is `me`."""
+
+    routine: ast.Procedure | ast.Flow
+    arguments: tuple[Expr, ...]
+
+
+@frozen(eq=False, repr=False)
+class If:
+    test: Clause
+    then: Block
+    otherwise: Block
+
+
+@frozen(eq=False, repr=False)
+class While:
+    test: Expr
+    body: Block
+
+
+@frozen(eq=False, repr=False)
+class For:
+    local: Local
+    items: Expr
+    body: Block
+
+
+@frozen(eq=False, repr=False)
+class Step:
+    lines: Block
+
+
+@frozen(eq=False, repr=False)
+class Stop:
+    pass
+
+
+@frozen(eq=False, repr=False)
+class Say:
+    parts: tuple[Expr, ...]
+
+
+@frozen(eq=False, repr=False)
+class Eliminate:
+    who: Expr
+
+
+@frozen(eq=False, repr=False)
+class Move:
+    """`cards` is a card, or a list of them in the order in which they move."""
+
+    cards: Expr
+    to: Expr
+    end: ast.End | None
+
+
+@frozen(eq=False, repr=False)
+class FormGroup:
+    cards: Expr
+    home: Expr
+    fields: tuple[Expr, ...]
+    span: Span
+
+
+@frozen(eq=False, repr=False)
+class Draw:
+    count: Expr
+    source: Expr
+    to: Expr
+    end: ast.End | None
+
+
+@frozen(eq=False, repr=False)
+class Shuffle:
+    zone: Expr
+
+
+@frozen(eq=False, repr=False)
+class Reveal:
+    cards: Expr
+    to: Expr | None
+
+
+@frozen(eq=False, repr=False)
+class Acts:
+    decision: str
+    who: Expr
+    arguments: tuple[Expr, ...]
+    until: tuple[str, ...]
+
+
+@frozen(eq=False, repr=False)
+class Chooses:
+    who: Expr
+    question: Question
+    chosen: Local
+    unless_forced: bool
+
+
+@frozen(eq=False, repr=False)
+class SecretChoice:
+    question: Question
+    chosen: Local
+    body: Block
+
+
+@frozen(eq=False, repr=False)
+class Unless:
+    threat: str
+    arguments: tuple[Expr, ...]
+    attacker: Expr
+    defender: Expr
+    stands: Block
+    cancelled: Block
+
+
+@frozen(eq=False, repr=False)
+class Cancel:
+    is_outright: bool
+
+
+@frozen(eq=False, repr=False)
+class Pays:
+    """The arguments are `me`, the payer, the payee, the amount, and the payment's own."""
+
+    payment: str
+    arguments: tuple[Expr, ...]
+
+
+@frozen(eq=False, repr=False)
+class Pay:
+    is_waived: bool
+
+
+@frozen(eq=False, repr=False)
+class TakeTurns:
+    """`after` runs after each turn, which is that of `me`."""
+
+    until: Expr | None
+    me: Local
+    after: tuple[Fire, ...]
+
+
+@frozen(eq=False, repr=False)
+class EndTurn:
+    pass
+
+
+@frozen(eq=False, repr=False)
+class Routine:
+    """A procedure, a phase, the setup, the round or the turn. The first parameter is `me`."""
+
+    node: ast.Procedure | ast.Phase | ast.Flow
+    parameters: tuple[Local, ...]
+    moments: Moments
+    body: Block
+
+
+#: A `Routine` here is a phase, and a `Fire` is an `end by`.
+Statement = (
+    Let | Assign | Fill | Run | If | While | For | Step | Stop | Say | Eliminate | Move | FormGroup
+    | Draw | Shuffle | Reveal | Acts | Chooses | SecretChoice | Unless | Cancel | Pays | Pay
+    | TakeTurns | EndTurn | Fire | Routine
+)  # fmt: skip
+
+
+@frozen(eq=False, repr=False)
+class Chance:
+    """A `random(...)`, taken out of its line: chance acts first, and the line reads `local`."""
+
+    local: Local
+    source: Expr
+    span: Span
+
+
+@frozen(eq=False, repr=False)
+class Line:
+    node: ast.Statement
+    chances: tuple[Chance, ...]
+    statement: Statement
+
+
+Block = tuple[Line, ...]
