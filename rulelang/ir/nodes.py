@@ -1,130 +1,194 @@
-"""SKELETON: class and field names are fixed. Every Expr also has `free`, `reads`, `size`, `depth`."""
+"""The typed intermediate form of a game, for one table size and one set of option values.
+
+Expressions are pure, and statements change the state. Nodes are compared by identity and never
+changed once made. `build.py` has constructors that simplify as they go.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from enum import Enum, auto
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, assert_never
 
 from attrs import Factory, define
 
 from rulelang.errors import Span
-from rulelang.ir.operations import BinaryOp, UnaryOp
+from rulelang.ir.operations import BinaryOp, Cost, UnaryOp
+from rulelang.ir.operations import LoopKind as LoopKind
 from rulelang.runtime.actions import ActionKind, DecisionKind
 from rulelang.runtime.layout import Layout
 from rulelang.runtime.machine import Claim, Point
 from rulelang.runtime.types import Type
 
 
-@define(eq=False, repr=False)
+@define(eq=False, repr=False, slots=False)
 class Local:
     name: str
     type: Type
     is_variable: bool = False
 
 
-class LoopKind(Enum):
-    MAP = auto()
-    FLAT = auto()
-    MERGED = auto()
-    SUM = auto()
-    ANY = auto()
-    FIND = auto()
-    KEEP = auto()
-    HIGHEST = auto()
-    LOWEST = auto()
+_NO_LOCALS: frozenset[Local] = frozenset()
 
 
-@define(eq=False, repr=False)
-class Const:
+class _Measured:
+    """What is known of every expression as soon as it is made."""
+
+    #: The expressions directly inside it, for code that treats them all alike.
+    operands: tuple[Expr, ...]
+    #: The locals that it needs, and whether it needs the state.
+    free: frozenset[Local]
+    reads: bool
+    size: int
+    depth: int
+
+    def _measure(self, *operands: Expr, reads: bool = False, binds: Local | None = None) -> None:
+        free, size, depth = _NO_LOCALS, 1, 0
+        for operand in operands:
+            if operand.free:
+                free = free | operand.free if free else operand.free
+            reads = reads or operand.reads
+            size += operand.size
+            if operand.depth > depth:
+                depth = operand.depth
+        self.operands = operands
+        self.free = free - {binds} if binds else free
+        self.reads = reads
+        self.size = size
+        self.depth = depth + 1
+
+
+@define(eq=False, repr=False, slots=False)
+class Const(_Measured):
     type: Type
     value: Any
 
+    operands, free, reads, size, depth = (), _NO_LOCALS, False, 1, 1
 
-@define(eq=False, repr=False)
-class Read:
+
+@define(eq=False, repr=False, slots=False)
+class Read(_Measured):
     type: Type
     local: Local
 
+    operands, reads, size, depth = (), False, 1, 1
 
-@define(eq=False, repr=False)
-class Load:
+    def __attrs_post_init__(self) -> None:
+        self.free = frozenset([self.local])
+
+
+@define(eq=False, repr=False, slots=False)
+class Load(_Measured):
     """`address` has the type ADDRESS."""
 
     type: Type
     address: Expr
 
+    def __attrs_post_init__(self) -> None:
+        self._measure(self.address, reads=True)
 
-@define(eq=False, repr=False)
-class Lookup:
+
+@define(eq=False, repr=False, slots=False)
+class Lookup(_Measured):
     """`table` is a tuple, or a `values.Field`, which fails for the cards that it lacks."""
 
     type: Type
     table: Sequence[Any] | Mapping[int, Any]
     key: Expr
 
+    def __attrs_post_init__(self) -> None:
+        self._measure(self.key)
+        self.size += 1  # The table.
 
-@define(eq=False, repr=False)
-class Unary:
+
+@define(eq=False, repr=False, slots=False)
+class Unary(_Measured):
     type: Type
     op: UnaryOp
     operand: Expr
 
+    def __attrs_post_init__(self) -> None:
+        self._measure(self.operand, reads=self.op.reads)
+        if self.op.cost is Cost.FREE:
+            self.size, self.depth = self.operand.size, self.operand.depth
 
-@define(eq=False, repr=False)
-class Binary:
+
+@define(eq=False, repr=False, slots=False)
+class Binary(_Measured):
     type: Type
     op: BinaryOp
     left: Expr
     right: Expr
 
+    def __attrs_post_init__(self) -> None:
+        self._measure(self.left, self.right, reads=self.op.reads)
 
-@define(eq=False, repr=False)
-class ListOf:
+
+@define(eq=False, repr=False, slots=False)
+class ListOf(_Measured):
     type: Type
     items: tuple[Expr, ...]
 
+    def __attrs_post_init__(self) -> None:
+        self._measure(*self.items)
 
-@define(eq=False, repr=False)
-class WithItem:
+
+@define(eq=False, repr=False, slots=False)
+class WithItem(_Measured):
     type: Type
     items: Expr
     position: Expr
     value: Expr
 
+    def __attrs_post_init__(self) -> None:
+        self._measure(self.items, self.position, self.value)
 
-@define(eq=False, repr=False)
-class And:
+
+@define(eq=False, repr=False, slots=False)
+class And(_Measured):
     type: Type
     left: Expr
     right: Expr
 
+    def __attrs_post_init__(self) -> None:
+        self._measure(self.left, self.right)
 
-@define(eq=False, repr=False)
-class Or:
+
+@define(eq=False, repr=False, slots=False)
+class Or(_Measured):
     type: Type
     left: Expr
     right: Expr
 
+    def __attrs_post_init__(self) -> None:
+        self._measure(self.left, self.right)
 
-@define(eq=False, repr=False)
-class If:
+
+@define(eq=False, repr=False, slots=False)
+class If(_Measured):
     type: Type
     test: Expr
     then: Expr
     otherwise: Expr
 
+    def __attrs_post_init__(self) -> None:
+        self._measure(self.test, self.then, self.otherwise)
 
-@define(eq=False, repr=False)
-class Let:
+
+@define(eq=False, repr=False, slots=False)
+class Let(_Measured):
     type: Type
     local: Local
     bound: Expr
     body: Expr
 
+    def __attrs_post_init__(self) -> None:
+        self._measure(self.bound, self.body, binds=self.local)
 
-@define(eq=False, repr=False)
-class Loop:
+
+@define(eq=False, repr=False, slots=False)
+class Loop(_Measured):
+    """Goes through the items of `source` that pass `test`, with `local` standing for each."""
+
     type: Type
     kind: LoopKind
     local: Local
@@ -132,19 +196,30 @@ class Loop:
     test: Expr
     body: Expr
 
+    def __attrs_post_init__(self) -> None:
+        self._measure(self.source, self.test, self.body, binds=self.local)
 
-@define(eq=False, repr=False)
-class Call:
+
+@define(eq=False, repr=False, slots=False)
+class Call(_Measured):
     type: Type
     function: Function
     arguments: tuple[Expr, ...]
 
+    def __attrs_post_init__(self) -> None:
+        self._measure(*self.arguments, reads=self.function.body.reads)
 
-@define(eq=False, repr=False)
-class Mark:
+
+@define(eq=False, repr=False, slots=False)
+class Mark(_Measured):
+    """`value`, once coverage has been told that the point is reached."""
+
     type: Type
     point: Point
     value: Expr
+
+    def __attrs_post_init__(self) -> None:
+        self._measure(self.value, reads=True)
 
 
 Expr = (
@@ -166,7 +241,7 @@ Expr = (
 )
 
 
-@define(eq=False, repr=False)
+@define(eq=False, repr=False, slots=False)
 class Function:
     name: str
     parameters: list[Local]
@@ -174,21 +249,21 @@ class Function:
     span: Span
 
 
-@define(eq=False, repr=False)
+@define(eq=False, repr=False, slots=False)
 class Assign:
     span: Span
     local: Local
     value: Expr
 
 
-@define(eq=False, repr=False)
+@define(eq=False, repr=False, slots=False)
 class Store:
     span: Span
     address: Expr
     value: Expr
 
 
-@define(eq=False, repr=False)
+@define(eq=False, repr=False, slots=False)
 class Branch:
     span: Span
     test: Expr
@@ -196,14 +271,14 @@ class Branch:
     otherwise: list[Stmt]
 
 
-@define(eq=False, repr=False)
+@define(eq=False, repr=False, slots=False)
 class While:
     span: Span
     test: Expr
     body: list[Stmt]
 
 
-@define(eq=False, repr=False)
+@define(eq=False, repr=False, slots=False)
 class For:
     span: Span
     local: Local
@@ -211,7 +286,7 @@ class For:
     body: list[Stmt]
 
 
-@define(eq=False, repr=False)
+@define(eq=False, repr=False, slots=False)
 class Run:
     """If it `is_turn`, `EndTurn` returns from it, at any depth."""
 
@@ -221,17 +296,17 @@ class Run:
     is_turn: bool = False
 
 
-@define(eq=False, repr=False)
+@define(eq=False, repr=False, slots=False)
 class Return:
     span: Span
 
 
-@define(eq=False, repr=False)
+@define(eq=False, repr=False, slots=False)
 class EndTurn:
     span: Span
 
 
-@define(eq=False, repr=False)
+@define(eq=False, repr=False, slots=False)
 class Ask:
     span: Span
     decision: str
@@ -239,7 +314,7 @@ class Ask:
     arguments: tuple[Expr, ...]
 
 
-@define(eq=False, repr=False)
+@define(eq=False, repr=False, slots=False)
 class Chance:
     """`source` is a list or a set of cards."""
 
@@ -249,7 +324,7 @@ class Chance:
     is_never_empty: bool = False
 
 
-@define(eq=False, repr=False)
+@define(eq=False, repr=False, slots=False)
 class Result:
     """Without `winners`, the highest scores win."""
 
@@ -259,14 +334,17 @@ class Result:
     scores: Expr
 
 
-@define(eq=False, repr=False)
+@define(eq=False, repr=False, slots=False)
 class Finish:
     span: Span
 
 
-@define(eq=False, repr=False)
+@define(eq=False, repr=False, slots=False)
 class Move:
-    """`cards` is a card or a list of them. `end` is as `Zones.move` takes it. `origin` is the card's zone, if known."""
+    """`cards` is a card or a list of them, and `origin` is the card's zone, if that is known.
+
+    `end` is as `Zones.move` takes it.
+    """
 
     span: Span
     cards: Expr
@@ -275,7 +353,7 @@ class Move:
     origin: Expr | None = None
 
 
-@define(eq=False, repr=False)
+@define(eq=False, repr=False, slots=False)
 class NewGroup:
     """`home` is the ADDRESS of a list of groups."""
 
@@ -285,18 +363,18 @@ class NewGroup:
     fields: tuple[Expr, ...]
 
 
-@define(eq=False, repr=False)
+@define(eq=False, repr=False, slots=False)
 class Shuffle:
     span: Span
     zone: Expr
 
 
-@define(eq=False, repr=False)
+@define(eq=False, repr=False, slots=False)
 class Sweep:
     span: Span
 
 
-@define(eq=False, repr=False)
+@define(eq=False, repr=False, slots=False)
 class Reveal:
     """Without `to`, everyone sees."""
 
@@ -305,14 +383,14 @@ class Reveal:
     to: Expr | None
 
 
-@define(eq=False, repr=False)
+@define(eq=False, repr=False, slots=False)
 class Tell:
     span: Span
     event: str
     parts: tuple[Expr, ...]
 
 
-@define(eq=False, repr=False)
+@define(eq=False, repr=False, slots=False)
 class Check:
     span: Span
     claim: Claim
@@ -320,7 +398,7 @@ class Check:
     watches: tuple[Expr, ...]
 
 
-@define(eq=False, repr=False)
+@define(eq=False, repr=False, slots=False)
 class Reach:
     span: Span
     point: Point
@@ -350,22 +428,27 @@ Stmt = (
 )
 
 
-@define(eq=False, repr=False)
+@define(eq=False, repr=False, slots=False)
 class Routine:
     parameters: list[Local]
     body: list[Stmt]
     span: Span
 
 
-@define(eq=False, repr=False)
+@define(eq=False, repr=False, slots=False)
 class Guard:
     name: str
     test: Expr
     span: Span
 
 
-@define(eq=False, repr=False)
+@define(eq=False, repr=False, slots=False)
 class Choice:
+    """One parameter of an action, and the guards that can be tested once it is known.
+
+    `source` is a list without repeats, or a set of cards: in one zone, unless `is_scattered`.
+    """
+
     local: Local
     source: Expr
     is_scattered: bool
@@ -373,39 +456,130 @@ class Choice:
     span: Span
 
 
-@define(eq=False, repr=False)
+@define(eq=False, repr=False, slots=False)
 class ActionRule:
+    """`body` sees its decision's parameters and its own choices."""
+
     kind: ActionKind
     guards: list[Guard]
     choices: list[Choice]
     body: list[Stmt]
 
 
-@define(eq=False, repr=False)
+@define(eq=False, repr=False, slots=False)
 class Decision:
+    """The first parameter is the seat that decides."""
+
     kind: DecisionKind
     parameters: list[Local]
     actions: list[ActionRule]
 
 
-@define(eq=False, repr=False)
+@define(eq=False, repr=False, slots=False)
 class Program:
     layout: Layout
     span: Span
     routines: dict[str, Routine] = Factory(dict)
     decisions: dict[str, Decision] = Factory(dict)
+    #: The routine that starts the game ("") or each scenario, and that tests each `then`.
     entries: dict[str, str] = Factory(dict)
     probes: dict[Span, str] = Factory(dict)
     measures: dict[str, Function] = Factory(dict)
+    #: The game's own `require` lines that this table size and these options do not meet.
     unmet: list[Guard] = Factory(list)
     score_range: tuple[int, int] | None = None
     longest_game: int | None = None
 
 
 def walk(expr: Expr) -> Iterator[Expr]:
-    """In the release's order: a stack, on which each node's operands are pushed left to right."""
-    raise NotImplementedError
+    """An expression and all inside it: each node, then its operands from the last to the first."""
+    stack = [expr]
+    while stack:
+        expr = stack.pop()
+        yield expr
+        stack += expr.operands
+
+
+def rebuilt(expr: Expr, type_: Type, change: Callable[[Expr], Expr]) -> Expr:
+    """A copy of one node, with this type and with each operand changed. Nothing is simplified."""
+    match expr:
+        case Const():
+            return Const(type_, expr.value)
+        case Read():
+            return Read(type_, expr.local)
+        case Binary():
+            return Binary(type_, expr.op, change(expr.left), change(expr.right))
+        case Unary():
+            return Unary(type_, expr.op, change(expr.operand))
+        case Load():
+            return Load(type_, change(expr.address))
+        case Lookup():
+            return Lookup(type_, expr.table, change(expr.key))
+        case And() | Or():
+            return type(expr)(type_, change(expr.left), change(expr.right))
+        case If():
+            return If(type_, change(expr.test), change(expr.then), change(expr.otherwise))
+        case Let():
+            return Let(type_, expr.local, change(expr.bound), change(expr.body))
+        case Loop():
+            source, test, body = change(expr.source), change(expr.test), change(expr.body)
+            return Loop(type_, expr.kind, expr.local, source, test, body)
+        case ListOf():
+            return ListOf(type_, tuple(map(change, expr.items)))
+        case WithItem():
+            return WithItem(type_, change(expr.items), change(expr.position), change(expr.value))
+        case Call():
+            return Call(type_, expr.function, tuple(map(change, expr.arguments)))
+        case Mark():
+            return Mark(type_, expr.point, change(expr.value))
+        case _:
+            assert_never(expr)
+
+
+def operands_of(stmt: Stmt) -> tuple[Expr, ...]:
+    """The expressions of a statement, without those of its blocks."""
+    match stmt:
+        case Store():
+            return stmt.address, stmt.value
+        case Assign():
+            return (stmt.value,)
+        case Branch() | While():
+            return (stmt.test,)
+        case Run():
+            return stmt.arguments
+        case Tell():
+            return stmt.parts
+        case Ask():
+            return stmt.seat, *stmt.arguments
+        case For():
+            return (stmt.items,)
+        case Move():
+            return (stmt.cards, stmt.to, stmt.origin) if stmt.origin else (stmt.cards, stmt.to)
+        case Chance():
+            return (stmt.source,)
+        case Reach() | Return() | EndTurn() | Finish() | Sweep():
+            return ()
+        case Check():
+            return stmt.test, *stmt.watches
+        case Result():
+            return (stmt.winners, stmt.scores) if stmt.winners else (stmt.scores,)
+        case NewGroup():
+            return stmt.home, *stmt.fields
+        case Shuffle():
+            return (stmt.zone,)
+        case Reveal():
+            return (stmt.cards, stmt.to) if stmt.to else (stmt.cards,)
+        case _:
+            assert_never(stmt)
 
 
 def statements_in(block: list[Stmt]) -> Iterator[Stmt]:
-    raise NotImplementedError
+    """The statements of a block and of the blocks inside it, in the order of the text."""
+    stack = block[::-1]
+    while stack:
+        stmt = stack.pop()
+        yield stmt
+        if isinstance(stmt, Branch):
+            stack += (stmt.then + stmt.otherwise)[::-1]
+        elif isinstance(stmt, (While, For)):
+            stack += stmt.body[::-1]

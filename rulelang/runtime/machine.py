@@ -10,13 +10,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol
 
-from rulelang.errors import BrokenClaim, PlayError, Problem, RulelangError, Span
+from rulelang.errors import BrokenClaim, PlayError, Problem, Span
 from rulelang.limits import FUEL as FULL_TANK
 from rulelang.runtime.actions import Action, DecisionKind
 from rulelang.runtime.layout import FUEL, LOG, RANDOM, WHERE, Layout, Slots
 from rulelang.runtime.naming import in_words, seen_by, shown
 from rulelang.runtime.types import Type
-from rulelang.runtime.values import NONE_USED, Fault, out_of_fuel
+from rulelang.runtime.values import Fault, out_of_fuel
 from rulelang.runtime.zones import Zones
 
 Frame = tuple[Any, ...]
@@ -172,10 +172,8 @@ class Machine:
 
     def failure(self, error: Exception, state: Any = None, action: str | None = None) -> Exception:
         """Turn an error from generated code into one that points at the rule."""
-        if not isinstance(error, RulelangError):
-            message = str(error) if isinstance(error, Fault) else _MESSAGES.get(type(error))
-            if message is None or (type(error) is TypeError and "NoneType" not in str(error)):
-                return error
+        if isinstance(error, Fault | RecursionError):
+            message = str(error) if isinstance(error, Fault) else _ENDLESS_CALLS
             span, traceback = self.span, error.__traceback__
             while traceback is not None:
                 if traceback.tb_frame.f_globals is self.namespace:
@@ -187,8 +185,4 @@ class Machine:
         return error
 
 
-_MESSAGES: dict[type, str] = {
-    TypeError: NONE_USED,
-    ZeroDivisionError: "this divides by zero",
-    RecursionError: "these procedures call each other without end",
-}
+_ENDLESS_CALLS = "these procedures call each other without end"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NoReturn
 
 from rulelang import limits
@@ -37,8 +37,7 @@ class Field(dict[int, Any]):
         super().__init__(values)
         self.name = name
 
-    def __missing__(self, card: int | None) -> NoReturn:
-        need(card)
+    def __missing__(self, card: int) -> NoReturn:
         raise Fault(f"this card has no '{self.name}'; test its type first, with 'is'")
 
 
@@ -88,6 +87,42 @@ def need(value: Any) -> Any:
     if value is None:
         raise Fault(NONE_USED)
     return value
+
+
+class _Unranked:
+    """Stands for none in a key. It equals only itself, and has no place in any order."""
+
+    def __lt__(self, other: object) -> NoReturn:
+        raise Fault(NONE_USED)
+
+    __le__ = __gt__ = __ge__ = __lt__
+
+
+def ranked(value: Any) -> Any:
+    """A key that compares as `value` does, and raises `Fault` if a none in it must be ordered."""
+    return _ranked(value, {id(None): _UNRANKED})
+
+
+_UNRANKED = _Unranked()
+
+
+def _ranked(value: Any, done: dict[int, Any]) -> Any:
+    # A list of lists can hold one long list many times over, so each is gone through once.
+    if type(value) is tuple and id(value) not in done:
+        done[id(value)] = tuple([_ranked(part, done) for part in value])
+    return done.get(id(value), value)
+
+
+def divides_by_zero() -> NoReturn:
+    raise Fault("this divides by zero")
+
+
+def quotient(number: int, divisor: int) -> int:
+    return number // (divisor or divides_by_zero())
+
+
+def remainder(number: int, divisor: int) -> int:
+    return number % (divisor or divides_by_zero())
 
 
 def bounded(number: int) -> int:
@@ -146,7 +181,7 @@ def nothing_there() -> NoReturn:
     raise Fault("there is nothing here to take a value from; test with 'is empty' first")
 
 
-def first(items: tuple[Any, ...]) -> Any:
+def first(items: Sequence[Any]) -> Any:
     return items[0] if items else nothing_there()
 
 

@@ -1,0 +1,103 @@
+"""Work out, at compile time, an expression that does not depend on the state."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any, assert_never
+
+from rulelang import limits
+from rulelang.ir import nodes as ir
+from rulelang.ir.nodes import Expr, Local, LoopKind
+from rulelang.ir.operations import Cost
+from rulelang.runtime import values
+
+_UNKNOWN = "this must be known before play, so it cannot depend on the game"
+
+
+class Evaluator:
+    """Has one allowance of work for all that it evaluates, and raises only `values.Fault`.
+
+    `slots` has, by address, the few slots that may be read before play.
+    """
+
+    def __init__(self, fuel: int = limits.LOAD_FUEL, slots: Mapping[int, Any] = {}) -> None:
+        self.fuel = fuel
+        self.slots = slots
+
+    def spend(self, work: int) -> None:
+        self.fuel -= work
+        if self.fuel < 0:
+            raise values.Fault("working this out takes too long")
+
+    def value(self, expr: Expr, env: dict[Local, Any]) -> Any:
+        self.spend(1)
+        match expr:
+            case ir.Const():
+                return expr.value
+            case ir.Read():
+                if expr.local not in env:
+                    raise values.Fault(_UNKNOWN)
+                return env[expr.local]
+            case ir.Binary() | ir.Unary():
+                return self._operation(expr, env)
+            case ir.Lookup():
+                self.spend(1)
+                return expr.table[self.value(expr.key, env)]
+            case ir.And():
+                return self.value(expr.left, env) and self.value(expr.right, env)
+            case ir.Or():
+                return self.value(expr.left, env) or self.value(expr.right, env)
+            case ir.If():
+                return self.value(expr.then if self.value(expr.test, env) else expr.otherwise, env)
+            case ir.Let():
+                env[expr.local] = self.value(expr.bound, env)
+                return self.value(expr.body, env)
+            case ir.Loop():
+                return self._loop(expr, env)
+            case ir.ListOf():
+                return self._applied(lambda *items: items, expr, env)
+            case ir.WithItem():
+                return self._applied(values.with_item, expr, env)
+            case ir.Call():
+                given = [self.value(argument, env) for argument in expr.arguments]
+                inner = dict(zip(expr.function.parameters, given, strict=True))
+                return self.value(expr.function.body, inner)
+            case ir.Mark():
+                return self.value(expr.value, env)
+            case ir.Load():
+                if isinstance(expr.address, ir.Const) and expr.address.value in self.slots:
+                    return self.slots[expr.address.value]
+                raise values.Fault(_UNKNOWN)
+            case _:
+                assert_never(expr)
+
+    def _operation(self, expr: ir.Unary | ir.Binary, env: dict[Local, Any]) -> Any:
+        compute, cost = expr.op.compute, expr.op.cost
+        if compute is None:
+            raise values.Fault(_UNKNOWN)
+        if cost is Cost.FREE:
+            self.fuel += 1
+        result = self._applied(compute, expr, env)
+        if cost is Cost.LIST_MADE:
+            self.spend(max(0, len(result) - 1))
+        return result
+
+    def _applied(self, compute: Callable[..., Any], expr: Expr, env: dict[Local, Any]) -> Any:
+        given = []
+        for operand in expr.operands:
+            given.append(value := self.value(operand, env))
+            if type(value) is tuple:
+                self.spend(len(value) // 8)
+        return compute(*given)
+
+    def _loop(self, loop: ir.Loop, env: dict[Local, Any]) -> Any:
+        source = self.value(loop.source, env)
+        items, results = [], []
+        for item in values.cards_in(source) if loop.kind is LoopKind.KEEP else source:
+            env[loop.local] = item
+            if self.value(loop.test, env):
+                items.append(item)
+                results.append(self.value(loop.body, env))
+                if loop.kind.stops_at_first:
+                    break
+        return loop.kind.compute(items, results)

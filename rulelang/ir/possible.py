@@ -1,0 +1,136 @@
+"""What an expression can ever come to, whatever the state.
+
+These settle how actions are worded and numbered, so a sharper answer would change saved games.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from rulelang import limits
+from rulelang.ir import nodes as ir
+from rulelang.ir import operations as ops
+from rulelang.ir.build import is_filter, unchecked
+from rulelang.ir.nodes import Binary, Const, Expr, Loop, LoopKind, Unary
+from rulelang.runtime.layout import Layout
+from rulelang.runtime.types import Kind, Type
+
+
+def entries(lookup: ir.Lookup) -> Iterable[Any]:
+    return lookup.table.values() if isinstance(lookup.table, Mapping) else lookup.table
+
+
+def has_no_repeats(items: Expr) -> bool:
+    match items:
+        case Loop() if is_filter(items):
+            return has_no_repeats(items.source)
+        case ir.Lookup():
+            return all(row is None or len(set(row)) == len(row) for row in entries(items))
+        case ir.Load():
+            return items.type.item.kind is Kind.GROUP
+        case Unary() | Binary():
+            return items.op in (ops.SPAN, ops.OTHERS, ops.CLOCKWISE, ops.DISTINCT)
+    return False
+
+
+def is_in_one_zone(cards: Expr) -> bool:
+    match cards:
+        case Binary(op=ops.MINUS, left=whole) | Loop(kind=LoopKind.KEEP, source=whole):
+            return is_in_one_zone(whole)
+        case Binary(op=ops.INTER):
+            return is_in_one_zone(cards.left) or is_in_one_zone(cards.right)
+    return isinstance(cards, Unary) and cards.op is ops.CARDS_IN
+
+
+def possible_cards(layout: Layout, cards: Expr) -> int:
+    """Every card that a set of cards can ever hold."""
+    match cards:
+        case Const():
+            return int(cards.value)
+        case Binary(op=ops.INTER):
+            return possible_cards(layout, cards.left) & possible_cards(layout, cards.right)
+        case Binary(op=ops.MINUS, left=whole) | Loop(kind=LoopKind.KEEP, source=whole):
+            return possible_cards(layout, whole)
+    return layout.card_types["Card"]
+
+
+def possible_values(layout: Layout, items: Expr, type_: Type) -> tuple[Any, ...] | None:
+    """Every item that a list can ever hold, or None if there is no telling."""
+    if (found := _items(layout, items)) is not None:
+        return tuple(dict.fromkeys(found))
+    every: Iterable[Any]
+    match type_.kind:
+        case Kind.PLAYER:
+            every = range(layout.players)
+        case Kind.ROW:
+            every = range(len(layout.tables[type_.name].rows))
+        case Kind.BOOL | Kind.WORD:
+            every = layout.words.get(type_.name, (False, True))
+        case _:
+            return None
+    return (*every, None) if type_.optional else tuple(every)
+
+
+def _items(layout: Layout, items: Expr) -> list[Any] | None:
+    match items:
+        case Const():
+            return list(items.value or ())
+        case (
+            Unary(op=ops.DISTINCT | ops.SHORT | ops.NEED, operand=whole)
+            | Binary(op=ops.WITHOUT, left=whole)
+            | ir.Mark(value=whole)
+            | ir.Let(body=whole)
+        ):
+            return _items(layout, whole)
+        case Loop() if is_filter(items):
+            return _items(layout, items.source)
+        case ir.If(then=one, otherwise=other) | Binary(op=ops.CONCAT, left=one, right=other):
+            some, more = _items(layout, one), _items(layout, other)
+            return None if some is None or more is None else some + more
+        case ir.Lookup():
+            return [item for row in entries(items) for item in row or ()]
+        case Binary(op=ops.SPAN):
+            low, _ = _bounds(layout, unchecked(items.left))
+            _, high = _bounds(layout, unchecked(items.right))
+            return list(range(int(low), int(high) + 1)) if high - low < limits.LIST_ITEMS else None
+    return None
+
+
+def _bounds(layout: Layout, number: Expr) -> tuple[float, float]:
+    match number:
+        case Const() if number.value is not None:
+            return number.value, number.value
+        case Unary(op=ops.SIZE):
+            return 0, possible_cards(layout, number.operand).bit_count()
+        case Unary(op=ops.LARGEST | ops.SMALLEST, operand=ir.ListOf(items=items)) if items:
+            pick = max if number.op is ops.LARGEST else min
+            lows, highs = zip(*(_bounds(layout, item) for item in items), strict=True)
+            return pick(lows), pick(highs)
+        case Binary(op=ops.ADD | ops.SUB):
+            low, high = _bounds(layout, unchecked(number.left))
+            other_low, other_high = _bounds(layout, unchecked(number.right))
+            if number.op is ops.SUB:
+                return low - other_high, high - other_low
+            return low + other_low, high + other_high
+    return float("-inf"), float("inf")
+
+
+def may_grow(value: Expr) -> bool:
+    """Whether a number could double each time a loop comes round."""
+    match value:
+        case Binary(op=ops.ADD | ops.SUB):
+            varying = [part for part in map(unchecked, value.operands) if not _is_small(part)]
+            return len(varying) == 2 or any(map(may_grow, varying))
+        case ir.If() | ir.Let() | ir.Mark():
+            return any(may_grow(part) for part in value.operands if part.type.kind is Kind.INT)
+        case Unary() | Binary():
+            return value.op in (ops.MUL, ops.TOTAL, ops.LARGEST, ops.SMALLEST, ops.ABS, ops.NEED)
+        case ir.Call() | Loop(kind=LoopKind.SUM):
+            return True
+    return False
+
+
+def _is_small(number: Expr) -> bool:
+    is_a_count = isinstance(number, Unary) and number.op in (ops.SIZE, ops.LENGTH)
+    return is_a_count or isinstance(number, Const | ir.Lookup)
