@@ -1,1 +1,1 @@
-"""The grammar of rules files, and the parser tables built from it."""
+"""The grammar of rules files."""

@@ -17,8 +17,8 @@ def _folder(package: str) -> str:
     return str(next(iter(importlib.import_module(f"rulelang.{package}").__path__)))
 
 
-def grammar_tables() -> str:
-    with open(os.path.join(_folder("grammar"), "tables.json"), encoding="utf-8") as file:
+def grammar() -> str:
+    with open(os.path.join(_folder("grammar"), "rulelang.lark"), encoding="utf-8") as file:
         return file.read()
 
 

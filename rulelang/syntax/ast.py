@@ -245,10 +245,18 @@ class Replace(Node):
 
     new: Node
 
+    @property
+    def subject(self) -> Node:
+        return self.new
+
 
 @frozen(eq=False, repr=False)
 class Extend(Node):
     extension: Node
+
+    @property
+    def subject(self) -> Node:
+        return self.extension
 
 
 @frozen(eq=False, repr=False)

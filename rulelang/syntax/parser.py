@@ -1,151 +1,93 @@
-"""Tokens to a syntax tree, by the LALR tables that Lark built from `grammar/rulelang.lark`."""
+"""Text to a syntax tree, by Lark's LALR parser for `grammar/rulelang.lark`."""
 
 from __future__ import annotations
 
 import functools
-import json
-from typing import Any
+from collections.abc import Callable
+from contextvars import ContextVar
+from types import SimpleNamespace
+from typing import cast
+
+import attrs
+import lark
 
 from rulelang import bundled, limits
-from rulelang.errors import Problem, RulesError, Source
-from rulelang.syntax.lexer import tokenise
-from rulelang.syntax.nodes import Node
+from rulelang.errors import Problem, RulesError, Source, Span
+from rulelang.syntax import ast
+from rulelang.syntax.builders import LEAVES, RULES, Builder
+from rulelang.syntax.cache import cache_path
+from rulelang.syntax.lexer import Cursor, KeywordLexer
+from rulelang.syntax.tokens import Line, Token, split_declarations, tokenise, words_in
 
-#: The only words that can never be names.
-RESERVED = frozenset("and else false for if in is none not or true where".split())
-
-
-class Tables:
-    def __init__(self) -> None:
-        data = json.loads(bundled.grammar_tables())
-        self.states: list[dict[str, int]] = [data["rows"][row] for row in data["states"]]
-        self.rules: list[tuple[str, int, str, list[int | None]]] = data["rules"]
-        self.end: int = data["end"]
-
-    def after(self, stack: list[int], symbol: str) -> list[int] | None:
-        """The parser's stack once `symbol` is read, or None if it cannot come next."""
-        stack = stack.copy()
-        while (move := self.states[stack[-1]].get(symbol)) is not None:
-            if move >= 0:
-                return [*stack, move]
-            rule, length, _, _ = self.rules[~move]
-            del stack[len(stack) - length :]
-            stack.append(self.states[stack[-1]][rule])
-        return None
-
-    def accepted(self, stack: list[int]) -> list[str]:
-        """Every token that can come next."""
-        row = self.states[stack[-1]]
-        tokens = [symbol for symbol in row if not (symbol[0] == "<" and symbol[-1] == ">")]
-        return [token for token in tokens if token != "$END" and self.after(stack, token)]
+#: Lark tells a callback nothing of where it is, and all threads share the callbacks.
+_cursor: ContextVar[Cursor] = ContextVar("cursor")
 
 
-@functools.cache
-def tables() -> Tables:
-    return Tables()
+@attrs.frozen(eq=False)
+class File:
+    """A declaration that could not be read is an `ast.Invalid`, and `problems` says why."""
+
+    declarations: tuple[ast.Declaration, ...]
+    problems: tuple[Problem, ...]
 
 
 @functools.lru_cache(maxsize=64)
-def parse(source: Source) -> tuple[Node, ...]:
-    """Return a file's top-level declarations, or raise RulesError with each faulty one."""
+def parse(source: Source) -> File:
+    """A file's tree. This raises nothing, however faulty the text."""
+    declarations: list[ast.Declaration] = []
     problems: list[Problem] = []
-    declarations: list[Node] = []
-    for tokens in tokenise(source, problems):
+    groups = iter(split_declarations(source.text))
+    for lines in groups:
         try:
-            declarations += _parse(tokens).items
+            declarations.append(_declaration(tokenise(source, lines)))
         except RulesError as error:
             problems += error.problems
             if len(problems) >= limits.PROBLEMS:
-                break
-    if problems:
-        raise RulesError(sorted(problems, key=lambda p: p.span.start)[: limits.PROBLEMS])
-    return tuple(declarations)
+                lines += [line for rest in groups for line in rest]
+            declarations.append(_invalid(source, lines))
+    return File(tuple(declarations), tuple(problems))
 
 
-def symbol_of(tokens: list[Node], position: int, stack: list[int]) -> str:
-    """The grammar's symbol for a token, which for a word or a '(' depends on where it stands."""
-    table = tables()
-    row = table.states[stack[-1]]
-    token = tokens[position]
-    if token.kind == "(":
-        is_call = "_CALL" in row and ("(" not in row or tokens[position - 1].end == token.start)
-        return "_CALL" if is_call else "("
-    word = token.text
-    if word in RESERVED:
-        return word
-    if word not in row or not word.islower():
-        return "NAME"
-    if "NAME" not in row:
-        return word
-    following = tokens[position + 1]
-    if following.kind in ("(", "[") and following.start == token.end:
-        return "NAME"
-    if (as_keyword := table.after(stack, word)) is None:
-        return "NAME"
-    readings = [following.kind]
-    if following.kind == "NAME":
-        readings = [following.text] if following.text in RESERVED else ["NAME", following.text]
-    if any(table.after(as_keyword, reading) for reading in readings):
-        return word
-    as_name = table.after(stack, "NAME")
-    return "NAME" if as_name and any(table.after(as_name, r) for r in readings) else word
+def _declaration(tokens: list[Token]) -> ast.Declaration:
+    cursor = Cursor(tokens)
+    outer = _cursor.set(cursor)
+    try:
+        return cast(ast.Declaration, _parser().parse(cursor))
+    except lark.UnexpectedToken:
+        from rulelang.syntax.syntax_errors import explain
+
+        accepted_at = functools.partial(cursor.lookahead.accepted, tokens)
+        raise explain(tokens, min(cursor.position, len(tokens) - 1), accepted_at) from None
+    finally:
+        _cursor.reset(outer)
 
 
-def _parse(tokens: list[Node]) -> Node:
-    table = tables()
-    states, rules = table.states, table.rules
-    source = tokens[0].source
-    stack = [0]
-    values: list[Any] = []
-    for position, token in enumerate([*tokens, Node("$END", source, 0, 0)]):
-        symbol = token.kind
-        if symbol == "NAME" or symbol == "(":
-            symbol = symbol_of(tokens, position, stack)
-        while True:
-            move = states[stack[-1]].get(symbol)
-            if move is None:
-                from rulelang.syntax.mistakes import explain
-
-                at = min(position, len(tokens) - 1)
-                raise explain(tokens, at, functools.partial(_accepted_at, tokens))
-            if move >= 0:
-                stack.append(move)
-                values.append(token)
-                break
-            rule, length, kind, picks = rules[~move]
-            if length == 1 and not kind:
-                stack[-1] = states[stack[-2]][rule]
-                continue
-            parts = values[-length:]
-            del values[-length:], stack[-length:]
-            values.append(_node(kind, parts, picks))
-            stack.append(states[stack[-1]][rule])
-            if symbol == "$END" and stack[-1] == table.end:
-                return values[-1]  # type: ignore[no-any-return]
-    raise AssertionError("the end of the tokens is either accepted or refused")
+def _invalid(source: Source, lines: list[Line]) -> ast.Invalid:
+    (start, _), (offset, last) = lines[0], lines[-1]
+    return ast.Invalid(Span(source, start, offset + len(last)), frozenset(words_in(lines)))
 
 
-def _accepted_at(tokens: list[Node], position: int) -> list[str]:
-    stack = [0]
-    for index, token in enumerate(tokens[:position]):
-        symbol = symbol_of(tokens, index, stack) if token.kind in ("NAME", "(") else token.kind
-        stack = tables().after(stack, symbol) or stack
-    return tables().accepted(stack)
+@functools.cache
+def _parser() -> lark.Lark:
+    callbacks = SimpleNamespace(
+        **{name: _on_rule(build) for name, build in RULES.items()},
+        **{name: _on_token(build) for name, build in LEAVES.items()},
+    )
+    grammar = bundled.grammar()
+    with cache_path(grammar) as path:
+        return lark.Lark(
+            grammar, parser="lalr", lexer=KeywordLexer, transformer=callbacks, cache=path
+        )
 
 
-def _node(kind: str, parts: list[Any], picks: list[int | None]) -> Node:
-    first = parts[0]
-    # A repetition grows in place, so that a long block takes linear time.
-    grows = kind == "_" and first.kind == "_"
-    items: Any = first.items if grows else []
-    for pick in picks[grows:]:
-        if pick is None:
-            items.append(None)
-        elif (part := parts[pick]).kind == "_":
-            items += part.items
-        else:
-            items.append(part)
-    if not kind:
-        return items[0]  # type: ignore[no-any-return]
-    items = items if kind == "_" else tuple(items)
-    return Node(kind, first.source, first.start, parts[-1].end, items)
+def _on_rule(build: Builder) -> Callable[[list[object]], object]:
+    return lambda children: build(_cursor.get().span(), *children)
+
+
+def _on_token(build: Builder) -> Callable[[lark.Token], object]:
+    def leaf(_: lark.Token) -> object:
+        cursor = _cursor.get()
+        token = cursor.tokens[cursor.position]
+        return build(token.span, token.text)
+
+    return leaf

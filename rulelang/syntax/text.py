@@ -1,31 +1,19 @@
-"""Bytes, as editors save them, to the plain text that the lexer reads."""
+"""Bytes, as editors save them, to the plain text that the tokeniser reads."""
 
 from __future__ import annotations
 
-import codecs
+import json
 import unicodedata
 
 from rulelang import limits
 from rulelang.errors import Source, Span, fault
-
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 
 
 def decode(name: str, data: bytes) -> Source:
     """Read UTF-8, UTF-16 or UTF-32. Any other encoding would be a guess, so it is refused."""
     if len(data) > limits.FILE_BYTES:
         raise _too_large(name)
-    encoding = next((encoding for mark, encoding in _MARKS if data.startswith(mark)), "utf-8")
-    if encoding == "utf-8" and len(data) >= 4:
-        if data[0] and data[2] and not data[1] and not data[3]:
-            encoding = "utf-16-le"
-        elif data[1] and data[3] and not data[0] and not data[2]:
-            encoding = "utf-16-be"
+    encoding = json.detect_encoding(data)
     try:
         return normalise(name, data.decode(encoding))
     except UnicodeDecodeError as error:

@@ -7,17 +7,17 @@ from collections.abc import Callable
 from itertools import pairwise
 
 from rulelang.errors import RulesError, suggestion
-from rulelang.syntax import forms, habits
-from rulelang.syntax.nodes import Node
+from rulelang.syntax import advice, examples
+from rulelang.syntax.tokens import CALL, DEDENT, INDENT, INT, LAYOUT, NAME, NEWLINE, TEXT, Token
 
 _WORDS = {
-    "NAME": "a name",
-    "INT": "a number",
-    "TEXT": "a text in quotes",
-    "_NL": "the end of the line",
-    "_INDENT": "an indented block",
-    "_DEDENT": "the end of the block",
-    "_CALL": "'('",
+    NAME: "a name",
+    INT: "a number",
+    TEXT: "a text in quotes",
+    NEWLINE: "the end of the line",
+    INDENT: "an indented block",
+    DEDENT: "the end of the block",
+    CALL: "'('",
 }
 _OPERATORS = frozenset(". [ _CALL * / % + - .. == != < <= > >= in is not and or if".split())
 _VALUES = frozenset("NAME INT TEXT ( [ - not true false none".split())
@@ -26,112 +26,124 @@ _SLIP = 0.74
 
 
 def explain(
-    tokens: list[Node], position: int, accepted_at: Callable[[int], list[str]]
+    tokens: list[Token], position: int, accepted_at: Callable[[int], list[str]]
 ) -> RulesError:
     """The error for a token that cannot stand where it does.
 
     `accepted_at` gives the tokens that could have stood at a position.
     """
     token, accepted = tokens[position], accepted_at(position)
+    if accepted == [TEXT] and tokens[position - 1].symbol == INDENT and _is_a_formula(tokens):
+        # Only a note may stand there, but the author more likely meant the value to go on.
+        return explain(tokens, position - 1, accepted_at)
     start = position
-    while start and not tokens[start - 1].kind.startswith("_"):
+    while start and tokens[start - 1].symbol not in LAYOUT:
         start -= 1
-    starts = [i for i in range(start + 1, position + 1) if tokens[i - 1].kind == ":"]
+    starts = [i for i in range(start + 1, position + 1) if tokens[i - 1].symbol == ":"]
     if starts and "let" in accepted_at(starts[-1]):
         start = starts[-1]
     line, opening = tokens[start : position + 2], accepted_at(start)
-    if position - start <= 1 and (advice := _wrong_opening(line, opening)):
-        return line[0].fault(advice)
-    if (token.kind == "_NL" and "let" in accepted) or accepted == ["_INDENT"]:
+    if position - start <= 1 and (message := _wrong_opening(line, opening)):
+        return line[0].fault(message)
+    if (token.symbol == NEWLINE and "let" in accepted) or (
+        accepted == [INDENT] and token.symbol != INDENT
+    ):
         return tokens[position - 1].fault("an indented block must follow this line")
-    if advice := _wrong_pair(tokens, position) or _wrong_token(token, accepted, line[0]):
-        return token.fault(advice)
-    found = _WORDS[token.kind] if token.kind.startswith("_") else f"'{token.span.words}'"
-    hint = suggestion(token.text, _keywords(accepted)) if token.kind == "NAME" else ""
-    if not hint and (form := _form(line, opening, tokens)):
-        hint = f"; such a line looks like: {form}"
+    if message := _wrong_pair(tokens, position) or _wrong_token(token, accepted, line[0]):
+        return token.fault(message)
+    found = _WORDS[token.symbol] if token.symbol in LAYOUT else f"'{token.span.words}'"
+    hint = suggestion(token.text, _keywords(accepted)) if token.symbol == NAME else ""
+    if not hint and (example := _example(line, opening, tokens)):
+        hint = f"; such a line looks like: {example}"
     return token.fault(f"expected {_expected(accepted)}, but found {found}{hint}")
+
+
+def _is_a_formula(declaration: list[Token]) -> bool:
+    first, second = (token.text for token in declaration[:2])
+    return (second if first in ("replace", "extend") else first) in ("define", "measure")
 
 
 def _keywords(accepted: list[str]) -> list[str]:
     return [word for word in accepted if word.isalpha() and word.islower()]
 
 
-def _wrong_opening(line: list[Node], accepted: list[str]) -> str:
+def _wrong_opening(line: list[Token], accepted: list[str]) -> str:
     """The advice for a line whose first word is the fault, although it was read as a name."""
     word = line[0].text
-    if line[0].kind != "NAME" or word in accepted:
+    if line[0].symbol != NAME or word in accepted:
         return ""
-    following = line[1].kind if line[1:] else ""
+    following = line[1].symbol if line[1:] else ""
     is_statement, is_declaration = "let" in accepted, "option" in accepted
     if is_declaration and following in ("=", "+=", "-=", "."):
         return "a statement is indented under its block; to change an option, write 'set' first"
-    usual = habits.STATEMENTS if is_statement else habits.DECLARATIONS if is_declaration else {}
+    usual = advice.STATEMENTS if is_statement else advice.DECLARATIONS if is_declaration else {}
     if word in usual:
         return usual[word]
     if word == "else":
         return "this 'else' must stand directly under its 'if', indented the same"
     if hint := suggestion(word, _keywords(accepted), _SLIP):
         return f"a line here cannot begin with '{word}'{hint}"
-    if is_statement and following == "_NL":
+    if is_statement and following == NEWLINE:
         return f"a name alone does nothing; to run a procedure, write '{word}()'"
     if is_declaration and word[0].isupper():
         return "this is not a declaration; words for people go in double quotes, or after '#'"
     return ""
 
 
-def _wrong_pair(tokens: list[Node], position: int) -> str:
+def _wrong_pair(tokens: list[Token], position: int) -> str:
     """The advice for a token that touches its neighbour, and means something else with it."""
     for one, other in pairwise(tokens[max(position - 1, 0) : position + 2]):
-        if one.end == other.start and one.kind + other.kind in habits.SIGNS:
-            return habits.SIGNS[one.kind + other.kind]
+        if one.end == other.start and one.symbol + other.symbol in advice.SIGNS:
+            return advice.SIGNS[one.symbol + other.symbol]
     before, token = tokens[position - 1], tokens[position]
-    if token.kind == "_NL" and before.kind == "%":
+    if token.symbol == NEWLINE and before.symbol == "%":
         return "there are no percentages; for a tenth, write '/ 10'"
     around = tokens[position].source.text[max(token.start - 2, 0) : token.start + 4]
     if re.match(r"\d\.\d", around):
         return "numbers are whole; count in smaller units"
-    if re.match(r".?\d(,\d{3}|[^\W\d])", around) and before.kind == "INT":
+    if re.match(r".?\d(,\d{3}|[^\W\d])", around) and before.symbol == INT:
         return "write a number with digits alone"
     return ""
 
 
-def _wrong_token(token: Node, accepted: list[str], opener: Node) -> str:
-    kind = token.kind
-    if kind == "_INDENT":
+def _wrong_token(token: Token, accepted: list[str], opener: Token) -> str:
+    symbol = token.symbol
+    if symbol == INDENT:
         return "this line is indented, but the line above does not end in ':'"
-    if kind == "NAME" and accepted == ["NAME"]:
+    if symbol == NAME and accepted == [NAME]:
         return f"'{token.text}' is a word of the language; choose another name"
-    if kind == "NAME" and token.text in habits.WORDS:
-        return habits.WORDS[token.text]
-    if kind == "=" and "==" in accepted:
+    if symbol == NAME and token.text in advice.WORDS:
+        return advice.WORDS[token.text]
+    if symbol == "=" and "==" in accepted:
         if opener.text == "given":
             return "put a comma, not 'and', between the things that are given"
         return "'=' gives a new value; to compare, write '=='"
-    if kind == "==" and "=" in accepted:
+    if symbol == "==" and "=" in accepted:
         return "'==' compares; to give a value, write '='"
-    lacks_colon = kind == "_NL" and ":" in accepted and not {"_NL", "="} & set(accepted)
+    lacks_colon = symbol == NEWLINE and ":" in accepted and not {NEWLINE, "="} & set(accepted)
     if lacks_colon and opener.text != "zone":
         return "a ':' is missing at the end of this line"
     if "else" in accepted and "*" in accepted:
         return "this 'if' has no 'else'; to pick some items of a list, use 'where'"
     if token.text in ("where", "for") and "*" in accepted:
         return f"a value with '{token.text}' in it needs brackets around it here"
-    if kind in ("<", "<=", ">", ">=", "==", "!=") and "and" in accepted:
+    if symbol in ("<", "<=", ">", ">=", "==", "!=") and "and" in accepted:
         return "compare two things at a time, and join the comparisons with 'and'"
     return ""
 
 
-def _form(line: list[Node], accepted: list[str], declaration: list[Node]) -> str:
+def _example(line: list[Token], accepted: list[str], declaration: list[Token]) -> str:
     """A right example of the kind of line that was begun."""
-    words = [token.text for token in line if token.kind == "NAME"] or [""]
+    words = [token.text for token in line if token.symbol == NAME] or [""]
     if "let" in accepted:
-        return next((forms.STATEMENTS[w] for w in words[:3] if w in forms.STATEMENTS), "")
+        return next((examples.STATEMENTS[w] for w in words[:3] if w in examples.STATEMENTS), "")
     is_change = words[0] in ("replace", "extend")
     if "option" in accepted:
-        own = forms.DECLARATIONS.get(words[1]) if is_change and words[1:] else None
-        return f"{words[0]} {own}" if own else forms.DECLARATIONS.get(words[0], "")
-    clauses = next((forms.CLAUSES[t.text] for t in declaration[:2] if t.text in forms.CLAUSES), {})
+        own = examples.DECLARATIONS.get(words[1]) if is_change and words[1:] else None
+        return f"{words[0]} {own}" if own else examples.DECLARATIONS.get(words[0], "")
+    clauses = next(
+        (examples.CLAUSES[t.text] for t in declaration[:2] if t.text in examples.CLAUSES), {}
+    )
     return next((clauses[word] for word in (*words[: 1 + is_change], "") if word in clauses), "")
 
 
@@ -145,8 +157,8 @@ def _expected(accepted: list[str]) -> str:
     words = []
     rest = set(accepted)
     if len(rest) > 4:
-        rest -= {"extend", "remove", "replace", "_DEDENT"}
-    if {"NAME", "INT", "["} <= rest:
+        rest -= {"extend", "remove", "replace", DEDENT}
+    if {NAME, INT, "["} <= rest:
         words.append("a value")
         rest -= _VALUES
     if "*" in rest:

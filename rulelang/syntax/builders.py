@@ -1,0 +1,265 @@
+"""What to build for each rule of the grammar, from its span and its children in order.
+
+An absent `[part]` comes as None. Most rules have the children that their class has as fields.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+from attrs import evolve
+
+from rulelang.errors import Span
+from rulelang.syntax import ast, tokens
+from rulelang.syntax.ast import Connective, End, FileKind, Relation, Side, Sign, Stage
+
+Builder = Callable[..., object]
+#: An action's span, name and other words.
+_Wording = tuple[Span, ast.Name, tuple[ast.Label | ast.Repeated, ...]]
+
+
+def _listed(_: Span, *items: object) -> tuple[object, ...]:
+    return items
+
+
+def _present(_: Span) -> bool:
+    return True
+
+
+def _with_lists(build: Builder) -> Builder:
+    """For a part whose only optional children are lists."""
+    return lambda span, *children: build(span, *(child or () for child in children))
+
+
+def _infix(build: Builder, operator: object) -> Builder:
+    return lambda span, left, right: build(span, left, operator, right)
+
+
+def _option(
+    span: Span,
+    name: ast.Name,
+    default: ast.Expr,
+    choices: tuple[ast.Expr, bool | None] | None,
+    body: ast.Block[ast.Note],
+) -> ast.Option:
+    among, or_none = choices or (None, None)
+    return ast.Option(span, name, default, among, bool(or_none), body)
+
+
+def _deed(who: ast.Name, wording: _Wording) -> ast.Deed:
+    action, name, words = wording
+    return ast.Deed(who.span._replace(end=action.end), who, name, words, action)
+
+
+def _holds(span: Span, test: ast.Expr) -> ast.Holds | ast.Note:
+    return ast.Note(span, test.text) if isinstance(test, ast.Text) else ast.Holds(span, test)
+
+
+def _table(span: Span, name: ast.Name, body: ast.Block[ast.Row]) -> ast.Table:
+    return ast.Table(span, name, ast.Block(body.span, tuple(_under_heading(body))))
+
+
+def _row(span: Span, name: ast.Name, *values: ast.Expr) -> ast.Row:
+    """Until its table is built, a row's name stands in for the names of its columns."""
+    return ast.Row(span, name, tuple(ast.Cell(value.span, name, value) for value in values))
+
+
+def _under_heading(body: ast.Block[ast.Row]) -> Iterator[ast.Row | ast.Note | ast.Edit]:
+    """A table's lines without its heading, each cell with the name of its column."""
+    columns: list[ast.Name] | None = None
+    for line in body.items:
+        row = line.subject if isinstance(line, ast.Replace | ast.Extend) else line
+        if not isinstance(row, ast.Row):
+            yield line
+        elif columns is None:
+            columns = _columns(row)
+        elif len(row.cells) != len(columns):
+            counts = f"{len(row.cells) + 1} cells, and the heading has {len(columns) + 1}"
+            raise row.fault(f"this row has {counts}; write 'none' for an empty cell")
+        else:
+            pairs = zip(columns, row.cells, strict=True)
+            cells = tuple(ast.Cell(cell.span, column, cell.value) for column, cell in pairs)
+            row = ast.Row(row.span, row.name, cells)
+            yield type(line)(line.span, row) if isinstance(line, ast.Replace | ast.Extend) else row
+
+
+def _columns(heading: ast.Row) -> list[ast.Name]:
+    columns = [cell.value for cell in heading.cells if isinstance(cell.value, ast.Name)]
+    if heading.name.text != "name" or len(columns) != len(heading.cells):
+        raise heading.fault("a table begins with its column names, of which 'name' is first")
+    if len({"name", *(column.text for column in columns)}) <= len(columns):
+        raise heading.fault("two columns of this table have the same name")
+    return columns
+
+
+LEAVES: dict[str, Builder] = {
+    tokens.NAME: ast.Name,
+    tokens.TEXT: ast.Text,
+    tokens.INT: lambda span, digits: ast.Number(span, int(digits)),
+}
+
+RULES: dict[str, Builder] = {
+    # Lists and flags, which the rule above them takes in
+    **dict.fromkeys("params binders names moments until arguments loops".split(), _listed),
+    **dict.fromkeys("traits zone_traits choices".split(), _listed),
+    **dict.fromkeys("if_present or_none unless_forced outright".split(), _present),
+    # Files and blocks
+    "game": lambda span, title, base: ast.Header(span, FileKind.GAME, title, base),
+    "variant": lambda span, title, base: ast.Header(span, FileKind.VARIANT, title, base),
+    "library": lambda span, title: ast.Header(span, FileKind.LIBRARY, title, None),
+    "use": ast.Use,
+    "set": ast.Set,
+    "replace": ast.Replace,
+    "extend": ast.Extend,
+    "remove": lambda span, kind, name, if_present: ast.Remove(span, kind, name, bool(if_present)),
+    "drop": ast.Drop,
+    "note": lambda span, text: ast.Note(span, text.text),
+    "block": lambda span, *items: ast.Block(span, items),
+    # Parts
+    "players": ast.Players,
+    "score_range": ast.ScoreRange,
+    "longest": ast.LongestGame,
+    "option": _option,
+    "table": _table,
+    "row": _row,
+    "card": ast.CardType,
+    "group": ast.GroupType,
+    "field": ast.Field,
+    "deck": ast.Deck,
+    "deck_line": _with_lists(ast.DeckLine),
+    "trait": ast.FieldValue,
+    "zone": ast.Zone,
+    "order": ast.Ordering,
+    "seen": ast.SeenBy,
+    "refilled": ast.RefilledFrom,
+    "var": ast.Variable,
+    "groups": ast.Groups,
+    "each": ast.Each,
+    "define": _with_lists(ast.Define),
+    "measure": _with_lists(ast.Measure),
+    "param": ast.Parameter,
+    "type": lambda span, plain, or_none: evolve(plain, span=span, or_none=bool(or_none)),
+    "named_type": lambda span, name: ast.TypeName(span, name, None, or_none=False),
+    "list_type": lambda span, name, of: ast.TypeName(span, name, of, or_none=False),
+    "procedure": _with_lists(ast.Procedure),
+    "setup": lambda span, body: ast.Flow(span, Stage.SETUP, body),
+    "round": lambda span, body: ast.Flow(span, Stage.ROUND, body),
+    "turn": lambda span, body: ast.Flow(span, Stage.TURN, body),
+    "decision": _with_lists(ast.Decision),
+    "threat": _with_lists(ast.Threat),
+    "action": _with_lists(ast.Action),
+    "reaction": _with_lists(ast.Reaction),
+    "payment": _with_lists(ast.Payment),
+    "source": ast.Source,
+    "worth": ast.Worth,
+    "exempt": ast.Exempt,
+    "optional": ast.Optional,
+    "case": ast.Case,
+    "deliver": ast.Deliver,
+    "trigger": _with_lists(ast.Trigger),
+    "ending": _with_lists(ast.Ending),
+    "when": ast.When,
+    "winners": ast.Winners,
+    "scores": ast.Scores,
+    "just_before": lambda span, name: ast.Moment(span, Side.BEFORE, is_each=False, name=name),
+    "just_after": lambda span, name: ast.Moment(span, Side.AFTER, is_each=False, name=name),
+    "before_each": lambda span, name: ast.Moment(span, Side.BEFORE, is_each=True, name=name),
+    "after_each": lambda span, name: ast.Moment(span, Side.AFTER, is_each=True, name=name),
+    # Claims
+    "invariant": _with_lists(ast.Invariant),
+    "holds": _holds,
+    "scenario": ast.Scenario,
+    "with_variant": ast.WithVariant,
+    "given": lambda span, *statements: ast.Given(span, statements),
+    "start_in": ast.Start,
+    "start_with": lambda span, who: ast.Start(span, who, None),
+    "chance": lambda span, *outcomes: ast.Forced(span, outcomes),
+    "does": lambda span, *deeds: ast.Does(span, deeds),
+    "then": ast.Then,
+    "can": lambda span, who, wording: ast.Can(span, _deed(who, wording), is_legal=True),
+    "cannot": lambda span, who, wording: ast.Can(span, _deed(who, wording), is_legal=False),
+    "deed": lambda _, who, wording: _deed(who, wording),
+    "wording": lambda span, name, *words: (span, name, words),
+    "repeat_mark": lambda span, count: ast.Repeated(span, count.value),
+    "below_zero": lambda span, number: ast.Number(span, -number.value),
+    # Statements
+    "require": ast.Require,
+    "spend": ast.Spend,
+    "phase": ast.Phase,
+    "step": ast.Step,
+    "before": lambda span, anchor: ast.Position(span, Side.BEFORE, anchor),
+    "after": lambda span, anchor: ast.Position(span, Side.AFTER, anchor),
+    "first": lambda span: ast.Position(span, Side.BEFORE, None),
+    "if": ast.If,
+    "while": ast.While,
+    "for": ast.For,
+    "repeat": ast.Repeat,
+    "unless": ast.Unless,
+    "sealed": ast.SecretChoice,
+    "let": ast.Let,
+    "assign": _infix(ast.Assign, None),
+    "increase": _infix(ast.Assign, Sign.PLUS),
+    "decrease": _infix(ast.Assign, Sign.MINUS),
+    "run": lambda span, name, arguments: ast.Run(span, ast.Call(span, name, arguments)),
+    "move": ast.Move,
+    "draw": ast.Draw,
+    "shuffle": ast.Shuffle,
+    "reveal": ast.Reveal,
+    "acts": lambda span, who, decision, until: ast.Acts(span, who, decision, until or ()),
+    "chooses": lambda span, who, binder, verb, unless_forced: ast.Chooses(
+        span, who, binder, verb, may_decline=False, unless_forced=bool(unless_forced)
+    ),
+    "may_choose": lambda span, who, binder, verb: ast.Chooses(
+        span, who, binder, verb, may_decline=True, unless_forced=False
+    ),
+    "pays": ast.Pays,
+    "collects": lambda span, payee, amount, payment: ast.Pays(span, None, amount, payee, payment),
+    "pay": ast.Pay,
+    "cancel": lambda span, outright: ast.Cancel(span, bool(outright)),
+    "take_turns": ast.TakeTurns,
+    "eliminate": ast.Eliminate,
+    "end_turn": ast.EndTurn,
+    "end_by": ast.EndBy,
+    "stop": ast.Stop,
+    "return": ast.Return,
+    "say": ast.Say,
+    "call": _with_lists(ast.Call),
+    "onto": lambda span, zone: ast.ToZone(span, None, zone),
+    "on_top": lambda span, zone: ast.ToZone(span, End.TOP, zone),
+    "underneath": lambda span, zone: ast.ToZone(span, End.BOTTOM, zone),
+    "new_group": ast.ToNewGroup,
+    # Expressions
+    "binder": ast.Binder,
+    "keyed": ast.Keyed,
+    "mapped": ast.Mapped,
+    "filtered": ast.Filtered,
+    "choice": ast.Conditional,
+    "or": _infix(ast.Logic, Connective.OR),
+    "and": _infix(ast.Logic, Connective.AND),
+    "not": ast.Not,
+    "eq": _infix(ast.Comparison, Relation.EQUAL),
+    "ne": _infix(ast.Comparison, Relation.UNEQUAL),
+    "lt": _infix(ast.Comparison, Relation.LESS),
+    "le": _infix(ast.Comparison, Relation.AT_MOST),
+    "gt": _infix(ast.Comparison, Relation.MORE),
+    "ge": _infix(ast.Comparison, Relation.AT_LEAST),
+    "in": _infix(ast.Comparison, Relation.IN),
+    "not_in": _infix(ast.Comparison, Relation.NOT_IN),
+    "is": _infix(ast.Comparison, Relation.IS),
+    "is_not": _infix(ast.Comparison, Relation.IS_NOT),
+    "span": ast.Range,
+    "add": _infix(ast.Arithmetic, Sign.PLUS),
+    "sub": _infix(ast.Arithmetic, Sign.MINUS),
+    "mul": _infix(ast.Arithmetic, Sign.TIMES),
+    "div": _infix(ast.Arithmetic, Sign.DIVIDE),
+    "mod": _infix(ast.Arithmetic, Sign.REMAINDER),
+    "neg": ast.Negative,
+    "apply": ast.Call,
+    "attribute": ast.Attribute,
+    "index": ast.Index,
+    "brackets": ast.Brackets,
+    "list": lambda span, *items: ast.ListOf(span, items),
+    "true": lambda span: ast.Truth(span, value=True),
+    "false": lambda span: ast.Truth(span, value=False),
+    "none": ast.Nothing,
+}
