@@ -1,0 +1,103 @@
+"""Find the named lines in a part, and put others in their place.
+
+A removed line stays where it was, wrapped in a `Gone`, until `swept` takes it out. Other variants
+can then still be placed by it, or be seen to clash over it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TypeVar, cast
+
+import attrs
+
+from rulelang.syntax import ast
+from rulelang.variants.conflicts import Path
+from rulelang.variants.parts import line_name
+
+N = TypeVar("N", bound=ast.Node)
+
+
+@attrs.frozen(eq=False, repr=False)
+class Gone(ast.Node):
+    """`body` holds just the line that was removed."""
+
+    body: ast.Block[ast.Node]
+
+
+#: The parts and named lines that `extend` can add lines to.
+Extensible = (
+    ast.Table | ast.CardType | ast.GroupType | ast.Deck | ast.Define | ast.Measure | ast.Procedure
+    | ast.Flow | ast.Decision | ast.Threat | ast.Action | ast.Reaction | ast.Payment | ast.Trigger
+    | ast.Ending | ast.Invariant | ast.Scenario | ast.Step | ast.Phase | ast.Case | ast.Deliver
+)  # fmt: skip
+
+
+@attrs.frozen(eq=False, repr=False)
+class Found:
+    """A named line. `slot` stands for it in its block: the line itself, or its `Gone`."""
+
+    trail: Path
+    line: ast.Node
+    slot: ast.Node
+    is_gone: bool
+
+    @property
+    def name(self) -> str:
+        return self.trail[-1]
+
+
+def _blocks(node: ast.Node) -> dict[str, ast.Block[ast.Node]]:
+    """A node's own blocks, by the names of their fields."""
+    fields = attrs.asdict(node, recurse=False)
+    return {name: value for name, value in fields.items() if isinstance(value, ast.Block)}
+
+
+def lines_in(part: ast.Node) -> list[Found]:
+    """Every named line at any depth, with the names that lead to it."""
+    found = []
+    stack: list[tuple[ast.Node, Path, bool]] = [(part, (), False)]
+    while stack:
+        slot, trail, is_gone = stack.pop()
+        line = slot
+        if isinstance(slot, Gone):
+            (line,), is_gone = slot.body.items, True
+        if slot is not part and (name := line_name(line)) is not None:
+            trail = (*trail, name)
+            found.append(Found(trail, line, slot, is_gone))
+        inside = [item for block in _blocks(line).values() for item in block.items]
+        stack += [(item, trail, is_gone) for item in reversed(inside)]
+    return found
+
+
+def matches(part: ast.Node, name: str) -> list[Found]:
+    """The lines of this name; or, if there are none, the last that was removed."""
+    found = [each for each in lines_in(part) if each.name == name]
+    return [each for each in found if not each.is_gone] or found[-1:]
+
+
+def with_lines(part: N, lines: Iterable[ast.Node], field: str = "body") -> N:
+    block = ast.Block(_blocks(part)[field].span, tuple(lines))
+    return cast(N, attrs.evolve(cast(ast.Node, part), **{field: block}))  # type: ignore[arg-type]
+
+
+def swapped(part: N, old: ast.Node, new: Sequence[ast.Node]) -> N:
+    """A copy of `part` with the lines `new` where the line `old` was."""
+    for field, block in _blocks(part).items():
+        lines: list[ast.Node] = []
+        for line in block.items:
+            lines += new if line is old else [swapped(line, old, new)]
+        if tuple(lines) != block.items:
+            return with_lines(part, lines, field)
+    return part
+
+
+def gone(line: ast.Node) -> Gone:
+    return Gone(line.span, ast.Block(line.span, (line,)))
+
+
+def swept(part: N) -> N:
+    """A part without the lines that were removed from it."""
+    while slot := next((f.slot for f in lines_in(part) if isinstance(f.slot, Gone)), None):
+        part = swapped(part, slot, [])
+    return part
