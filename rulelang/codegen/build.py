@@ -1,48 +1,47 @@
-"""Write a program's Python source, run it, and hand back the `Machine` that holds it."""
+"""Write a program's Python source, and hand back the `Machine` that holds it."""
 
 from __future__ import annotations
 
-import itertools
-import linecache
-import weakref
 from typing import Any
 
-from rulelang.codegen.analysis import Costs
 from rulelang.codegen.decisions import Decisions
 from rulelang.codegen.expressions import Expressions
-from rulelang.codegen.inline import inlined
+from rulelang.codegen.functions import define_functions
 from rulelang.codegen.routines import Routines
 from rulelang.codegen.writer import Writer
 from rulelang.errors import fault
+from rulelang.ir import operations as ops
+from rulelang.ir.costs import Costs
+from rulelang.ir.nodes import Program
+from rulelang.ir.passes import passes_for
 from rulelang.runtime import actions, values
 from rulelang.runtime.layout import Layout
 from rulelang.runtime.machine import OVER, Machine, Mode, Rules, pay_for
 from rulelang.runtime.zones import Zones
-from rulelang.semantics.evaluate import HELPERS
-from rulelang.semantics.ir import Program
 
-_serial = itertools.count(1)
 _TOO_DEEP = "this rule is nested too deeply to compile; move part of it to a procedure or a define"
 
 
 def build(program: Program, rules: Rules, mode: Mode) -> Machine:
-    program = inlined(program)
     zones = Zones
     if mode.traced:
         from rulelang.runtime.journal import Journal as zones
     machine = Machine(rules, mode, program.layout, zones(program.layout), program.span)
     out = Writer(program.span)
-    write = Expressions(out, machine, Costs(program))
-    routines = Routines(program, write)
-    decisions = Decisions(routines)
     try:
+        for rewrite in passes_for(mode):
+            program = rewrite(program)
+        write = Expressions(out, machine, Costs(program))
+        routines = Routines(program, write)
+        decisions = Decisions(routines)
         _write_all(program, write, routines, decisions)
     except RecursionError:
         raise fault(out.span, _TOO_DEEP) from None
-    machine.source, machine.spans = "\n".join(out.lines) + "\n", out.spans
+    if (span := out.too_deep()) is not None:
+        raise fault(span, _TOO_DEEP)
     names = machine.namespace
     names.update(_toolbox(machine), **out.namespace)
-    _execute(machine)
+    define_functions(machine, out)
     for link in decisions.links:
         link(names)
     machine.labels = {names[name]: label for name, label in routines.labels.items()}
@@ -70,27 +69,6 @@ def _write_all(
         write.write_function(write.unwritten.pop())
 
 
-def _execute(machine: Machine) -> None:
-    filename = f"<rulelang {next(_serial)}>"
-    try:
-        code = compile(machine.source, filename, "exec")
-    except SyntaxError as error:
-        if "too many" not in str(error):
-            raise
-        raise fault(machine.spans[(error.lineno or 1) - 1], _TOO_DEEP) from None
-    except (RecursionError, MemoryError):
-        raise fault(machine.span, _TOO_DEEP) from None
-    # So that debuggers and profilers can show the generated lines.
-    linecache.cache[filename] = (
-        len(machine.source),
-        None,
-        machine.source.splitlines(True),
-        filename,
-    )
-    weakref.finalize(machine, linecache.cache.pop, filename, None)
-    exec(code, machine.namespace)
-
-
 def _owners(layout: Layout) -> dict[int, int | None]:
     """The seat, if any, that has each zone and each list of groups."""
     holdings = (*layout.zones, *layout.group_lists)
@@ -102,17 +80,19 @@ def _owners(layout: Layout) -> dict[int, int | None]:
 def _toolbox(machine: Machine) -> dict[str, Any]:
     """Everything that generated code may use. It has no other builtins."""
     zones, layout = machine.zones, machine.layout
-    methods = "move move_all move_set leave shuffle in_order bag next_card".split()
-    methods += "new_group sweep unlike".split()
+    methods = "move move_all move_set leave shuffle new_group sweep unlike".split()
     methods += "store reveal tell picked ended".split() if machine.mode.traced else []
-    helpers = (*HELPERS, "nth_card", "nothing_there", "in_seat_order", "out_of_fuel", "MEMBERS")
+    methods += [op.name for op in ops.ALL if op.reads and hasattr(zones, op.name)]
+    helpers = "divides_by_zero in_seat_order nothing_there nth_card out_of_fuel with_item".split()
     return {
-        "__builtins__": {f.__name__: f for f in (abs, id, len, sum, tuple)},
+        "__builtins__": {f.__name__: f for f in (id, len, tuple)},
+        **{op.name: op.compute for op in ops.ALL if op.compute},
         **{name: getattr(values, name) for name in helpers},
         **{name: getattr(zones, name) for name in methods},
         "ALL_UNLIKE": values.Memo(zones.if_all_unlike),
         "BIT": tuple(1 << card for card in range(len(layout.names))),
         "FACES": tuple(layout.faces),
+        "MEMBERS": values.MEMBERS,
         "MEMO_SIZE": values.Memo.SIZE,
         "ONE_OF_EACH": values.Memo(lambda cards: values.cards_in(zones.one_of_each(cards))),
         "OVER": OVER,

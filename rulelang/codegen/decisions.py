@@ -9,13 +9,14 @@ from typing import Any
 
 from rulelang.codegen.listing import MOST_CHUNKS, Listing
 from rulelang.codegen.routines import Routines
+from rulelang.ir import operations as ops
+from rulelang.ir.build import unary
+from rulelang.ir.nodes import ActionRule, Chance, Decision, Guard
+from rulelang.ir.possible import possible_cards, possible_values
 from rulelang.runtime import layout as at
 from rulelang.runtime.actions import CHANCE, Action, ActionKind, DecisionKind, Parameter, maker
-from rulelang.runtime.types import list_of
+from rulelang.runtime.types import Kind, list_of
 from rulelang.runtime.values import MEMBERS, Memo
-from rulelang.semantics.choices import possible_cards, possible_values
-from rulelang.semantics.fold import make
-from rulelang.semantics.ir import ActionRule, Decision, Guard, Stmt
 
 Names = dict[str, Any]
 
@@ -38,18 +39,18 @@ class Decisions:
         unpack = f"{', '.join(['_', me, 'k', *others])} = ask"
         tables = [self._run_function(rule, unpack) for rule in decision.actions]
         out.span = decision.kind.span
-        with out.block(f"def {lister}(s, ask):"):
+        with out.function(lister, "ask"):
             self.listing.emit(decision, tables, unpack)
         self.links.append(lambda names: decisions.update({names[lister]: decision.kind}))
         for rule in decision.actions if self.machine.mode.traced else ():
-            self._explainer(rule, lister, unpack)
+            self._explainer(decision, rule, lister, unpack)
 
     def _run_function(self, rule: ActionRule, unpack: str) -> str:
         """Write the function that carries out an action. Return the name of its `Action` table."""
         out = self.out
         out.span = rule.kind.span
         run, table = out.fresh("action"), out.fresh("A")
-        with out.block(f"def {run}(s, ask, values):"):
+        with out.function(run, "ask", "values"):
             out.line(unpack)
             if rule.choices:
                 out.line("".join(f"{out.local(c.local)}, " for c in rule.choices) + "= values")
@@ -64,7 +65,7 @@ class Decisions:
             names[table] = action_for(())
             return
         actions = names[table] = Memo(action_for)
-        if kind.parameters[0].type.kind != "card":
+        if kind.parameters[0].type.kind is not Kind.CARD:
             names[f"{table}s"] = Memo(lambda items: tuple([actions[item] for item in items]))
             return
 
@@ -80,17 +81,19 @@ class Decisions:
         for suffix in ("", *range(MOST_CHUNKS)):
             names[f"{table}s{suffix}"] = Memo(offered)
 
-    def _explainer(self, rule: ActionRule, lister: str, unpack: str) -> None:
+    def _explainer(self, decision: Decision, rule: ActionRule, lister: str, unpack: str) -> None:
         """A function that takes an `Inquiry` through an action's parameters and guards."""
         out, explainers = self.out, self.machine.explainers
         name = out.fresh("explain")
-        with out.block(f"def {name}(s, ask, inquiry):"), ExitStack() as blocks:
+        with out.function(name, "ask", "inquiry"), ExitStack() as blocks:
             out.line(unpack)
+            for local, value in decision.shared.items():
+                self.write.bind(local, value)
             self._explain_guards(rule.guards, 0)
             for index, choice in enumerate(rule.choices):
                 source = choice.source
-                if source.type.kind == "cards":
-                    source = make("members", list_of(choice.local.type), source)
+                if source.type.kind is Kind.CARDS:
+                    source = unary(ops.MEMBERS, list_of(choice.local.type), source)
                 given = f"{index}, {self.write.value(source)}, {out.constant(choice.span)}"
                 heading = f"for {out.local(choice.local)} in inquiry.matching({given}):"
                 blocks.enter_context(out.block(heading))
@@ -106,21 +109,20 @@ class Decisions:
                 out.line(f"inquiry.unmet({bound}, {name}, {span})")
                 out.line("continue" if bound else "return")
 
-    def emit_chance(self, lister: str, stmt: Stmt) -> None:
+    def emit_chance(self, lister: str, stmt: Chance) -> None:
         """With `tickets`, the lister repeats each outcome as often as it is likely."""
-        assert stmt.local is not None
         out, layout = self.out, self.layout
-        source, type_ = stmt.args[0], stmt.local.type
+        source, type_ = stmt.source, stmt.local.type
         run, table = out.fresh("outcome"), out.fresh("A")
         out.span = stmt.span
-        with out.block(f"def {run}(s, ask, values):"):
+        with out.function(run, "ask", "values"):
             out.line(f"s[{at.RESULT}] = values[0]")
             if self.machine.mode.traced:
                 out.line(f"picked(s, values[0], {out.constant(type_)})")
             out.line("return ask[2]")
         possible: tuple[Any, ...] | None
-        with out.block(f"def {lister}(s, ask, tickets=False):"):
-            if type_.kind == "card":
+        with out.function(lister, "ask", "tickets=False"):
+            if type_.kind is Kind.CARD:
                 cards = MEMBERS[possible_cards(layout, source)]
                 possible = tuple(dict.fromkeys(layout.faces[card] for card in cards))
                 out.line(f"if not tickets: return {table}s[ask[3]]")

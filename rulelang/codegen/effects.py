@@ -5,15 +5,25 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import assert_never
 
 from rulelang.codegen.expressions import Expressions
-from rulelang.codegen.sharing import is_safe
+from rulelang.ir import nodes as ir
+from rulelang.ir import operations as ops
+from rulelang.ir.build import operand_of
+from rulelang.ir.nodes import Const, Expr, Stmt
+from rulelang.ir.reuse import is_safe
 from rulelang.runtime import layout as at
 from rulelang.runtime.chance import INCREMENT, MASK, MULTIPLIER
-from rulelang.semantics.ir import Expr, Stmt
+from rulelang.runtime.types import Kind, Order
 
 #: Every subset of this many cards fits in `MEMBERS`, which then beats counting bits.
 _SMALL_DECK = 10
+
+ZoneEffect = ir.Move | ir.NewGroup | ir.Shuffle | ir.Sweep
+OtherEffect = (
+    ir.Assign | ir.Store | ir.Chance | ir.Result | ir.Reveal | ir.Tell | ir.Check | ir.Reach
+)
 
 
 class Effects:
@@ -25,80 +35,79 @@ class Effects:
         #: For a zone that is being dealt out: a list of its cards, and the same cards as a set.
         self._bags: dict[int | None, tuple[str, str]] = {}
 
-    def emit(self, stmt: Stmt) -> None:
-        out, write, args = self.out, self.write, stmt.args
-        target = out.local(stmt.local) if stmt.local else ""
-        match stmt.op:
-            case "assign":
-                out.line(f"{target} = {write.value(args[0])}")
-            case "store" if self.is_traced:
-                out.line(f"store(s, {write.value(args[0])}, {write.value(args[1])})")
-            case "store":
-                out.line(f"s[{write.value(args[0])}] = {write.value(args[1])}")
-            case "move":
+    def emit(self, stmt: ZoneEffect | OtherEffect) -> None:
+        out, write = self.out, self.write
+        match stmt:
+            case ir.Store() if self.is_traced:
+                out.line(f"store(s, {write.value(stmt.address)}, {write.value(stmt.value)})")
+            case ir.Store():
+                out.line(f"s[{write.value(stmt.address)}] = {write.value(stmt.value)}")
+            case ir.Assign():
+                out.line(f"{out.local(stmt.local)} = {write.value(stmt.value)}")
+            case ir.Tell() | ir.Reveal() if not self.is_traced:
+                # What is only told is still worked out if that could fail.
+                for part in ir.operands_of(stmt):
+                    if not is_safe(part):
+                        out.line(write.value(part))
+            case ir.Tell():
+                event, types = stmt.event, tuple(part.type for part in stmt.parts)
+                parts = [out.constant(event), out.constant(types), *map(write.value, stmt.parts)]
+                out.line(f"tell(s, {', '.join(parts)})")
+            case ir.Reveal():
+                cards, seat = write.value(stmt.cards), write.value(stmt.to) if stmt.to else "None"
+                out.line(f"reveal(s, {cards}, {seat})")
+            case ir.Move():
                 self._move(stmt)
-            case "chance":
-                self._chance(stmt, target)
-            case "new_group":
-                home, *fields = map(write.value, args)
-                out.line(f"{target} = new_group(s, {home}, ({''.join(f'{f}, ' for f in fields)}))")
-            case "result":
+            case ir.Chance():
+                self._chance(stmt)
+            case ir.NewGroup():
+                home = write.value(stmt.home)
+                fields = "".join(f"{write.value(field)}, " for field in stmt.fields)
+                out.line(f"{out.local(stmt.local)} = new_group(s, {home}, ({fields}))")
+            case ir.Result():
                 self._result(stmt)
-            case "shuffle":
-                out.line(f"shuffle(s, {write.value(args[0])})")
-            case "sweep":
+            case ir.Shuffle():
+                out.line(f"shuffle(s, {write.value(stmt.zone)})")
+            case ir.Sweep():
                 out.line(f"if s[{at.EMPTIED}]: sweep(s)")
-            case "mark":
-                write.mark(stmt.value)
-            case "check":
-                with out.block(f"if not {write.test(args[0])}:"):
-                    seen = "".join(f", {write.value(arg)}" for arg in args[1:])
-                    out.line(f"raise broken(s, {out.constant(stmt.value)}{seen})")
-            case "reveal" | "tell":
-                self._report(stmt)
+            case ir.Reach():
+                write.mark(stmt.point)
+            case ir.Check():
+                with out.block(f"if not {write.test(stmt.test)}:"):
+                    seen = "".join(f", {write.value(watch)}" for watch in stmt.watches)
+                    out.line(f"raise broken(s, {out.constant(stmt.claim)}{seen})")
             case _:
-                raise AssertionError(stmt.op)
+                assert_never(stmt)
 
-    def _result(self, stmt: Stmt) -> None:
-        out, ending = self.out, self.out.constant(stmt.value)
-        winners, scores = map(self.write.named, stmt.args)
+    def _result(self, stmt: ir.Result) -> None:
+        out, ending = self.out, self.out.constant(stmt.ending)
+        winners = self.write.named(stmt.winners) if stmt.winners else None
+        scores = self.write.named(stmt.scores)
         # The lookup also checks that there is a score for each seat.
         out.line(f"s[{at.WINNERS}] = WINNERS_BY_SCORES[{scores}]")
-        if winners != "None":
+        if winners:
             out.line(f"s[{at.WINNERS}] = in_seat_order({winners})")
         out.line(f"s[{at.ASK}] = OVER; s[{at.ENDING}] = {ending}; s[{at.SCORES}] = {scores}")
         if self.is_traced:
             out.line(f"ended(s, {ending}, s[{at.WINNERS}])")
 
-    def _report(self, stmt: Stmt) -> None:
-        """What is only told is still worked out in plain builds if that could fail."""
-        out, write = self.out, self.write
-        if not self.is_traced:
-            for arg in stmt.args:
-                if not is_safe(arg):
-                    out.line(write.value(arg))
-        elif stmt.op == "reveal":
-            out.line(f"reveal(s, {', '.join(map(write.value, stmt.args))})")
-        else:
-            kind, types = out.constant(stmt.value), out.constant(tuple(a.type for a in stmt.args))
-            out.line(f"tell(s, {kind}, {types}{''.join(f', {write.value(a)}' for a in stmt.args)})")
-
-    def _move(self, stmt: Stmt) -> None:
+    def _move(self, stmt: ir.Move) -> None:
         out, write, layout = self.out, self.write, self.layout
-        what, zone, *origin = stmt.args
-        end = f", {out.constant(stmt.value)}" if stmt.value else ""
-        is_plain = zone.type.name == "plain" or (zone.type.name == "shuffled" and not end)
-        is_plain = is_plain and zone.type.kind == "zone"
-        if what.op == "members" and is_plain and not self.is_traced:
-            out.line(f"move_set(s, {write.value(what.args[0])}, {write.value(zone)})")
+        what, zone, origin = stmt.cards, stmt.to, stmt.origin
+        order, is_list = zone.type.name, what.type.kind is Kind.LIST
+        has_no_place = order == Order.PLAIN or (order == Order.SHUFFLED and not stmt.end)
+        is_simple = zone.type.kind is Kind.ZONE and has_no_place and not self.is_traced
+        if is_simple and (cards := operand_of(ops.MEMBERS, what)):
+            out.line(f"move_set(s, {write.value(cards)}, {write.value(zone)})")
             return
-        if what.type.kind == "list" or self.is_traced or not is_plain:
-            helper = "move_all" if what.type.kind == "list" else "move"
+        if is_list or not is_simple:
+            helper = "move_all" if is_list else "move"
+            end = f", {out.constant(stmt.end)}" if stmt.end else ""
             out.line(f"{helper}(s, {write.value(what)}, {write.value(zone)}{end})")
             return
         card, to = write.named(what), write.named(zone)
-        if origin and self._is_unlisted(origin[0]):
-            out.line(f"bit = BIT[{card}]; s[{write.value(origin[0])}] ^= bit")
+        if origin and self._is_unlisted(origin):
+            out.line(f"bit = BIT[{card}]; s[{write.value(origin)}] ^= bit")
             out.line(f"s[{to}] |= bit; s[{at.WHERE}][{card}] = {to}")
             return
         out.line(f"where = s[{at.WHERE}]; origin = where[{card}]; bit = BIT[{card}]")
@@ -108,18 +117,19 @@ class Effects:
         out.line(f"s[{to}] |= bit; where[{card}] = {to}")
 
     def _is_unlisted(self, zone: Expr) -> bool:
-        if zone.op == "const":
+        if isinstance(zone, Const):
             return bool(zone.value < self.layout.listed_from)
-        return zone.type.kind == "zone" and zone.type.name == "plain"
+        return zone.type.kind is Kind.ZONE and zone.type.name == Order.PLAIN
 
     @contextmanager
-    def dealing(self, loop: Stmt) -> Iterator[None]:
+    def dealing(self, loop: ir.For) -> Iterator[None]:
         """Around a loop that draws much of the deck: list the cards once, and pick from that."""
         out, size = self.out, len(self.layout.names)
+        draws = _draws([loop]) if size > _SMALL_DECK else {}
         dealt = [
             zone
-            for zone, draws in _draws([loop]).items()
-            if zone is not None and zone not in self._bags and _SMALL_DECK < size <= 5 * draws
+            for zone, count in draws.items()
+            if zone is not None and zone not in self._bags and size <= 5 * count
         ]
         for zone in dealt:
             bag, cards = self._bags[zone] = out.fresh(), out.fresh()
@@ -128,13 +138,13 @@ class Effects:
         for zone in dealt:
             del self._bags[zone]
 
-    def _chance(self, stmt: Stmt, target: str) -> None:
-        out = self.out
-        items = self.write.named(stmt.args[0])
-        if not stmt.value and not (stmt.args[0].op == "const" and stmt.args[0].value):
+    def _chance(self, stmt: ir.Chance) -> None:
+        out, source, target = self.out, stmt.source, self.out.local(stmt.local)
+        items = self.write.named(source)
+        if not stmt.is_never_empty and not (isinstance(source, Const) and source.value):
             out.line(f"if not {items}: nothing_there()")
         out.line(f"s[{at.RANDOM}] = r = (s[{at.RANDOM}] * {MULTIPLIER} + {INCREMENT}) & {MASK}")
-        is_set = stmt.args[0].type.kind == "cards"
+        is_set = source.type.kind is Kind.CARDS
         from_set = f"{target} = nth_card({items}, (r >> 32) * ({items}).bit_count() >> 32)"
         if listed := self._bags.get(_fixed_zone(stmt)):
             bag, cards = listed
@@ -147,21 +157,21 @@ class Effects:
         else:
             items = out.named(f"MEMBERS[{items}]") if is_set else items
             out.line(f"{target} = {items}[(r >> 32) * len({items}) >> 32]")
-        if self.is_traced and stmt.local is not None:
+        if self.is_traced:
             out.line(f"picked(s, {target}, {out.constant(stmt.local.type)})")
 
 
-def _fixed_zone(chance: Stmt) -> int | None:
-    source = chance.args[0]
-    is_fixed = source.op == "load" and source.type.kind == "cards" and source.args[0].op == "const"
-    return source.args[0].value if is_fixed else None
+def _fixed_zone(chance: ir.Chance) -> int | None:
+    zone = operand_of(ops.CARDS_IN, chance.source)
+    return zone.value if isinstance(zone, Const) else None
 
 
 def _draws(block: list[Stmt]) -> Counter[int | None]:
     """A guess at how many cards a block draws from each zone."""
-    draws = Counter(_fixed_zone(stmt) for stmt in block if stmt.op == "chance")
+    draws = Counter(_fixed_zone(stmt) for stmt in block if isinstance(stmt, ir.Chance))
     for stmt in block:
-        times = len(stmt.args[0].value) if stmt.op == "for" and stmt.args[0].op == "const" else 1
-        for inner in stmt.blocks:
+        items = stmt.items if isinstance(stmt, ir.For) else None
+        times = len(items.value) if isinstance(items, Const) else 1
+        for inner in ir.blocks_of(stmt):
             draws.update({zone: count * times for zone, count in _draws(inner).items()})
     return draws

@@ -6,12 +6,15 @@ from contextlib import ExitStack
 
 from rulelang import limits
 from rulelang.codegen.expressions import Expressions
-from rulelang.codegen.sharing import foreseen, inputs_of, is_safe, shared
+from rulelang.ir import operations as ops
+from rulelang.ir.build import TRUE, all_of, loop
+from rulelang.ir.nodes import ActionRule, Binary, Choice, Const, Decision, Expr, Guard, LoopKind
+from rulelang.ir.passes.hoisting import hoisted
+from rulelang.ir.possible import possible_cards
+from rulelang.ir.reuse import is_safe
 from rulelang.runtime import layout as at
+from rulelang.runtime.types import Kind
 from rulelang.runtime.values import Memo, cards_in
-from rulelang.semantics.choices import possible_cards
-from rulelang.semantics.fold import TRUE, all_of, make
-from rulelang.semantics.ir import ActionRule, Choice, Decision, Expr, Guard
 
 #: Every subset of this many cards, or actions, fits in a memo.
 _FEW = 13
@@ -36,11 +39,9 @@ class Listing:
         if not any(rule.guards or rule.choices for rule in decision.actions):
             out.line(f"return ({''.join(f'{table}, ' for table in tables)})")
             return
-        start, charges = len(out.lines), write.charges
-        values, rules = shared(decision)
-        for local, value in values.items():
-            self.costs.note(local, value)
-            out.line(f"{out.local(local)} = {write.value(value)}")
+        start, charges, rules = len(out.lines), out.charges, decision.actions
+        for local, value in decision.shared.items():
+            write.bind(local, value)
         only = rules[0] if len(rules) == 1 and not rules[0].guards else None
         if only is not None and self._is_listed_whole(only):
             parts = self._whole(only.choices[0], tables[0])
@@ -54,7 +55,7 @@ class Listing:
         listing = out.cut(start)
         out.span = decision.kind.span
         out.line(unpack)
-        if write.charges > charges:
+        if out.charges > charges:
             out.line(f"s[{at.FUEL}] = {limits.FUEL}")
         out.paste(listing, deeper=0)
         if parts:
@@ -93,27 +94,27 @@ class Listing:
 
     def _may_read_alike(self, choice: Choice) -> bool:
         """Whether two values of a parameter can have one name."""
-        if choice.local.type.kind != "card":
-            return choice.local.type.kind == "group"
+        if choice.local.type.kind is not Kind.CARD:
+            return choice.local.type.kind is Kind.GROUP
         return self._has_copies(choice) and (choice.is_scattered or bool(self.zones.card_variables))
 
     def _is_listed_whole(self, rule: ActionRule) -> bool:
         if len(rule.choices) != 1 or self._may_read_alike(choice := rule.choices[0]):
             return False
-        return choice.local.type.kind == "card" or not choice.guards
+        return choice.local.type.kind is Kind.CARD or not choice.guards
 
     def _filtered(self, choice: Choice) -> Expr:
         self.out.span = choice.span
-        if choice.local.type.kind != "card":
+        if choice.local.type.kind is not Kind.CARD:
             return choice.source
         test = all_of(*(guard.test for guard in choice.guards))
-        return make("keep", choice.source.type, choice.source, test, TRUE, value=choice.local)
+        return loop(LoopKind.KEEP, choice.source.type, choice.local, choice.source, test, TRUE)
 
     def _whole(self, choice: Choice, table: str) -> list[str]:
         """Tuples that together have the actions for all of one parameter's values."""
         out = self.out
         values = self.write.value(self._filtered(choice))
-        chunks = self._chunks(self._possible(choice)) if choice.local.type.kind == "card" else []
+        chunks = self._chunks(self._possible(choice)) if choice.local.type.kind is Kind.CARD else []
         if len(chunks) < 2:
             return [f"{table}s[{values}]"]
         # A hand is seldom seen twice, but each chunk of it is.
@@ -137,18 +138,16 @@ class Listing:
 
     def _rule(self, rule: ActionRule, table: str) -> None:
         out = self.out
-        if any(guard.test.op == "const" for guard in rule.guards):
+        if any(isinstance(guard.test, Const) for guard in rule.guards):
             return
         out.span = rule.kind.span
         with ExitStack() as blocks:
             # Most actions are ruled out soonest by having nothing to choose from.
             source = rule.choices[0].source if rule.choices else None
-            is_cheap = source is not None and source.op == "inter" and source.size <= 8
+            is_cheap = isinstance(source, Binary) and source.op is ops.INTER and source.size <= 8
             if source and is_cheap and is_safe(source) and not self.write.machine.mode.coverage:
                 blocks.enter_context(out.block(f"if {self.write.value(source)}:"))
-            self._provided(rule.guards, blocks)
-            if not self.write.machine.mode.coverage:
-                self._provided(list(foreseen(rule)), blocks)
+            self._provided(rule.guards + rule.foreseen, blocks)
             if not rule.choices:
                 out.line(f"legal.append({table})")
             elif self._is_listed_whole(rule):
@@ -189,7 +188,7 @@ class Listing:
                 if is_last and self._remembered(choice, work, values, fields, table, into):
                     break
                 self._loop(choice, work, blocks)
-                if choice.local.type.kind == "group":
+                if choice.local.type.kind is Kind.GROUP:
                     named = self.layout.group_fields[choice.local.type.name]
                     fields += [f"s[{out.local(choice.local)} + {field.address}]" for field in named]
                 if is_last:
@@ -200,14 +199,14 @@ class Listing:
     def _loop(self, choice: Choice, work: int, blocks: ExitStack) -> None:
         out, write = self.out, self.write
         name, source = out.local(choice.local), self._filtered(choice)
-        if choice.local.type.kind != "card":
+        if choice.local.type.kind is not Kind.CARD:
             blocks.enter_context(out.block(f"for {name} in {write.items(source, work)}:"))
             self._provided(choice.guards, blocks)
             return
         cards = write.named(source)
         blocks.enter_context(out.block(f"if {cards}:"))
         if self.costs.is_charged(choice.source, work):
-            write.charge(f"({cards}).bit_count() * {work}")
+            out.charge(f"({cards}).bit_count() * {work}")
         items = f"MEMBERS[{cards}]"
         if self._may_read_alike(choice):
             items = f"ALL_UNLIKE[{cards}] or unlike(s, {cards})"
@@ -220,7 +219,7 @@ class Listing:
     ) -> bool:
         """List the last parameter's actions from a memo, if a few readings settle them."""
         out, write = self.out, self.write
-        found = None if choice.local.type.kind in ("card", "group") else inputs_of(choice)
+        found = None if choice.local.type.kind in (Kind.CARD, Kind.GROUP) else hoisted(choice)
         if found is None or (self.costs.most_items(choice.source) or limits.ACTIONS) > 100:
             return False
         inputs, guards = found
@@ -233,12 +232,12 @@ class Listing:
             key = [*values[:-1], *fields, *sorted(needed - set(values), key=lambda v: int(v[1:]))]
             is_fixed = not choice.source.reads and {*map(out.local, choice.source.free)} <= set(key)
             memo = out.constant({})
-            out.line(f"key = {', '.join(key + [items] * (not is_fixed)) or '()'}")
+            out.line(f"key = {', '.join(key if is_fixed else [*key, items]) or '()'}")
             with out.block(f"if (known := {memo}.get(key)) is None:"):
                 out.line("known = []")
                 with ExitStack() as blocks:
                     if self.costs.is_charged(choice.source, work):
-                        write.charge(f"len({items}) * {work}")
+                        out.charge(f"len({items}) * {work}")
                     blocks.enter_context(out.block(f"for {values[-1]} in {items}:"))
                     self._provided(guards, blocks)
                     out.line(f"known.append({table}[{', '.join(values + fields)}])")

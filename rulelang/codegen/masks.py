@@ -2,31 +2,45 @@
 
 from __future__ import annotations
 
-from contextlib import ExitStack
-from typing import TYPE_CHECKING, Any
+from collections.abc import Hashable
+from contextlib import nullcontext
+from typing import Any, Protocol
 
-from rulelang.codegen.sharing import is_safe
-from rulelang.runtime.layout import Layout
-from rulelang.runtime.types import Kind
-from rulelang.runtime.values import cards_in
-from rulelang.semantics.choices import possible_cards
-from rulelang.semantics.evaluate import FAULTS, Evaluator
-from rulelang.semantics.fold import const, negated
-from rulelang.semantics.ir import Expr, Local
-
-if TYPE_CHECKING:
-    from rulelang.codegen.expressions import Expressions
+from rulelang.codegen.writer import Writer
+from rulelang.ir import operations as ops
+from rulelang.ir.build import const, is_read, is_true, negated, operand_of
+from rulelang.ir.costs import Costs
+from rulelang.ir.evaluate import Evaluator
+from rulelang.ir.nodes import And, Binary, Const, Expr, Let, Local, Loop, Or
+from rulelang.ir.possible import possible_cards
+from rulelang.ir.reuse import is_safe, shape_of
+from rulelang.runtime.types import CARDS
+from rulelang.runtime.values import Fault, cards_in, merge
 
 _MOST_PLANES = 5
 
+#: For each value that an expression takes, the cards for which it does.
+Table = dict[Any, int]
+
+
+class Translator(Protocol):
+    """What writes the expressions inside a filter."""
+
+    def value(self, expr: Expr) -> str: ...
+
+    def test(self, expr: Expr) -> str: ...
+
 
 class Masks:
-    def __init__(self, write: Expressions, layout: Layout) -> None:
+    def __init__(self, write: Translator, out: Writer, costs: Costs) -> None:
         self.write = write
-        self.out = write.out
-        self.layout = layout
+        self.out = out
+        self.costs = costs
+        self.layout = costs.layout
         self._evaluator = Evaluator()
         self._flags: dict[int, tuple[bool, ...]] = {}
+        # Each expression is kept, since its shape may hold ids.
+        self._tables: dict[Hashable, tuple[Expr, Table | None]] = {}
 
     def flags(self, mask: int) -> str:
         """A table that says of each card whether it is in the mask."""
@@ -34,20 +48,25 @@ class Masks:
             self._flags[mask] = tuple(bool(mask >> c & 1) for c in range(len(self.layout.names)))
         return self.out.constant(self._flags[mask])
 
-    def _tabulate(self, expr: Expr, card: Local, possible: int) -> dict[int, Any] | None:
-        """The value for each card, if nothing but the card decides it."""
+    def _tabulate(self, expr: Expr, card: Local, possible: int) -> Table | None:
+        """The table of an expression, if nothing but the card decides its value."""
         if expr.reads or expr.free != {card}:
             return None
-        evaluator = self._evaluator
-        try:
-            return {each: evaluator.value(expr, {card: each}) for each in cards_in(possible)}
-        except FAULTS:
-            return None
+        key = shape_of(expr, (card,)), possible
+        if key not in self._tables:
+            table: Table = {}
+            try:
+                for each in cards_in(possible):
+                    value = self._evaluator.value(expr, {card: each})
+                    table[value] = table.get(value, 0) | 1 << each
+                self._tables[key] = expr, table
+            except Fault:
+                self._tables[key] = expr, None
+        return self._tables[key][1]
 
-    def keep(self, loop: Expr) -> str:
-        source, test, _ = loop.args
-        possible = possible_cards(self.layout, source)
-        return self._narrow(self.write.value(source), test, loop.value, possible)[0]
+    def keep(self, loop: Loop) -> str:
+        possible = possible_cards(self.layout, loop.source)
+        return self._narrow(self.write.value(loop.source), loop.test, loop.local, possible)[0]
 
     def _narrow(self, cards: str, test: Expr, card: Local, possible: int) -> tuple[str, int]:
         """Python for those of `cards` that pass, and a mask of all that could.
@@ -55,37 +74,36 @@ class Masks:
         As in a loop, a later test is not worked out if no card reaches it.
         """
         out, write = self.out, self.write
-        op, args = test.op, test.args
-        if op == "has" and args[0].value is card and args[1].op == "const":
-            return f"({cards} & {out.constant(args[1].value)})", possible & args[1].value
+        cards = out.short(cards)
+        match test:
+            case Binary(op=ops.HAS, right=Const(value=mask)) if is_read(test.left, card):
+                return f"({cards} & {out.constant(mask)})", possible & mask
         if (table := self._tabulate(test, card, possible)) is not None:
-            mask = sum(1 << each for each, passes in table.items() if passes)
+            mask = table.get(True, 0)
             return f"({cards} & {out.constant(mask)})", mask
-        if op == "and":
-            cards, possible = self._narrow(cards, args[0], card, possible)
-            return self._narrow(cards, args[1], card, possible)
-        if op == "not" and card in test.free:
+        if isinstance(test, And):
+            cards, possible = self._narrow(cards, test.left, card, possible)
+            return self._narrow(cards, test.right, card, possible)
+        if card in test.free and (opposite := operand_of(ops.NOT, test)):
             cards = out.named(cards)
-            return f"({cards} ^ {self._narrow(cards, args[0], card, possible)[0]})", possible
+            return f"({cards} ^ {self._narrow(cards, opposite, card, possible)[0]})", possible
         if card in test.free and is_safe(test) and (allowed := self._allowed(test, card, possible)):
             return f"({cards} & {allowed})", possible
         name = out.fresh()
         out.line(f"{name} = {cards}")
-        if op == "or" or card not in test.free:
+        if isinstance(test, Or) or card not in test.free:
             self._narrow_to_any(name, _alternatives(test, card), card, possible)
             return name, possible
         with out.block(f"if {name}:"):
-            if op == "let" and card not in args[0].free:
-                out.line(f"{out.local(test.value)} = {write.value(args[0])}")
-                out.line(f"{name} = {self._narrow(name, args[1], card, possible)[0]}")
+            if isinstance(test, Let) and card not in test.bound.free:
+                out.line(f"{out.local(test.local)} = {write.value(test.bound)}")
+                out.line(f"{name} = {self._narrow(name, test.body, card, possible)[0]}")
             elif (allowed := self._allowed(test, card, possible)) is not None:
                 out.line(f"{name} &= {allowed}")
             else:
-                each, work = out.local(card), write.costs.of_expr(test)
-                if write.costs.is_charged(
-                    const(possible, card.type._replace(kind=Kind.CARDS)), work
-                ):
-                    write.charge(f"{name}.bit_count() * {work}")
+                each, work = out.local(card), self.costs.of_expr(test)
+                if self.costs.is_charged(const(possible, CARDS), work):
+                    out.charge(f"{name}.bit_count() * {work}")
                 with out.block(f"for {each} in MEMBERS[{name}]:"):
                     out.line(f"if not {write.test(test)}: {name} ^= BIT[{each}]")
         return name, possible
@@ -95,70 +113,78 @@ class Masks:
         out, write = self.out, self.write
         if not tests:
             out.line(f"{name} = 0")
-        elif card not in tests[0].free:
-            with ExitStack() as blocks:
-                if not is_safe(tests[0]):
-                    blocks.enter_context(out.block(f"if {name}:"))
-                blocks.enter_context(out.block(f"if {write.test(negated(tests[0]))}:"))
-                self._narrow_to_any(name, tests[1:], card, possible)
-        elif len(tests) == 1:
-            out.line(f"{name} = {self._narrow(name, tests[0], card, possible)[0]}")
+            return
+        test, *others = tests
+        if card not in test.free:
+            with (
+                nullcontext() if is_safe(test) else out.block(f"if {name}:"),
+                out.block(f"if {write.test(negated(test))}:"),
+            ):
+                self._narrow_to_any(name, others, card, possible)
+        elif not others:
+            out.line(f"{name} = {self._narrow(name, test, card, possible)[0]}")
         else:
             passed = out.fresh()
-            out.line(f"{passed} = {self._narrow(name, tests[0], card, possible)[0]}")
+            out.line(f"{passed} = {self._narrow(name, test, card, possible)[0]}")
             with out.block(f"if {passed} != {name}:"):
-                if len(tests) == 2 and card not in tests[1].free:
-                    out.line(f"if not {write.test(tests[1])}: {name} = {passed}")
+                if len(others) == 1 and card not in others[0].free:
+                    out.line(f"if not {write.test(others[0])}: {name} = {passed}")
                 else:
                     out.line(f"{name} ^= {passed}")
-                    self._narrow_to_any(name, tests[1:], card, possible)
+                    self._narrow_to_any(name, others, card, possible)
                     out.line(f"{name} |= {passed}")
 
     def _allowed(self, test: Expr, card: Local, possible: int) -> str | None:
         """A mask for a test that compares the card with something that is the same for all."""
-        if test.op not in ("has", "eq", "ne", "contains"):
+        if not isinstance(test, Binary):
             return None
-        own, other = test.args if card in test.args[0].free else test.args[::-1]
+        is_on_left = card in test.left.free
+        own, other = (test.left, test.right) if is_on_left else (test.right, test.left)
         if card in other.free:
             return None
-        if test.op == "has":
-            is_the_card = own is test.args[0] and own.op == "local"
-            return self.write.value(other) if is_the_card else None
-        if test.op == "contains" and own is test.args[0]:
+        if test.op is ops.HAS:
+            return self.write.value(other) if is_read(test.left, card) else None
+        is_equality = test.op in (ops.EQ, ops.NE)
+        if not is_equality and (test.op is not ops.CONTAINS or is_on_left):
             return None
         if (table := self._tabulate(own, card, possible)) is None:
             return None
-        masks: dict[Any, int] = {}
-        for each, value in table.items():
-            for key in value or () if test.op == "contains" else [value]:
-                masks[key] = masks.get(key, 0) | 1 << each
+        masks = table if is_equality else _by_item(table)
         found = f"{self.out.constant(masks)}.get({self.write.value(other)}, 0)"
-        return f"~{found}" if test.op == "ne" else found
+        return f"~{found}" if test.op is ops.NE else found
 
-    def total(self, loop: Expr) -> str | None:
+    def total(self, loop: Loop) -> str | None:
         """A sum of the cards' own numbers, as a few counts of bits."""
-        source, test, body = loop.args
-        if source.op != "members" or test.op != "const" or not test.value:
+        cards = operand_of(ops.MEMBERS, loop.source)
+        if not cards or not is_true(loop.test):
             return None
-        table = self._tabulate(body, loop.value, possible_cards(self.layout, source.args[0]))
-        if not table or any(type(value) is not int or value < 0 for value in table.values()):
+        table = self._tabulate(loop.body, loop.local, possible_cards(self.layout, cards))
+        if not table or min(table) < 0:
             return None
-        by_value = {v: [c for c in table if table[c] == v] for v in set(table.values()) if v}
-        digits = (1 << i for i in range(max(table.values()).bit_length()))
-        by_digit = {d: plane for d in digits if (plane := [c for c in table if table[c] & d])}
+        by_value = {value: mask for value, mask in table.items() if value}
+        digits = (1 << i for i in range(max(table).bit_length()))
+        by_digit = {d: plane for d in digits if (plane := merge(table[v] for v in table if v & d))}
         planes = min(by_value, by_digit, key=len)
         if len(planes) > _MOST_PLANES:
             return None
-        cards = self.write.named(source.args[0])
-        counts = [
-            f"({cards} & {self.out.constant(sum(1 << c for c in members))}).bit_count()"
-            + f" * {weight}" * (weight != 1)
-            for weight, members in sorted(planes.items())
-        ]
+        name = self.out.named(self.write.value(cards))
+        counts = []
+        for weight, mask in sorted(planes.items()):
+            count = f"({name} & {self.out.constant(mask)}).bit_count()"
+            counts.append(count if weight == 1 else f"{count} * {weight}")
         return f"({' + '.join(counts) or '0'})"
 
 
+def _by_item(table: Table) -> Table:
+    """From the cards that have each list, the cards whose list has each item."""
+    masks: Table = {}
+    for items, cards in table.items():
+        for item in items:
+            masks[item] = masks.get(item, 0) | cards
+    return masks
+
+
 def _alternatives(test: Expr, card: Local) -> list[Expr]:
-    if test.op != "or" or card not in test.free:
+    if not isinstance(test, Or) or card not in test.free:
         return [test]
-    return [part for arg in test.args for part in _alternatives(arg, card)]
+    return _alternatives(test.left, card) + _alternatives(test.right, card)

@@ -11,47 +11,81 @@ from contextlib import contextmanager
 from typing import Any
 
 from rulelang.errors import Span
-from rulelang.semantics.ir import Local
+from rulelang.ir.nodes import Local
+from rulelang.runtime.layout import FUEL
 
 #: Longer numbers are set aside as constants; CPython limits the digits of a literal.
 _LITERAL = 2**256
+#: No expression of this length comes near CPython's limit of 200 brackets inside each other.
+_LONGEST = 400
+_MOST_INDENTS = 99
+_MOST_LOOPS = 20
+
+#: A line's indent, its text, and the rule that it comes from.
+Line = tuple[int, str, Span]
 
 
 class Writer:
     def __init__(self, span: Span) -> None:
-        self.lines: list[str] = []
-        self.spans: list[Span] = []
+        self.lines: list[Line] = []
         #: The rule that the next line comes from.
         self.span = span
-        self.depth = 0
         self.namespace: dict[str, Any] = {}
+        #: The lines of each function, by its name.
+        self.functions: dict[str, range] = {}
+        #: How many places so far draw on the fuel tank, or call something that may.
+        self.charges = 0
+        self._depth = 0
         self._locals: dict[Local, str] = {}
         self._constants: dict[int, str] = {}
         self._count = 0
 
     def line(self, text: str) -> None:
-        self.lines.append(" " * self.depth + text)
-        self.spans.append(self.span)
+        self.lines.append((self._depth, text, self.span))
 
     @contextmanager
     def block(self, heading: str) -> Iterator[None]:
         self.line(heading)
         length = len(self.lines)
-        self.depth += 1
+        self._depth += 1
         yield
         if len(self.lines) == length:
             self.line("pass")
-        self.depth -= 1
+        self._depth -= 1
 
-    def cut(self, start: int) -> list[tuple[str, Span]]:
+    @contextmanager
+    def function(self, name: str, *parameters: str) -> Iterator[None]:
+        """A function of the slots, `s`, and of these parameters."""
+        start = len(self.lines)
+        with self.block(f"def {name}({', '.join(['s', *parameters])}):"):
+            yield
+        self.functions[name] = range(start, len(self.lines))
+
+    def cut(self, start: int) -> list[Line]:
         """Take back the lines written since `start`."""
-        taken = list(zip(self.lines[start:], self.spans[start:], strict=True))
-        del self.lines[start:], self.spans[start:]
+        taken = self.lines[start:]
+        del self.lines[start:]
         return taken
 
-    def paste(self, taken: list[tuple[str, Span]], deeper: int = 1) -> None:
-        self.lines += [" " * deeper + line for line, _ in taken]
-        self.spans += [span for _, span in taken]
+    def paste(self, taken: list[Line], deeper: int = 1) -> None:
+        self.lines += [(depth + deeper, text, span) for depth, text, span in taken]
+
+    def too_deep(self) -> Span | None:
+        """The first rule whose lines nest deeper than CPython allows, if there is one."""
+        loops: list[int] = []
+        for depth, text, span in self.lines:
+            while loops and loops[-1] >= depth:
+                loops.pop()
+            if text.startswith(("for ", "while ")):
+                loops.append(depth)
+            if depth > _MOST_INDENTS or len(loops) > _MOST_LOOPS:
+                return span
+        return None
+
+    def charge(self, work: str | int) -> None:
+        self.charges += 1
+        self.line(f"s[{FUEL}] = fuel = s[{FUEL}] - {work}")
+        self.line("if fuel < 0: out_of_fuel()")
 
     def fresh(self, prefix: str = "t") -> str:
         self._count += 1
@@ -63,10 +97,10 @@ class Writer:
         return self._locals[local]
 
     def constant(self, value: Any) -> str:
-        if value is None or type(value) is bool or value == ():
-            return repr(value)
         if type(value) is int and abs(value) < _LITERAL:
             return repr(value) if value >= 0 else f"({value})"
+        if value is None or type(value) is bool or value == ():
+            return repr(value)
         if id(value) not in self._constants:
             name = self._constants[id(value)] = self.fresh("K")
             self.namespace[name] = value
@@ -79,3 +113,14 @@ class Writer:
         name = self.fresh()
         self.line(f"{name} = {text}")
         return name
+
+    def caught(self, text: str) -> tuple[str, str]:
+        """Python that works out `text` with no line of its own, and a name that then has it."""
+        if text.isidentifier():
+            return text, text
+        name = self.fresh()
+        return f"({name} := {text})", name
+
+    def short(self, text: str) -> str:
+        """`text`, or a name for it if it is too long to nest any further."""
+        return self.named(text) if len(text) > _LONGEST else text

@@ -77,9 +77,14 @@ def is_read(expr: Expr, local: Local) -> bool:
     return isinstance(expr, Read) and expr.local is local
 
 
+def operand_of(op: ops.UnaryOp, expr: Expr) -> Expr | None:
+    """The operand, if the expression is this operation."""
+    return expr.operand if isinstance(expr, Unary) and expr.op is op else None
+
+
 def unchecked(expr: Expr) -> Expr:
     """The expression inside a NEED, for looking at what its value can be."""
-    return expr.operand if isinstance(expr, Unary) and expr.op is ops.NEED else expr
+    return operand_of(ops.NEED, expr) or expr
 
 
 @contextmanager
@@ -319,10 +324,9 @@ def _unrolled(whole: Loop) -> Expr | None:
 
 def _over_a_set(whole: Loop) -> Expr | None:
     """Filter cards as a set, where a back end can often do without a loop."""
-    kind, local, source, body = whole.kind, whole.local, whole.source, whole.body
-    if not isinstance(source, Unary) or source.op is not ops.MEMBERS:
+    kind, local, body = whole.kind, whole.local, whole.body
+    if not (cards := operand_of(ops.MEMBERS, whole.source)):
         return None
-    cards = source.operand
     if kind is LoopKind.ANY or not isinstance(whole.test, Const):
         each = Local(local.name, local.type)
         test = substitute(whole.test, {local: read(each)})

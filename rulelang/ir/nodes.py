@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, assert_never
 
-from attrs import Factory, define
+from attrs import Factory, define, evolve
 
 from rulelang.errors import Span
 from rulelang.ir.operations import BinaryOp, Cost, UnaryOp
@@ -428,6 +428,10 @@ Stmt = (
 )
 
 
+#: The statements that give their `local` a value.
+Binding = Assign | Chance | NewGroup
+
+
 @define(eq=False, repr=False, slots=False)
 class Routine:
     parameters: list[Local]
@@ -464,6 +468,8 @@ class ActionRule:
     guards: list[Guard]
     choices: list[Choice]
     body: list[Stmt]
+    #: Tests that `passes/foresight.py` adds. They save work and rule out nothing more.
+    foreseen: list[Guard] = Factory(list)
 
 
 @define(eq=False, repr=False, slots=False)
@@ -473,6 +479,8 @@ class Decision:
     kind: DecisionKind
     parameters: list[Local]
     actions: list[ActionRule]
+    #: Values that `passes/sharing.py` has the guards and choices share, in the order of need.
+    shared: dict[Local, Expr] = Factory(dict)
 
 
 @define(eq=False, repr=False, slots=False)
@@ -536,6 +544,11 @@ def rebuilt(expr: Expr, type_: Type, change: Callable[[Expr], Expr]) -> Expr:
             assert_never(expr)
 
 
+def rewritten(expr: Expr, swap: Callable[[Expr], Expr | None]) -> Expr:
+    """The expression with each outermost part replaced for which `swap` has something."""
+    return swap(expr) or rebuilt(expr, expr.type, lambda operand: rewritten(operand, swap))
+
+
 def operands_of(stmt: Stmt) -> tuple[Expr, ...]:
     """The expressions of a statement, without those of its blocks."""
     match stmt:
@@ -573,13 +586,26 @@ def operands_of(stmt: Stmt) -> tuple[Expr, ...]:
             assert_never(stmt)
 
 
+def blocks_of(stmt: Stmt) -> tuple[list[Stmt], ...]:
+    if isinstance(stmt, Branch):
+        return stmt.then, stmt.otherwise
+    return (stmt.body,) if isinstance(stmt, (While, For)) else ()
+
+
+def with_blocks(stmt: Stmt, change: Callable[[list[Stmt]], list[Stmt]]) -> Stmt:
+    match stmt:
+        case Branch():
+            return Branch(stmt.span, stmt.test, change(stmt.then), change(stmt.otherwise))
+        case While() | For():
+            return evolve(stmt, body=change(stmt.body))
+    return stmt
+
+
 def statements_in(block: list[Stmt]) -> Iterator[Stmt]:
     """The statements of a block and of the blocks inside it, in the order of the text."""
     stack = block[::-1]
     while stack:
         stmt = stack.pop()
         yield stmt
-        if isinstance(stmt, Branch):
-            stack += (stmt.then + stmt.otherwise)[::-1]
-        elif isinstance(stmt, (While, For)):
-            stack += stmt.body[::-1]
+        for inner in blocks_of(stmt)[::-1]:
+            stack += inner[::-1]
