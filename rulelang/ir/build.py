@@ -119,11 +119,13 @@ def _folded(expr: Expr) -> Expr:
 
 
 def negated(test: Expr) -> Expr:
+    return _opposite(test) or _folded(Unary(BOOL, ops.NOT, test))
+
+
+def _opposite(test: Expr) -> Expr | None:
     if isinstance(test, Binary) and test.op in (ops.EQ, ops.NE):
         return Binary(BOOL, ops.NE if test.op is ops.EQ else ops.EQ, test.left, test.right)
-    if isinstance(test, Unary) and test.op is ops.NOT:
-        return retyped(test.operand, BOOL)
-    return _folded(Unary(BOOL, ops.NOT, test))
+    return operand_of(ops.NOT, test)
 
 
 def all_of(*tests: Expr) -> Expr:
@@ -137,17 +139,25 @@ def any_of(*tests: Expr) -> Expr:
 def _joined(join: type[ir.And | ir.Or], neutral: Const, tests: Iterable[Expr]) -> Expr:
     result: Expr = neutral
     for test in tests:
-        if isinstance(result, Const):
-            result = test if result.value == neutral.value else result
-        elif not isinstance(test, Const) or test.value != neutral.value:
-            result = join(BOOL, result, test)
+        result = _decisive(neutral, result, test) or _folded(join(BOOL, result, test))
     return retyped(result, BOOL)
 
 
+def _decisive(neutral: Const, left: Expr, right: Expr) -> Expr | None:
+    if isinstance(left, Const):
+        return right if left.value == neutral.value else left
+    return left if isinstance(right, Const) and right.value == neutral.value else None
+
+
 def choice(type_: Type, test: Expr, then: Expr, otherwise: Expr) -> Expr:
-    if isinstance(test, Const):
-        return retyped(then if test.value else otherwise, type_)
-    return ir.If(type_, test, then, otherwise)
+    whole = ir.If(type_, test, then, otherwise)
+    return retyped(_taken(whole) or _folded(whole), type_)
+
+
+def _taken(whole: ir.If) -> Expr | None:
+    if not isinstance(whole.test, Const):
+        return None
+    return whole.then if whole.test.value else whole.otherwise
 
 
 def has_cards(cards: Expr) -> Expr:
@@ -231,20 +241,26 @@ def _combined(op: ops.BinaryOp, type_: Type, parts: Iterable[Expr]) -> Expr:
 
 
 def binary(op: ops.BinaryOp, type_: Type, left: Expr, right: Expr) -> Expr:
+    simpler = _with_a_constant(op, type_, left, right)
+    return retyped(simpler, type_) if simpler else _folded(Binary(type_, op, left, right))
+
+
+def _with_a_constant(op: ops.BinaryOp, type_: Type, left: Expr, right: Expr) -> Expr | None:
+    """Drop a zero that changes nothing, and keep an intersection's constants in one, last."""
     if op is ops.ADD or op is ops.SUB or op is ops.UNION:
         if _is_zero(right) and (op is ops.UNION or unchecked(left) is left):
-            return retyped(left, type_)
+            return left
         if _is_zero(left) and (op is ops.UNION or (op is ops.ADD and unchecked(right) is right)):
-            return retyped(right, type_)
+            return right
     elif op is ops.INTER:
-        if isinstance(left, Const) and not isinstance(right, Const):
-            left, right = right, left
-        if _is_zero(right):
-            return retyped(right, type_)
         match left, right:
+            case _, Const(value=0):
+                return right
             case Binary(op=ops.INTER, left=cards, right=Const(value=mask)), Const(value=other):
                 return binary(op, type_, cards, const(mask & other, type_))
-    return _folded(Binary(type_, op, left, right))
+            case Const(), _ if not isinstance(right, Const):
+                return binary(op, type_, right, left)
+    return None
 
 
 def _is_zero(expr: Expr) -> bool:
@@ -252,12 +268,18 @@ def _is_zero(expr: Expr) -> bool:
 
 
 def lookup(type_: Type, table: Sequence[Any] | Mapping[int, Any], key: Expr) -> Expr:
-    inner = unchecked(key)
+    whole = ir.Lookup(type_, table, key)
+    return _composed(whole) or _folded(whole)
+
+
+def _composed(outer: ir.Lookup) -> Expr | None:
+    """One table in place of two, if the outer has every key that the inner can give."""
+    inner, table = unchecked(outer.key), outer.table
     if isinstance(inner, ir.Lookup) and isinstance(inner.table, tuple):
         keys = table if isinstance(table, Mapping) else range(len(table))
-        if all(each in keys for each in inner.table):
-            return ir.Lookup(type_, tuple([table[each] for each in inner.table]), inner.key)
-    return _folded(ir.Lookup(type_, table, key))
+        if all(key in keys for key in inner.table):
+            return ir.Lookup(outer.type, tuple([table[key] for key in inner.table]), inner.key)
+    return None
 
 
 def list_of(type_: Type, items: Iterable[Expr]) -> Expr:

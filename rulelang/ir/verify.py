@@ -88,6 +88,9 @@ class _Verifier:
             self.fail(f"the local '{name}' may have no value", expr)
         for part in ir.walk(expr):
             self._node(part)
+            match part:
+                case ir.Let(bound=source) | ir.Loop(source=source) if part.local in source.free:
+                    self.fail(f"the local '{part.local.name}' is used in its own making", part)
 
     def _node(self, expr: Expr) -> None:
         match expr:
