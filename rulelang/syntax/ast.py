@@ -1,6 +1,7 @@
 """The syntax tree: one class for each construct of `grammar/rulelang.lark`.
 
 Nodes are equal only to themselves, so what is learnt about one can be kept in a dictionary.
+They have no slots, because classes with slots take half as long again to define.
 """
 
 from __future__ import annotations
@@ -9,21 +10,20 @@ from collections.abc import Iterator
 from enum import Enum
 from typing import Generic, TypeVar
 
-from attrs import fields, frozen
+from attrs import frozen
 
 from rulelang.errors import RulesError, Span, fault
 
 L = TypeVar("L", bound="Node", covariant=True)
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Node:
     span: Span
 
     def children(self) -> list[Node]:
         found: list[Node] = []
-        for field in fields(type(self))[1:]:
-            value = getattr(self, field.name)
+        for value in vars(self).values():
             if isinstance(value, Node):
                 found.append(value)
             elif type(value) is tuple:
@@ -74,56 +74,56 @@ class Relation(Enum):
     IS_NOT = "is not"
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Name(Node):
     """Any word that is not a keyword, whether it declares a thing or uses one."""
 
     text: str
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Text(Node):
     text: str
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Number(Node):
     value: int
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Truth(Node):
     value: bool
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Nothing(Node):
     """`none`."""
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Brackets(Node):
     inner: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class ListOf(Node):
     items: tuple[Expr, ...]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Attribute(Node):
     whole: Expr
     name: Name
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Index(Node):
     whole: Expr
     position: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Call(Node):
     """A function in an expression; also the decision, threat, payment or group of a statement."""
 
@@ -131,51 +131,51 @@ class Call(Node):
     arguments: tuple[Expr, ...]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Negative(Node):
     operand: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Not(Node):
     operand: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Logic(Node):
     left: Expr
     connective: Connective
     right: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Arithmetic(Node):
     left: Expr
     sign: Sign
     right: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Comparison(Node):
     left: Expr
     relation: Relation
     right: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Range(Node):
     low: Expr
     high: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Conditional(Node):
     then: Expr
     test: Expr
     otherwise: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Binder(Node):
     """`name: cards in source where test`."""
 
@@ -185,7 +185,7 @@ class Binder(Node):
     where: Expr | None
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Filtered(Node):
     """`head where test`. The head should be `name in source`, which reads as a `Comparison`."""
 
@@ -193,7 +193,7 @@ class Filtered(Node):
     where: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Mapped(Node):
     """`item for binder for binder`."""
 
@@ -201,7 +201,7 @@ class Mapped(Node):
     binders: tuple[Binder, ...]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Keyed(Node):
     """`selection by key`."""
 
@@ -216,7 +216,7 @@ Expr = (
 )  # fmt: skip
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class TypeName(Node):
     """`int`, or with `of`, `list of int`."""
 
@@ -225,7 +225,7 @@ class TypeName(Node):
     or_none: bool
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Parameter(Node):
     name: Name
     type: TypeName
@@ -234,12 +234,12 @@ class Parameter(Node):
 # ---------------------------------------------------------------- blocks
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Note(Node):
     text: str
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Replace(Node):
     """`replace` before a part, or before a line in a block."""
 
@@ -250,7 +250,7 @@ class Replace(Node):
         return self.new
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Extend(Node):
     extension: Node
 
@@ -259,7 +259,7 @@ class Extend(Node):
         return self.extension
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Drop(Node):
     """`remove name`, in a block."""
 
@@ -269,7 +269,7 @@ class Drop(Node):
 Edit = Replace | Extend | Drop
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Block(Node, Generic[L]):
     items: tuple[L | Note | Edit, ...]
 
@@ -295,7 +295,7 @@ class End(Enum):
     BOTTOM = "bottom"
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Position(Node):
     """`before anchor` or `after anchor`; without an anchor, `first`."""
 
@@ -303,26 +303,26 @@ class Position(Node):
     anchor: Name | None
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class ToZone(Node):
     end: End | None
     zone: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class ToNewGroup(Node):
     group: Call
     home: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Let(Node):
     name: Name
     type: TypeName | None
     value: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Assign(Node):
     """`=`, or with a sign, `+=` or `-=`."""
 
@@ -331,43 +331,43 @@ class Assign(Node):
     value: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Run(Node):
     procedure: Call
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Move(Node):
     cards: Expr
     destination: ToZone | ToNewGroup
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Draw(Node):
     count: Expr
     source: Expr
     destination: ToZone | ToNewGroup
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Shuffle(Node):
     zone: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Reveal(Node):
     cards: Expr
     to: Expr | None
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Acts(Node):
     who: Expr
     decision: Call | None
     until: tuple[Name, ...]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Chooses(Node):
     """`chooses`, or if the player may decline, `may choose`."""
 
@@ -378,14 +378,14 @@ class Chooses(Node):
     unless_forced: bool
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class SecretChoice(Node):
     binder: Binder
     verb: Name | None
     body: Block[Statement]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Pays(Node):
     """`pays`, or without a payer, `collects`."""
 
@@ -395,54 +395,54 @@ class Pays(Node):
     payment: Call
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Pay(Node):
     """`pay everything` or `pay nothing`."""
 
     what: Name
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Cancel(Node):
     is_outright: bool
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class TakeTurns(Node):
     until: Expr | None
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Eliminate(Node):
     who: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class EndTurn(Node):
     pass
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class EndBy(Node):
     ending: Name
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Stop(Node):
     pass
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Return(Node):
     value: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Say(Node):
     text: Text
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class If(Node):
     """For `else if`, `otherwise` holds just the next `If`."""
 
@@ -451,25 +451,25 @@ class If(Node):
     otherwise: Block[Statement] | None
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class While(Node):
     test: Expr
     body: Block[Statement]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class For(Node):
     binder: Binder
     body: Block[Statement]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Repeat(Node):
     times: Expr
     body: Block[Statement]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Unless(Node):
     defender: Expr
     threat: Call
@@ -478,7 +478,7 @@ class Unless(Node):
     otherwise: Block[Statement] | None
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Require(Node):
     """A guard of an action, or, as a part, a demand on the table size and the options."""
 
@@ -486,20 +486,20 @@ class Require(Node):
     test: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Spend(Node):
     amount: Expr
     fund: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Step(Node):
     name: Name
     position: Position | None
     body: Block[Statement]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Phase(Node):
     name: Name
     position: Position | None
@@ -524,7 +524,7 @@ class Stage(Enum):
     TURN = "turn"
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Cell(Node):
     """`column` is the name in the table's heading, and the span is the value's."""
 
@@ -532,26 +532,26 @@ class Cell(Node):
     value: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Row(Node):
     name: Name
     cells: tuple[Cell, ...]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Field(Node):
     name: Name
     type: TypeName
     default: Expr | None
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class FieldValue(Node):
     name: Name
     value: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class DeckLine(Node):
     count: Expr
     card_type: Name
@@ -560,31 +560,31 @@ class DeckLine(Node):
     binders: tuple[Binder, ...]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Ordering(Node):
     """A zone's `ordered` or `shuffled`."""
 
     word: Name
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class SeenBy(Node):
     who: Name
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class RefilledFrom(Node):
     zone: Name
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Moment(Node):
     side: Side
     is_each: bool
     name: Name
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Source(Node):
     """A payment's `from`."""
 
@@ -592,24 +592,24 @@ class Source(Node):
     value: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Worth(Node):
     value: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Exempt(Node):
     name: Name
     test: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Optional(Node):
     name: Name
     test: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Case(Node):
     """`when short` or `when overpaid`."""
 
@@ -617,51 +617,51 @@ class Case(Node):
     body: Block[Statement]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Deliver(Node):
     name: Name
     body: Block[Statement]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class When(Node):
     test: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Winners(Node):
     value: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Scores(Node):
     value: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Holds(Node):
     """A line of an invariant."""
 
     test: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class WithVariant(Node):
     file: Name | Text
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Given(Node):
     statements: tuple[Simple, ...]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Start(Node):
     who: Name | None
     phase: Name | None
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Repeated(Node):
     """The `(2)` that tells apart actions which read alike."""
 
@@ -672,14 +672,14 @@ class Repeated(Node):
 Label = Name | Text | Number | Truth | Nothing
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Forced(Node):
     """A scenario's `chance`."""
 
     outcomes: tuple[Label, ...]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Deed(Node):
     """A seat and an action's text. `action` is the span of that text."""
 
@@ -689,19 +689,19 @@ class Deed(Node):
     action: Span
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Does(Node):
     """A scenario's `when`."""
 
     deeds: tuple[Deed, ...]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Then(Node):
     test: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Can(Node):
     """`then p1 can ...`, or `cannot`."""
 
@@ -712,24 +712,24 @@ class Can(Node):
 # ---------------------------------------------------------------- parts
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Players(Node):
     fewest: Number
     most: Number | None
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class ScoreRange(Node):
     low: Expr
     high: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class LongestGame(Node):
     decisions: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Option(Node):
     name: Name
     default: Expr
@@ -738,26 +738,26 @@ class Option(Node):
     body: Block[Note]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Table(Node):
     name: Name
     body: Block[Row]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class CardType(Node):
     name: Name
     parent: Name | None
     body: Block[Field]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class GroupType(Node):
     name: Name
     body: Block[Field]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Deck(Node):
     name: Name
     zone: Name | None
@@ -765,7 +765,7 @@ class Deck(Node):
     body: Block[DeckLine]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Zone(Node):
     """`holder` is the `X` of `each X has`, here and in the two classes that follow."""
 
@@ -775,7 +775,7 @@ class Zone(Node):
     holder: Name | None = None
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Variable(Node):
     name: Name
     type: TypeName | None
@@ -784,7 +784,7 @@ class Variable(Node):
     holder: Name | None = None
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Groups(Node):
     name: Name
     group_type: Name
@@ -795,13 +795,13 @@ class Groups(Node):
 Holding = Zone | Variable | Groups
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Each(Node):
     holder: Name
     body: Block[Holding]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Define(Node):
     """`define name = value` has a `Return` in its body."""
 
@@ -810,41 +810,41 @@ class Define(Node):
     body: Block[Statement]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Measure(Node):
     name: Name
     parameters: tuple[Parameter, ...]
     body: Block[Statement]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Procedure(Node):
     name: Name
     parameters: tuple[Parameter, ...]
     body: Block[Statement]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Flow(Node):
     stage: Stage
     body: Block[Statement]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Decision(Node):
     name: Name
     parameters: tuple[Parameter, ...]
     body: Block[Note]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Threat(Node):
     name: Name
     parameters: tuple[Parameter, ...]
     body: Block[Note]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Action(Node):
     name: Name
     binders: tuple[Binder, ...]
@@ -852,7 +852,7 @@ class Action(Node):
     body: Block[Statement]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Reaction(Node):
     name: Name
     binders: tuple[Binder, ...]
@@ -863,28 +863,28 @@ class Reaction(Node):
 PaymentClause = Source | Worth | Exempt | Optional | Case | Deliver
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Payment(Node):
     name: Name
     parameters: tuple[Parameter, ...]
     body: Block[PaymentClause]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Trigger(Node):
     name: Name
     moments: tuple[Moment, ...]
     body: Block[Statement]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Ending(Node):
     name: Name
     moments: tuple[Moment, ...]
     body: Block[When | Winners | Scores]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Invariant(Node):
     """A line that is only a text is a note."""
 
@@ -893,7 +893,7 @@ class Invariant(Node):
     body: Block[Holds]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Set(Node):
     target: Expr
     value: Expr
@@ -902,7 +902,7 @@ class Set(Node):
 Scene = Players | Set | WithVariant | Given | Start | Forced | Does | Then | Can
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Scenario(Node):
     name: Text
     body: Block[Scene]
@@ -924,26 +924,26 @@ class FileKind(Enum):
     LIBRARY = "library"
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Header(Node):
     kind: FileKind
     title: Text
     base: Name | Text | None
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Use(Node):
     file: Name | Text
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Remove(Node):
     kind: Name
     name: Name | Text
     if_present: bool
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Invalid(Node):
     """A declaration that could not be read. `words` are the names and texts in it."""
 

@@ -17,7 +17,7 @@ def decode(name: str, data: bytes) -> Source:
     try:
         return normalise(name, data.decode(encoding))
     except UnicodeDecodeError as error:
-        good = normalise(name, data[: error.start].decode(encoding, "replace"))
+        good = normalise(name, error.object[: error.start].decode(encoding, "replace"))
         span = Span(good, len(good.text), len(good.text))
         what = "is not a text file" if b"\0" in data else "is not in UTF-8 or UTF-16"
         raise fault(span, f"this file {what}; save it as plain text in UTF-8") from None

@@ -218,8 +218,7 @@ def _refuse_misspelt_columns(old: Extensible, new: Extensible) -> None:
     """A new column is filled for every row. One that is not, and is like an old one, is a slip."""
     known = {column for line in old.body.items for column in _cells(line)}
     rows = [_cells(line) for line in new.body.items if isinstance(line, ast.Row)]
-    partial = {column for row in rows for column in row} - known
-    partial = {column for column in partial if any(column not in row for row in rows)}
-    for column, cell in (entry for row in rows for entry in row.items()):
-        if column in partial and (hint := suggestion(column, known)):
-            raise cell.column.fault(f"this table has no column called '{column}'{hint}")
+    for column in dict.fromkeys(column for row in rows for column in row if column not in known):
+        cells = [row[column] for row in rows if column in row]
+        if len(cells) < len(rows) and (hint := suggestion(column, known)):
+            raise cells[0].column.fault(f"this table has no column called '{column}'{hint}")

@@ -7,7 +7,7 @@ can then still be placed by it, or be seen to clash over it.
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import TypeVar, cast
+from typing import NamedTuple, TypeVar, cast
 
 import attrs
 
@@ -18,7 +18,7 @@ from rulelang.variants.parts import line_name
 N = TypeVar("N", bound=ast.Node)
 
 
-@attrs.frozen(eq=False, repr=False)
+@attrs.frozen(eq=False, repr=False, slots=False)
 class Gone(ast.Node):
     """`body` holds just the line that was removed."""
 
@@ -33,8 +33,7 @@ Extensible = (
 )  # fmt: skip
 
 
-@attrs.frozen(eq=False, repr=False)
-class Found:
+class Found(NamedTuple):
     """A named line. `slot` stands for it in its block: the line itself, or its `Gone`."""
 
     trail: Path
@@ -49,8 +48,7 @@ class Found:
 
 def _blocks(node: ast.Node) -> dict[str, ast.Block[ast.Node]]:
     """A node's own blocks, by the names of their fields."""
-    fields = attrs.asdict(node, recurse=False)
-    return {name: value for name, value in fields.items() if isinstance(value, ast.Block)}
+    return {name: value for name, value in vars(node).items() if isinstance(value, ast.Block)}
 
 
 def lines_in(part: ast.Node) -> list[Found]:
@@ -65,8 +63,8 @@ def lines_in(part: ast.Node) -> list[Found]:
         if slot is not part and (name := line_name(line)) is not None:
             trail = (*trail, name)
             found.append(Found(trail, line, slot, is_gone))
-        inside = [item for block in _blocks(line).values() for item in block.items]
-        stack += [(item, trail, is_gone) for item in reversed(inside)]
+        for block in reversed(_blocks(line).values()):
+            stack += [(item, trail, is_gone) for item in reversed(block.items)]
     return found
 
 
@@ -83,13 +81,22 @@ def with_lines(part: N, lines: Iterable[ast.Node], field: str = "body") -> N:
 
 def swapped(part: N, old: ast.Node, new: Sequence[ast.Node]) -> N:
     """A copy of `part` with the lines `new` where the line `old` was."""
-    for field, block in _blocks(part).items():
-        lines: list[ast.Node] = []
-        for line in block.items:
-            lines += new if line is old else [swapped(line, old, new)]
-        if tuple(lines) != block.items:
-            return with_lines(part, lines, field)
-    return part
+    # No recursion, since a chain of `else if` nests as deep as it is long.
+    owners: dict[ast.Node, tuple[ast.Node, str]] = {}
+    unseen: list[ast.Node] = [part]
+    while old not in owners:
+        owner = unseen.pop()
+        for field, block in _blocks(owner).items():
+            owners |= dict.fromkeys(block.items, (owner, field))
+            unseen += block.items
+    while old is not part:
+        owner, field = owners[old]
+        lines = list(_blocks(owner)[field].items)
+        place = lines.index(old)
+        lines[place : place + 1] = new
+        old, new = owner, [with_lines(owner, lines, field)]
+    (copy,) = new
+    return cast(N, copy)
 
 
 def gone(line: ast.Node) -> Gone:

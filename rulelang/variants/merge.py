@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import assert_never
 
 from attrs import evolve
 
@@ -156,10 +155,8 @@ class _Merger:
                 self._take_removal(node)
             case ast.Replace() | ast.Extend():
                 self._take_part(node, node.subject)
-            case _ if isinstance(node, ast.Part | ast.Each | ast.Phase):
-                self._take_part(node, node)
             case _:
-                assert_never(node)
+                self._take_part(node, node)
 
     def _take_part(self, node: ast.Node, part: ast.Node) -> None:
         """`node` is the part itself, or the `replace` or `extend` around it."""
