@@ -31,6 +31,9 @@ SAVED = {
     "utf-16": TEXT.replace("\n", "\r\n").encode("utf-16"),
     "utf-16 big-endian, no mark": TEXT.encode("utf-16-be"),
     "utf-16 little-endian, no mark": TEXT.encode("utf-16-le"),
+    "utf-16 big-endian": ("\ufeff" + TEXT).encode("utf-16-be"),
+    "utf-32": TEXT.encode("utf-32"),
+    "utf-32 big-endian": ("\ufeff" + TEXT).encode("utf-32-be"),
     "tabs": indented("\t").encode(),
     "two spaces": indented("  ").encode(),
     "no-break spaces": indented("\xa0 \xa0 ").encode(),
@@ -72,10 +75,20 @@ def test_names_and_digits_may_be_arabic():
         (bytes(range(256)) * 4, "this file is not a text file"),
         (b"\0\0\0\0", "1:1: this file is not a text file"),
         (TEXT.encode("cp1252"), "4:16: this file is not in UTF-8 or UTF-16"),
+        (b"\xef\xbb\xbf" + TEXT.encode("cp1252"), "4:16: this file is not in UTF-8 or UTF-16"),
         (TEXT.replace("    if", "\tif").encode(), "5:2: this block is indented with both tabs and"),
         (b"#" * 1_000_001, "1:1: this file is too large"),
     ],
-    ids=["empty", "comments", "binary", "zeros", "cp1252", "mixed indents", "large"],
+    ids=[
+        "empty",
+        "comments",
+        "binary",
+        "zeros",
+        "cp1252",
+        "marked cp1252",
+        "mixed indents",
+        "large",
+    ],
 )
 def test_a_file_that_cannot_be_read_for_sure_is_refused(data, message, tmp_path):
     (tmp_path / "g.rules").write_bytes(data)

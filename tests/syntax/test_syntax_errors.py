@@ -3,7 +3,7 @@
 import pytest
 
 import rulelang
-from rulelang.syntax import forms
+from rulelang.syntax import ast, examples
 from rulelang.syntax.parser import parse
 from rulelang.syntax.text import normalise
 from tests.small import rules
@@ -36,6 +36,7 @@ DECLARATIONS = {
     "n = 4": "a statement is indented under its block",
     "This rule is faster.": "words for people go in double quotes",
     "when wait: n = 1": "what happens by itself is a trigger",
+    "define m = 1\n    + 2": "this line is indented, but the line above does not end in ':'",
     "var m": "such a line looks like: var name = 0",
     "extend wait:\n    stop": "such a line looks like: extend action name:",
     "replace players 2-6": "such a line looks like: replace players 2 to 4",
@@ -47,7 +48,7 @@ WRONG = {f"action go:\n    {line}": advice for line, advice in STATEMENTS.items(
 
 
 @pytest.mark.parametrize("text", WRONG)
-def test_a_habit_is_answered_with_what_to_write(text):
+def test_a_wrong_line_is_answered_with_what_to_write(text):
     with pytest.raises(rulelang.RulesError) as caught:
         rulelang.loads(rules(text))
 
@@ -56,18 +57,37 @@ def test_a_habit_is_answered_with_what_to_write(text):
     assert problem.line in (2, 3)
 
 
-def examples():
+def example_texts():
     blocks = {"table": "name", "deck": '1 x Card "A"', "each": "var n = 0", "payment": "worth 1"}
     blocks |= {"ending": "when true", "scenario": "players 2"}
-    for word, form in forms.DECLARATIONS.items():
+    for word, form in examples.DECLARATIONS.items():
         yield form + f"\n    {blocks.get(word, 'stop')}" * form.endswith(":")
-    for form in forms.STATEMENTS.values():
+    for form in examples.STATEMENTS.values():
         yield f"turn:\n    {form}" + " stop" * form.endswith(":")
-    for word, clauses in forms.CLAUSES.items():
-        heading = forms.DECLARATIONS.get(word, f"{word} name").removesuffix(":")
+    for word, clauses in examples.CLAUSES.items():
+        heading = examples.DECLARATIONS.get(word, f"{word} name").removesuffix(":")
         yield from (f"{heading}:\n    {form}" for form in clauses.values())
 
 
 def test_every_example_that_a_message_gives_is_right():
-    for text in examples():
-        assert len(parse(normalise("example", text))) == 1
+    for text in example_texts():
+        file = parse(normalise("example", text))
+
+        assert (len(file.declarations), file.problems) == (1, ())
+
+
+def test_a_file_with_mistakes_still_gives_a_tree():
+    file = parse(normalise("g", 'var a = 1\nvar b = "B" 2\nvar c = $ + d\nvar e = 1'))
+
+    first, second, third, last = file.declarations
+    assert (first.name.text, last.name.text) == ("a", "e")
+    assert (second.words, third.words) == ({"var", "b", "B"}, {"var", "c", "d"})
+    assert [(problem.line, problem.column) for problem in file.problems] == [(2, 13), (3, 9)]
+
+
+def test_after_twenty_mistakes_the_rest_of_a_file_is_unread():
+    file = parse(normalise("g", "var\n" * 1000 + "var last = 1"))
+
+    assert len(file.problems) == 20
+    assert all(isinstance(node, ast.Invalid) for node in file.declarations)
+    assert "last" in file.declarations[-1].words

@@ -10,8 +10,12 @@ import pytest
 
 import rulelang
 from rulelang import bundled
-from rulelang.semantics.parts import named_lines
+from rulelang.syntax import ast
 from rulelang.testing.scenarios import run_scenarios, scenario_names
+from rulelang.variants.files import Reader
+from rulelang.variants.layers import layers
+from rulelang.variants.merge import merge
+from rulelang.variants.parts import named_lines
 
 MARKET = """\
 game "Market"
@@ -906,7 +910,9 @@ def test_a_keyword_tells_apart_two_lines_of_one_name(tmp_path):
 
 @pytest.mark.parametrize("name", bundled.paths("", "classics"))
 def test_each_line_of_a_bundled_game_has_a_name_of_its_own(name):
-    for (kind, _), part in rulelang.load(name)._rules.parts.items():
+    rules = merge(layers(Reader().open(name, "game"), [], with_claims=False), with_claims=False)
+
+    for part in rules.parts.values():
         names = [line for line, _ in named_lines(part)]
 
-        assert kind == "deck" or len(names) == len(set(names))
+        assert isinstance(part, ast.Deck) or len(names) == len(set(names))
