@@ -127,7 +127,7 @@ class Fund:
 
 @frozen(eq=False, repr=False)
 class Picking:
-    """How cards pay. The tests and `worth` are about `card`; the moments see `asked` and `chosen`."""
+    """How cards pay. The tests and `worth` are of `card`; the moments see `asked` and `chosen`."""
 
     cards: typed.Expr
     card: Local

@@ -5,7 +5,7 @@ from __future__ import annotations
 import attrs
 from pyrsistent import PMap, pmap
 
-from rulelang.check.typed import Builtin, Chance, Engine, Expr, Local, read
+from rulelang.check.typed import Chance, Engine, EngineName, Expr, Local, read
 from rulelang.runtime.types import PLAYER
 
 
@@ -30,7 +30,7 @@ class Scope:
     @property
     def me(self) -> Expr:
         local = self.get("me")
-        return read(local) if local else Engine(PLAYER, Builtin.ACTIVE)
+        return read(local) if local else Engine(PLAYER, EngineName.ACTIVE)
 
     def inner(self, *locals_: Local) -> Scope:
         """A scope with these too, for what may run many times or not at all: chance cannot act."""

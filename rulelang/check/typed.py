@@ -25,12 +25,13 @@ class Local:
     name: str
     type: Type
     declaration: ast.Name | None = None
-    is_let: bool = False
+    #: What a `let` starts as.
+    value: Expr | None = None
     #: Whether some line gives this `let` a new value.
     is_changed: bool = False
 
 
-class Builtin(Enum):
+class EngineName(Enum):
     """The names that the engine keeps up to date."""
 
     ACTIVE = "active"
@@ -68,7 +69,7 @@ class OptionValue:
 @frozen(eq=False, repr=False)
 class Engine:
     type: Type
-    name: Builtin
+    name: EngineName
 
 
 @frozen(eq=False, repr=False)
@@ -111,7 +112,7 @@ class CardsOfType:
 
 @frozen(eq=False, repr=False)
 class CardsNamed:
-    """The cards that a text, or a list of texts, names. In a `given`, a copy not yet used of each."""
+    """All the cards that some texts name; or, if the type is not `cards`, a fresh copy of each."""
 
     type: Type
     names: Fixed

@@ -1,0 +1,113 @@
+"""The statements that change something and have no block: assignments, and moves of cards."""
+
+from __future__ import annotations
+
+from rulelang.check import operators, typed
+from rulelang.check.checker import Checker
+from rulelang.check.conversions import is_names, present
+from rulelang.check.problems import already_told
+from rulelang.check.scope import Scope
+from rulelang.check.typed import INVALID, EngineName, Expr, Local
+from rulelang.runtime.types import CARD, CARDS, PLAYER, ZONE, Kind, Order, list_of
+from rulelang.syntax import ast
+
+
+def assign(check: Checker, line: ast.Assign, scope: Scope) -> typed.Assign | typed.Fill:
+    current = check.value(line.target, scope)
+    if current.type.kind is Kind.ZONE and not _holds_a_value(current):
+        if not scope.is_given or line.sign:
+            raise line.fault("a zone is changed by 'move' or 'draw'")
+        cards = check.typed(line.value, list_of(CARD), scope)
+        return typed.Fill(present(current), cards, line.value.span)
+    if line.sign is None:
+        value = check.value(line.value, scope, current.type)
+    else:
+        value = operators.combined(check, current, line.sign, line.value, line, scope)
+    value = check.convert.to(current.type, value, line.value, is_given=scope.is_given)
+    return write(check, line.target, value, scope)
+
+
+def _holds_a_value(expr: Expr) -> bool:
+    is_variable = isinstance(expr, typed.Held) and isinstance(expr.declaration, ast.Variable)
+    return is_variable or isinstance(expr, typed.Read)
+
+
+def write(check: Checker, node: ast.Expr, value: Expr, scope: Scope) -> typed.Assign:
+    """Give a variable, or one item of a list variable, a value of its type."""
+    if isinstance(node, ast.Index):
+        whole = check.value(node.whole, scope)
+        if whole.type.kind is Kind.LIST:
+            position = check.position(node.position, scope)
+            changed = typed.WithItem(whole.type, present(whole), position, value)
+            return write(check, node.whole, changed, scope)
+    match check.value(node, scope) if isinstance(node, ast.Name | ast.Attribute) else None:
+        case typed.Read(local=Local(value=None)):
+            raise node.fault(f"'{node.span.words}' cannot be changed; copy it with 'let' first")
+        case typed.Read() as target:
+            target.local.is_changed = True
+            return typed.Assign(target, value, node.span)
+        case typed.Held(declaration=ast.Variable()) as target:
+            return typed.Assign(target, value, node.span)
+        case typed.Engine(name=EngineName.NEXT_PLAYER) as target:
+            return typed.Assign(target, value, node.span)
+        case typed.Engine(name=EngineName.TURNS) as target if scope.is_given:
+            return typed.Assign(target, value, node.span)
+    raise node.fault(f"'{node.span.words}' is not a variable, so it cannot be changed")
+
+
+def move(check: Checker, line: ast.Move, scope: Scope) -> typed.Move | typed.FormGroup:
+    cards = check.problems.attempt(line.span, _cards, check, line.cards, scope) or INVALID
+    node = line.destination
+    if isinstance(node, ast.ToZone):
+        return typed.Move(cards, _zone(check, node, scope), node.end)
+    group, home = check.symbols.named_type(node.group.name), check.value(node.home, scope)
+    if group.kind is not Kind.GROUP or home.type != list_of(group):
+        raise node.fault(no_home(group.name or node.group.name.text))
+    fields = [Local(f.node.name.text, f.type) for f in check.model.group_fields[group.name]]
+    given = check.arguments(fields, node.group.arguments, node.group, scope)
+    return typed.FormGroup(cards, home, given, node.span)
+
+
+def no_home(group: str) -> str:
+    return f"a new {group} goes in a list declared 'groups name: {group}'"
+
+
+def _cards(check: Checker, node: ast.Expr, scope: Scope) -> Expr:
+    value = check.value(node, scope)
+    if value.type.kind is Kind.CARD:
+        return present(value)
+    if is_names(value):
+        if not scope.is_given:
+            raise node.fault("say which cards of that name, like '\"Name\" in me.hand'")
+    elif value.type.kind is Kind.LIST and value.type.item.kind is not Kind.CARD:
+        value = check.convert.to_cards(value, node)
+    return check.convert.to(list_of(CARD), value, node, is_given=scope.is_given)
+
+
+def _zone(check: Checker, node: ast.ToZone, scope: Scope) -> Expr:
+    zone = check.typed(node.zone, ZONE, scope)
+    if zone is INVALID:
+        raise already_told()
+    if node.end and (zone.type.kind is Kind.GROUP or zone.type.name == Order.PLAIN):
+        raise node.fault("only an 'ordered' or 'shuffled' zone has a top and a bottom")
+    return zone
+
+
+def draw(check: Checker, line: ast.Draw, scope: Scope) -> typed.Draw:
+    count, source = check.number(line.count, scope), check.typed(line.source, ZONE, scope)
+    node = line.destination
+    if isinstance(node, ast.ToNewGroup):
+        raise node.fault("cards are drawn to a zone; then 'move' them to a new group")
+    return typed.Draw(count, source, _zone(check, node, scope), node.end)
+
+
+def shuffle(check: Checker, line: ast.Shuffle, scope: Scope) -> typed.Shuffle:
+    zone = check.typed(line.zone, ZONE, scope)
+    if zone.type.name not in (Order.SHUFFLED, Order.ANY):
+        raise line.fault("only a zone declared 'shuffled' can be shuffled")
+    return typed.Shuffle(zone)
+
+
+def reveal(check: Checker, line: ast.Reveal, scope: Scope) -> typed.Reveal:
+    to = check.typed(line.to, PLAYER, scope) if line.to else None
+    return typed.Reveal(check.typed(line.cards, CARDS, scope), to)

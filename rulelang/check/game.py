@@ -1,0 +1,187 @@
+"""Check a whole game, into its `Model`."""
+
+from __future__ import annotations
+
+import contextlib
+
+from rulelang import limits
+from rulelang.check import actions, claims, decks, declarations, payments, scenarios
+from rulelang.check.checker import Checker
+from rulelang.check.expressions import Expressions
+from rulelang.check.model import Model, Requirement, Table
+from rulelang.check.problems import Problems, TooMany
+from rulelang.check.scope import EMPTY
+from rulelang.check.statements import Statements
+from rulelang.check.symbols import Symbols, names_assigned
+from rulelang.check.typed import INVALID
+from rulelang.errors import suggestion
+from rulelang.runtime.types import BOOL, INT, PLAYER
+from rulelang.syntax import ast
+from rulelang.variants.rules import Rules
+
+MEASURES = "a measure is a number, of the game or of one player"
+
+
+def check_rules(rules: Rules) -> Model:
+    """Never raises: what is wrong is in `Model.problems`."""
+    model, assigned = _checked(rules, widened=frozenset())
+    if model.problems and assigned:
+        # Some files that earlier releases load need a `let` of a card to hold any card, because
+        # another rule changes something of the same name. Those files must keep loading.
+        lenient, _ = _checked(rules, widened=assigned)
+        return model if lenient.problems else lenient
+    return model
+
+
+def table_sizes(node: ast.Players) -> range:
+    """The numbers of players that a `players` line allows."""
+    fewest, most = node.fewest.value, (node.most or node.fewest).value
+    if not 1 <= fewest <= most <= limits.PLAYERS:
+        raise node.fault(f"a game has 1 to {limits.PLAYERS} players, the smaller number first")
+    return range(fewest, most + 1)
+
+
+def _checked(rules: Rules, widened: frozenset[str]) -> tuple[Model, frozenset[str]]:
+    """The model, and the names that both have a `let` and are changed, anywhere."""
+    model, problems = Model(rules), Problems(rules.unread)
+    symbols = Symbols(model, problems)
+    with contextlib.suppress(TooMany):
+        model.players = problems.attempt(rules.header.span, _players, rules, problems) or range(0)
+        symbols.declare()
+        check = Expressions(symbols, widened)
+        _check_things(check)
+        statements = _check_play(check)
+        model.card_names = list(check.convert.card_names)
+        for node in rules.all(ast.Deck):
+            model.decks += filter(None, [problems.attempt(node.span, decks.deck, check, node)])
+        for scene in rules.all(ast.Scenario):
+            model.scenarios[scene.name.text] = scenarios.scenario(statements, scene)
+    model.problems = problems.in_order()
+    lets = {line.name.text for line in symbols.lines if isinstance(line, ast.Let)}
+    return model, names_assigned(symbols.lines) & lets
+
+
+def _players(rules: Rules, problems: Problems) -> range:
+    if (node := rules.get(ast.Players)) is None:
+        raise problems.lacking(rules.header, "say how many can play, like 'players 2 to 4'")
+    return table_sizes(node)
+
+
+def _check_things(check: Checker) -> None:
+    """All that is declared apart from the course of play."""
+    rules = check.model.rules
+    for setting in rules.settings.values():
+        check.problems.attempt(setting.span, _check_target, check, setting.target)
+    for part in rules.parts.values():
+        check.problems.attempt(part.span, _check_thing, check, part)
+
+
+def _check_target(check: Checker, target: ast.Expr) -> None:
+    symbols = check.symbols
+    match target:
+        case ast.Attribute(whole=ast.Name() as name, name=column):
+            if not isinstance(row := symbols.names.get(name.text), ast.Row):
+                hint = suggestion(name.text, [row.name.text for row in symbols.rows])
+                raise check.problems.missing(
+                    name, f"there is no table row called '{name.text}'{hint}"
+                )
+            table, _ = symbols.rows[row]
+            if column.text not in (columns := symbols.columns[table.name.text]):
+                hint = suggestion(column.text, columns)
+                raise check.problems.missing(
+                    column, f"this table has no column '{column.text}'{hint}"
+                )
+        case ast.Name() | ast.Attribute(whole=ast.Text()):
+            pass
+        case _:
+            raise target.fault("'set' takes an option, a row.column or a \"Card\".field")
+
+
+def _check_thing(check: Checker, part: ast.Part) -> None:
+    model = check.model
+    match part:
+        case ast.Table():
+            rows = tuple(row.name.text for row in part.body.lines)
+            names = check.symbols.columns[part.name.text]
+            columns = {name: declarations.column(check, part, name) for name in names}
+            model.tables[part.name.text] = Table(rows, columns)
+        case ast.Zone() | ast.Variable() | ast.Groups():
+            model.places[part] = declarations.place(check, part)
+        case ast.CardType():
+            for field in part.body.lines:
+                if field.default is not None:
+                    model.defaults.append(
+                        check.fixed(field.default, model.card_fields[field.name.text])
+                    )
+        case ast.Define():
+            declarations.formula(check, part)
+        case ast.Measure():
+            formula = declarations.formula(check, part)
+            taken = [parameter.type for parameter in formula.parameters]
+            if taken not in ([], [PLAYER]) or formula.body.type not in (INT, BOOL, INVALID.type):
+                raise part.name.fault(MEASURES)
+        case ast.Require():
+            name = part.name.text if part.name else ""
+            model.requirements.append(Requirement(name, check.fixed(part.test, BOOL)))
+        case ast.ScoreRange():
+            model.score_range = check.fixed(part.low, INT), check.fixed(part.high, INT)
+        case ast.LongestGame():
+            model.longest_game = check.fixed(part.decisions, INT)
+
+
+def _check_play(check: Checker) -> Statements:
+    """The course of play, and with it the triggers, endings and invariants that it sets off."""
+    model, rules, problems = check.model, check.model.rules, check.problems
+    _survey(check)
+    statements = Statements(check)
+    statements.hooks.register()
+    questions = statements.questions
+    questions.declare()
+    for name, asked in questions.declared.items():
+        if name not in questions.offers and not isinstance(asked, ast.Threat):
+            continue
+        if decision := problems.attempt(asked.span, actions.decision, statements, name, asked):
+            model.decisions[name] = decision
+    for part in rules.parts.values():
+        problems.attempt(part.span, _check_rule, statements, part)
+    if not rules.flow(ast.Stage.ROUND):
+        model.turns = statements.take_turns(None)
+        if not rules.flow(ast.Stage.TURN):
+            message = "the game needs a 'turn:' block that says what a player does"
+            problems.report(problems.lacking(rules.header, message))
+    if not rules.all(ast.Ending):
+        message = "the game needs an 'ending' that says when it is over"
+        problems.report(problems.lacking(rules.header, message))
+    return statements
+
+
+def _check_rule(statements: Statements, part: ast.Part) -> None:
+    model = statements.check.model
+    match part:
+        case ast.Payment():
+            model.payments.append(payments.payment(statements, part))
+        case ast.Procedure() | ast.Flow():
+            model.routines.append(statements.routine(part))
+        case ast.Invariant(moments=()):
+            model.invariants[part] = claims.invariant(statements.check, part, EMPTY)
+
+
+def _survey(check: Checker) -> None:
+    """Note what lowering must know of the whole game before it starts on any line."""
+    model = check.model
+    phases: dict[str, ast.Phase] = {}
+    for line in check.symbols.lines:
+        match line:
+            case ast.Phase() if (twin := phases.setdefault(line.name.text, line)) is not line:
+                message = f"there is already a phase called '{line.name.text}'"
+                check.problems.report(line.name.fault(message, twin))
+            case ast.Acts():
+                model.awaited |= {name.text for name in line.until}
+            case ast.Eliminate():
+                model.eliminates = True
+            case (
+                ast.Move(destination=ast.ToZone(end=end))
+                | ast.Draw(destination=ast.ToZone(end=end))
+            ):
+                model.stacks_cards |= end is not None
+    model.phases = list(phases)

@@ -1,0 +1,162 @@
+"""Triggers, endings and invariants: rules that run before or after something else."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from enum import Enum
+from typing import assert_never
+
+from rulelang.check import claims, typed
+from rulelang.check.checker import Checker
+from rulelang.check.model import DECLINE, PAY, STOP_PAYING
+from rulelang.check.scope import EMPTY, Scope
+from rulelang.check.typed import Clause, Expr, Fire, Hook, Local, Moments, read
+from rulelang.errors import suggestion
+from rulelang.runtime.types import INT, PLAYER, Kind, Type, list_of
+from rulelang.syntax import ast
+
+Hooked = ast.Trigger | ast.Invariant | ast.Ending
+
+
+class Thing(Enum):
+    """What a moment can be before or after. `DECISION` is for `each`."""
+
+    ACTION = "action"
+    PROCEDURE = "procedure"
+    PAYMENT = "payment"
+    PHASE = "phase"
+    FLOW = "flow"
+    DECISION = "decision"
+
+
+class Hooks:
+    """A hook sees the names of its moment, so it is checked once for each different set of them."""
+
+    def __init__(self, check: Checker, lines_of: Callable[[ast.Trigger, Scope], typed.Block]):
+        self.check = check
+        self._lines_of = lines_of
+        self._by_moment: dict[tuple[ast.Side, Thing, str], list[Hooked]] = {}
+        self._words: dict[Hooked, set[str] | None] = {}
+        self.checked: dict[tuple[Hooked, bool, tuple[tuple[str, Type], ...]], Hook] = {}
+
+    def register(self) -> None:
+        rules, things = self.check.model.rules, self._things()
+        asking = [
+            name for kind, name in rules.parts if kind in (ast.Decision, ast.Threat, ast.Payment)
+        ]
+        asked = {name: {Thing.DECISION} for name in ("turn", *asking, *self.check.model.phases)}
+        # Invariants go before endings, which would otherwise stop the game unchecked.
+        hooked: list[Hooked] = [*rules.all(ast.Trigger), *rules.all(ast.Invariant)]
+        for node in (*hooked, *rules.all(ast.Ending)):
+            self.check.problems.attempt(node.span, self._register, node, things, asked)
+
+    def _things(self) -> dict[str, set[Thing]]:
+        model = self.check.model
+        kinds = {
+            ast.Action: Thing.ACTION,
+            ast.Reaction: Thing.ACTION,
+            ast.Procedure: Thing.PROCEDURE,
+            ast.Payment: Thing.PAYMENT,
+            ast.Flow: Thing.FLOW,
+        }
+        things: dict[str, set[Thing]] = {name: {Thing.PHASE} for name in model.phases}
+        for kind, name in model.rules.parts:
+            if kind in kinds:
+                things.setdefault(name, set()).add(kinds[kind])
+        choices = [line for line in self.check.symbols.lines if isinstance(line, ast.Chooses)]
+        verbs = [(line.verb or line.binder.name).text for line in choices]
+        verbs += [PAY, STOP_PAYING] if model.rules.all(ast.Payment) else []
+        verbs += [DECLINE] if model.rules.all(ast.Threat) else []
+        return {verb: {Thing.ACTION} for verb in verbs} | things
+
+    def _register(
+        self, node: Hooked, things: dict[str, set[Thing]], asked: dict[str, set[Thing]]
+    ) -> None:
+        problems = self.check.problems
+        if not node.moments and isinstance(node, ast.Trigger):
+            raise node.name.fault("say when it runs, like 'after turn'")
+        if not node.moments and any(isinstance(line, ast.When) for line in node.body.lines):
+            if "turn" not in things:
+                raise problems.lacking(
+                    node.name, "say when to test this ending, like 'after round'"
+                )
+            self._by_moment.setdefault((ast.Side.AFTER, Thing.FLOW, "turn"), []).append(node)
+        for moment in node.moments:
+            name, known = moment.name.text, asked if moment.is_each else things
+            if name not in known:
+                what = (
+                    "phase or decision" if moment.is_each else "action, phase, procedure or payment"
+                )
+                hint = f"; write 'each {name}'" if name in asked else suggestion(name, known)
+                raise problems.missing(moment.name, f"there is no {what} called '{name}'{hint}")
+            thing, *others = known[name]
+            if others:
+                kinds = " and ".join(sorted(each.value for each in known[name]))
+                raise moment.name.fault(f"'{name}' names both the {kinds}; rename one of them")
+            self._by_moment.setdefault((moment.side, thing, name), []).append(node)
+
+    def at(self, side: ast.Side, thing: Thing, name: str, scope: Scope) -> tuple[Fire, ...]:
+        nodes = self._by_moment.get((side, thing, name), ())
+        return tuple(self.fire(node, scope, is_forced=False) for node in nodes)
+
+    def around(self, thing: Thing, name: str, scope: Scope, decision: str = "") -> Moments:
+        """What runs before and after a thing; for an action, as one of `decision` too."""
+        before, after = (
+            self.at(side, thing, name, scope) + self.at(side, Thing.DECISION, decision, scope)
+            for side in ast.Side
+        )
+        return Moments(before, after)
+
+    def fire(self, node: Hooked, scope: Scope, *, is_forced: bool) -> Fire:
+        if node not in self._words:
+            inner = list(node.body.walk())
+            words = {each.text for each in inner if isinstance(each, ast.Name)}
+            # The braces of a `say` may hold any name.
+            self._words[node] = None if any(isinstance(n, ast.Say) for n in inner) else words
+        used = self._words[node]
+        seen = [v for v in scope.locals if v.name != "me" and (used is None or v.name in used)]
+        key = node, is_forced, tuple((local.name, local.type) for local in seen)
+        if key not in self.checked:
+            own = (Local(local.name, local.type, local.declaration) for local in seen)
+            hook = self.checked[key] = Hook(node, (Local("me", scope.me.type), *own))
+            inner_scope = EMPTY.inner(*hook.parameters)
+            body = self.check.problems.attempt(node.span, self._body, node, inner_scope, is_forced)
+            hook.body = body or hook.body
+        return Fire(self.checked[key], (scope.me, *map(read, seen)))
+
+    def _body(
+        self, node: Hooked, scope: Scope, is_forced: bool
+    ) -> typed.Trigger | typed.Invariant | typed.Ending:
+        match node:
+            case ast.Trigger():
+                return typed.Trigger(self._lines_of(node, scope))
+            case ast.Invariant():
+                return claims.invariant(self.check, node, scope)
+            case ast.Ending():
+                return self._ending(node, scope, is_forced)
+            case _:
+                assert_never(node)
+
+    def _ending(self, node: ast.Ending, scope: Scope, is_forced: bool) -> typed.Ending:
+        check, lines = self.check, node.body.lines
+        if len(set(map(type, lines))) != len(lines):
+            raise node.name.fault("an ending has at most one 'when', 'winners' and 'scores'")
+        when = winners = scores = None
+        for line in lines:
+            match line:
+                case ast.When():
+                    when = Clause(check.test(line.test, scope), line.test.span)
+                case ast.Scores():
+                    scores = Clause(check.typed(line.value, list_of(INT), scope), line.value.span)
+                case ast.Winners():
+                    won = check.problems.attempt(line.span, self._winners, line.value, scope)
+                    winners = Clause(won or typed.INVALID, line.value.span)
+                case _:
+                    assert_never(line)
+        return typed.Ending(None if is_forced else when, winners, scores)
+
+    def _winners(self, node: ast.Expr, scope: Scope) -> Expr:
+        convert, won = self.check.convert, self.check.value(node, scope)
+        if won.type.kind is Kind.PLAYER:
+            won = typed.ListOf(list_of(PLAYER), (convert.to(PLAYER, won, node),))
+        return convert.to(list_of(PLAYER), won, node)

@@ -1,0 +1,219 @@
+"""What a name means: alone, before brackets, after a dot, or in the braces of a text."""
+
+from __future__ import annotations
+
+import re
+from typing import assert_never
+
+from rulelang.check import declarations, typed
+from rulelang.check.builtins import BUILTINS, PLAYERS, SEATS, TABLE_SIZE, Use
+from rulelang.check.checker import Checker
+from rulelang.check.conversions import present
+from rulelang.check.scope import Scope
+from rulelang.check.symbols import Global
+from rulelang.check.typed import INVALID, Engine, EngineName, Expr, Literal, Unary, read
+from rulelang.errors import a, suggestion
+from rulelang.ir import operations as op
+from rulelang.runtime import types
+from rulelang.runtime.types import BOOL, INT, PLAYER, TEXT, Kind, Order, Type, list_of, optional
+from rulelang.syntax import ast
+from rulelang.variants.parts import keyword
+
+#: A game's own name of the same spelling wins over these.
+_ENGINE: dict[str, Expr] = {
+    "Card": typed.CardsOfType(types.CARDS),
+    **{
+        engine.name.value: engine
+        for engine in (
+            PLAYERS,
+            SEATS,
+            Engine(PLAYER, EngineName.ACTIVE),
+            Engine(optional(PLAYER), EngineName.NEXT_PLAYER),
+            Engine(INT, EngineName.TURNS),
+            Engine(list_of(PLAYER), EngineName.WINNERS),
+            Engine(list_of(INT), EngineName.SCORES),
+            Engine(Type(Kind.ZONE, Order.PLAIN), EngineName.BOX),
+            Engine(BOOL, EngineName.IS_OVER),
+        )
+    },
+}
+_NAME_ADVICE = {
+    **{word: f"; write '{word.lower()}'" for word in ("True", "False", "None")},
+    **dict.fromkeys(["my", "I", "you", "self", "player", "current_player"], "; write 'me'"),
+    "yes": "; write 'true'",
+    "no": "; write 'false'",
+    "opponent": "; take one from 'opponents', with 'for' or 'chooses'",
+}
+_FUNCTION_ADVICE = {
+    **dict.fromkeys(["len", "size", "length"], "; did you mean 'count'?"),
+    **dict.fromkeys(["roll", "dice", "die", "randint"], "; a die is random(1..6)"),
+    "range": "; the numbers from 1 to 6 are written 1..6",
+}
+_SIZES = ("size", "count", "length", "len")
+_GAP = re.compile(r"\{([^\W\d]\w*(?:\.\w+)*)\}")
+
+
+def name(check: Checker, node: ast.Name, scope: Scope, hint: Type | None) -> Expr:
+    text, symbols = node.text, check.symbols
+    words = check.model.options[hint.name].words if hint and hint.kind is Kind.WORD else ()
+    if hint is not None and text in words:
+        return Literal(types.required(hint), text)
+    if hint == INVALID.type and symbols.is_word(text):
+        return INVALID
+    if (local := scope.get(text)) is not None:
+        if local.declaration is not None:
+            symbols.refer(node, local.declaration)
+        return read(local)
+    if text in symbols.names:
+        symbols.refer(node, symbols.names[text])
+        return _declared(check, symbols.names[text], node, scope)
+    if text in _ENGINE:
+        return _ENGINE[text]
+    if text == "me":
+        return scope.me
+    if text == "opponents":
+        return typed.Binary(PLAYERS.type, op.OTHERS, PLAYERS, scope.me)
+    if re.fullmatch("p[0-9]{1,2}", text) and check.model.players:
+        if not 1 <= int(text[1:]) <= (most := check.model.players[-1]):
+            raise node.fault(f"there is no {text} in a game of at most {most} players")
+        return typed.Binary(PLAYER, op.SEAT, Literal(INT, int(text[1:])), TABLE_SIZE)
+    message = f"there is nothing called '{text}'{_advice(check, node, scope, words)}"
+    raise check.problems.missing(node, message)
+
+
+def _declared(check: Checker, declaration: Global, node: ast.Name, scope: Scope) -> Expr:
+    match declaration:
+        case ast.Row():
+            table, index = check.symbols.rows[declaration]
+            return Literal(Type(Kind.ROW, table.name.text), index)
+        case ast.Zone() | ast.Variable() | ast.Groups():
+            return typed.Held(declarations.place(check, declaration).type, declaration, None)
+        case ast.Option():
+            return typed.OptionValue(check.model.options[node.text].type, node.text)
+        case ast.Define() | ast.Measure():
+            return _formula(check, declaration, ast.Call(node.span, node, ()), scope)
+        case ast.Table():
+            rows = range(len(declaration.body.lines))
+            return Literal(list_of(Type(Kind.ROW, node.text)), tuple(rows))
+        case ast.CardType():
+            return typed.CardsOfType(Type(Kind.CARDS, node.text))
+        case ast.GroupType():
+            raise node.fault(f"'{node.text}' is a kind of group; name a list of them instead")
+        case _:
+            assert_never(declaration)
+
+
+def _advice(check: Checker, node: ast.Name, scope: Scope, words: tuple[str, ...]) -> str:
+    """What may have been meant by a name that nothing has."""
+    text, symbols, rules = node.text, check.symbols, check.model.rules
+    known = [*(local.name for local in scope.locals), *symbols.names]
+    if text in _NAME_ADVICE and not words:
+        return _NAME_ADVICE[text]
+    for deck in rules.all(ast.Deck):
+        if text in (deck.name.text, "deck"):
+            zone = deck.zone.text if deck.zone else "box"
+            return f" in play; the deck's cards begin in the zone '{zone}'"
+    if text in BUILTINS:
+        return f" on its own; it is written {BUILTINS[text].usage}"
+    if words:
+        return f"; this option is one of {', '.join(words)}"
+    for held, holder in symbols.holders.items():
+        if holder and held.name.text == text:
+            return (
+                f" on its own; say whose it is, like '{'me' if holder == PLAYER else 'x'}.{text}'"
+            )
+    if any(isinstance(s, ast.Assign) and s.target is node and not s.sign for s in symbols.lines):
+        near = suggestion(text, [*known, "next_player"])
+        return near or f"; to name a new value, write 'let {text} = ...'"
+    if any(isinstance(line, ast.Let) and line.name.text == text for line in symbols.lines):
+        return " here; a 'let' lasts only to the end of its own block"
+    parts = [keyword(part) for (_, other), part in rules.parts.items() if other == text]
+    near = suggestion(text, [*known, *_ENGINE, "me", "opponents"])
+    return near or "".join(f" with a value; it is {a(kind)}" for kind in parts[:1])
+
+
+def call(check: Checker, node: ast.Call, scope: Scope) -> Expr:
+    text, rules = node.name.text, check.model.rules
+    if isinstance(declaration := check.symbols.names.get(text), ast.Define | ast.Measure):
+        check.symbols.refer(node.name, declaration)
+        return _formula(check, declaration, node, scope)
+    if (builtin := BUILTINS.get(text)) is not None and text not in check.problems.unread:
+        if len(node.arguments) not in builtin.arities:
+            raise node.name.fault(f"this is written {builtin.usage}")
+        return builtin.check(Use(check, scope, node.name, builtin.usage, *node.arguments))
+    if rules.get(ast.Procedure, text):
+        raise node.name.fault(f"'{text}' is a procedure, which gives no value")
+    formulas = [name for kind, name in rules.parts if kind in (ast.Define, ast.Measure)]
+    hint = _FUNCTION_ADVICE.get(text) or suggestion(text, [*formulas, *BUILTINS])
+    raise check.problems.missing(node.name, f"there is no function called '{text}'{hint}")
+
+
+def _formula(
+    check: Checker, declaration: ast.Define | ast.Measure, node: ast.Call, scope: Scope
+) -> Expr:
+    formula = declarations.formula(check, declaration)
+    arguments = check.arguments(formula.parameters, node.arguments, node, scope)
+    return typed.Call(formula.body.type, formula, arguments, scope.me)
+
+
+def attribute(check: Checker, whole: Expr, node: ast.Name) -> Expr:
+    symbols, model, text, type_ = check.symbols, check.model, node.text, whole.type
+    whole = present(whole)
+    held = symbols.held_by(type_)
+    if text in held:
+        symbols.refer(node, held[text])
+        return typed.Held(declarations.place(check, held[text]).type, held[text], whole)
+    known = list(held)
+    if type_.kind is Kind.ROW and (table := model.rules.get(ast.Table, type_.name)):
+        known += symbols.columns[type_.name]
+        if text in known:
+            return typed.Cell(declarations.column(check, table, text).type, text, whole)
+    elif type_.kind is Kind.CARD:
+        if text == "name":
+            return typed.Field(TEXT, text, whole)
+        if text in (fields := symbols.fields_within(type_.name)):
+            symbols.refer(node, fields[text])
+            return typed.Field(model.card_fields[text], text, whole)
+        whole = Unary(types.ZONE, op.ZONE_OF, whole)
+        groups = {group.name.text.lower(): group for group in model.rules.all(ast.GroupType)}
+        known += ["name", *fields, "zone", *groups]
+        if text == "zone":
+            return whole
+        if text in groups:
+            return typed.AsGroup(Type(Kind.GROUP, groups[text].name.text, optional=True), whole)
+    elif type_.kind is Kind.GROUP:
+        for field in model.group_fields[type_.name]:
+            if field.node.name.text == text:
+                symbols.refer(node, field.node)
+                return typed.Field(field.type, text, whole)
+            known.append(field.node.name.text)
+    if type_.kind in (Kind.CARD, Kind.ZONE, Kind.GROUP):
+        if text == "owner":
+            return Unary(optional(PLAYER), op.OWNER, whole)
+        known.append("owner")
+    raise check.problems.missing(node, _no_such_attribute(type_, text, known))
+
+
+def _no_such_attribute(type_: Type, text: str, known: list[str]) -> str:
+    what = a(type_.name) if type_.kind is Kind.CARD else types.describe(type_)
+    listing = f"; it has {', '.join(dict.fromkeys(known[:15]))}" if known else ""
+    if text in _SIZES and type_.kind in (Kind.ZONE, Kind.GROUP, Kind.CARDS, Kind.LIST):
+        return f"{what} has no '{text}'; for how many there are, write count(...)"
+    if type_.kind in (Kind.LIST, Kind.CARDS):
+        listing = "; go through them one by one, with 'for'"
+    return f"{what} has no '{text}'{suggestion(text, known) or listing}"
+
+
+def gaps(check: Checker, text: ast.Text, scope: Scope) -> tuple[Expr, ...]:
+    """A text's words, and between them the values of its `{name.field}` gaps."""
+    parts: list[Expr] = []
+    for index, piece in enumerate(_GAP.split(text.text)):
+        if index % 2:
+            first, *fields = (ast.Name(text.span, word) for word in piece.split("."))
+            node: ast.Expr = first
+            for field in fields:
+                node = ast.Attribute(text.span, node, field)
+            parts.append(check.value(node, scope))
+        elif piece:
+            parts.append(Literal(TEXT, piece))
+    return tuple(parts)

@@ -1,0 +1,279 @@
+"""Check blocks of statements, and the procedures, phases and turns that they make up."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import assert_never
+
+import attrs
+
+from rulelang.check import effects, names, typed
+from rulelang.check.checker import Checker, selected
+from rulelang.check.hooks import Hooks, Thing
+from rulelang.check.questions import Questions
+from rulelang.check.scope import EMPTY, Scope
+from rulelang.check.symbols import lines_in, names_assigned
+from rulelang.check.typed import NOTHING, Block, Line, Literal, Local, Statement
+from rulelang.errors import suggestion
+from rulelang.ir import operations as op
+from rulelang.runtime.types import INT, PLAYER, Kind, list_of, optional
+from rulelang.syntax import ast
+from rulelang.variants.parts import keyword
+
+_EDITS = {
+    ast.Replace: "'replace' belongs directly under 'extend'",
+    ast.Extend: "this 'extend' belongs directly under another 'extend'",
+    ast.Drop: "'remove' belongs directly under 'extend'",
+}
+
+
+@attrs.define(eq=False)
+class Body:
+    """Where lines are being checked. `scope` grows with each `let`."""
+
+    #: The part, the phase or the `when short` that the lines belong to.
+    owner: ast.Node
+    scope: Scope
+    #: The names to which the owner gives new values.
+    changed: frozenset[str]
+
+    @classmethod
+    def of(cls, owner: ast.Node, scope: Scope) -> Body:
+        return cls(owner, scope, names_assigned(list(lines_in(owner))))
+
+    def inner(self, *locals_: Local) -> Body:
+        return Body(self.owner, self.scope.inner(*locals_), self.changed)
+
+    @property
+    def stage(self) -> ast.Stage | None:
+        return self.owner.stage if isinstance(self.owner, ast.Flow) else None
+
+    @property
+    def decision(self) -> str:
+        """What a bare `acts` asks for here."""
+        if isinstance(self.owner, ast.Phase):
+            return self.owner.name.text
+        return "turn" if self.stage is ast.Stage.TURN else ""
+
+
+class Statements:
+    def __init__(self, check: Checker) -> None:
+        self.check = check
+        self.rules = check.model.rules
+        self.hooks = Hooks(check, lambda node, scope: self.block(node.body, Body.of(node, scope)))
+        self.questions = Questions(check, self.hooks)
+
+    def routine(self, node: ast.Procedure | ast.Phase | ast.Flow) -> typed.Routine:
+        own = self.check.parameters(node.parameters) if isinstance(node, ast.Procedure) else ()
+        parameters = (Local("me", PLAYER), *own)
+        scope = EMPTY.inner(*parameters)
+        if not isinstance(node, ast.Flow):
+            thing = Thing.PHASE if isinstance(node, ast.Phase) else Thing.PROCEDURE
+            moments = self.hooks.around(thing, node.name.text, scope)
+        elif node.stage is ast.Stage.TURN:
+            # What runs after a turn is left to `take_turns`, so that `end turn` does not skip it.
+            moments = typed.Moments(self.hooks.at(ast.Side.BEFORE, Thing.FLOW, "turn", scope), ())
+        else:
+            moments = self.hooks.around(Thing.FLOW, node.stage.value, scope)
+        return typed.Routine(node, parameters, moments, self.block(node.body, Body.of(node, scope)))
+
+    def block(self, block: ast.Block[ast.Statement] | None, body: Body) -> Block:
+        """A nested block, whose `let` names end with it."""
+        return self.lines(block.items if block else (), body.inner())
+
+    def lines(self, items: Iterable[ast.Statement | ast.Note | ast.Edit], body: Body) -> Block:
+        lines = []
+        for item in items:
+            if isinstance(item, ast.Edit):
+                self.check.problems.report(item.fault(_EDITS[type(item)]))
+            elif not isinstance(item, ast.Note):
+                self.check.model.scopes[item] = body.scope
+                chances: list[typed.Chance] = []
+                scope = body.scope.with_chances(chances)
+                checked = self.check.problems.attempt(item.span, self._statement, item, body, scope)
+                if checked is not None:
+                    lines.append(Line(item, tuple(chances), checked))
+        return tuple(lines)
+
+    def _statement(self, line: ast.Statement, body: Body, scope: Scope) -> Statement:
+        """`scope` is the body's, with leave for chance to act."""
+        check = self.check
+        match line:
+            case ast.Assign():
+                return effects.assign(check, line, scope)
+            case ast.Run():
+                return self._run(line, scope)
+            case ast.Let():
+                return self.let(line, body, scope)
+            case ast.If():
+                test = typed.Clause(check.test(line.test, scope), line.test.span)
+                return typed.If(test, self.block(line.body, body), self.block(line.otherwise, body))
+            case ast.While():
+                return typed.While(
+                    check.test(line.test, scope.inner()), self.block(line.body, body)
+                )
+            case ast.For():
+                binder = check.binder(line.binder, scope)
+                each = attrs.evolve(binder.local)
+                lines = self.block(line.body, body.inner(each))
+                return typed.For(each, check.convert.to_list(selected(binder), line), lines)
+            case ast.Repeat():
+                last = check.number(line.times, scope)
+                times = typed.Binary(list_of(INT), op.SPAN, Literal(INT, 1), last)
+                return typed.For(Local("", INT), times, self.block(line.body, body))
+            case ast.Step():
+                if line.position is not None:
+                    message = "a position is given only when a step is added by 'extend'"
+                    check.problems.report(line.position.fault(message))
+                return typed.Step(self.lines(line.body.items, body))
+            case ast.Phase():
+                return self._phase(line, body)
+            case ast.Move():
+                return effects.move(check, line, scope)
+            case ast.Draw():
+                return effects.draw(check, line, scope)
+            case ast.Shuffle():
+                return effects.shuffle(check, line, scope)
+            case ast.Reveal():
+                return effects.reveal(check, line, scope)
+            case ast.Say():
+                return typed.Say(names.gaps(check, line.text, scope))
+            case ast.Eliminate():
+                return typed.Eliminate(check.typed(line.who, PLAYER, scope))
+            case ast.Stop():
+                return typed.Stop()
+            case ast.Acts():
+                return self.questions.acts(line, scope, body.decision)
+            case ast.Chooses():
+                who = check.typed(line.who, PLAYER, scope)
+                question, type_ = self.questions.question(line, scope, Local("me", PLAYER))
+                body.scope = body.scope.inner(chosen := check.local(line.binder.name, type_))
+                return typed.Chooses(who, question, chosen, line.unless_forced)
+            case ast.SecretChoice():
+                return self._secret_choice(line, body)
+            case ast.Unless():
+                return self._unless(line, body, scope)
+            case ast.Cancel():
+                if not isinstance(body.owner, ast.Reaction):
+                    raise line.fault("'cancel' belongs in a reaction")
+                return typed.Cancel(line.is_outright)
+            case ast.Pays():
+                return self._pays(line, scope)
+            case ast.Pay():
+                ways = {"everything": False, "nothing": True}
+                if not isinstance(body.owner, ast.Case) or line.what.text not in ways:
+                    raise line.fault("'pay everything' and 'pay nothing' belong under 'when short'")
+                return typed.Pay(is_waived=ways[line.what.text])
+            case ast.TakeTurns():
+                if not self.rules.flow(ast.Stage.TURN) or not self.rules.flow(ast.Stage.ROUND):
+                    message = "'take turns' is for a game with both a 'round:' and a 'turn:'"
+                    raise check.problems.lacking(line, message)
+                until = check.test(line.until, scope.inner()) if line.until else None
+                return self.take_turns(until)
+            case ast.EndTurn():
+                if not self.rules.flow(ast.Stage.TURN):
+                    raise check.problems.lacking(line, "there is no turn to end here")
+                if body.stage in (ast.Stage.SETUP, ast.Stage.ROUND):
+                    raise line.fault("there is no turn to end here")
+                return typed.EndTurn()
+            case ast.EndBy():
+                ending = check.symbols.part(ast.Ending, line.ending)
+                return self.hooks.fire(ending, scope, is_forced=True)
+            case ast.Require() | ast.Spend():
+                word = "require" if isinstance(line, ast.Require) else "spend"
+                raise line.fault(
+                    f"'{word}' belongs at the start of an action, before anything is done"
+                )
+            case ast.Return():
+                raise line.fault("'return' belongs in a 'define'; to leave early, write 'stop'")
+            case _:
+                assert_never(line)
+
+    def let(self, line: ast.Let, body: Body, scope: Scope) -> typed.Let:
+        let = self.check.let(line, scope, body.changed)
+        is_a_place = isinstance(line.value, ast.Attribute) and line.value.name.text == "zone"
+        if let.value.type.kind is Kind.ZONE and not line.type and not is_a_place:
+            now, place = (f"'let {let.local.name}: {kind} = ...'" for kind in ("cards", "zone"))
+            message = (
+                f"write {now} for the cards that are in this zone now, or {place} for the place"
+            )
+            self.check.problems.report(line.value.fault(message))
+            let.local.type = typed.INVALID.type
+        body.scope = body.scope.inner(let.local)
+        return let
+
+    def _phase(self, line: ast.Phase, body: Body) -> typed.Routine:
+        owner, routine = body.owner, self.routine(line)
+        is_in_flow = isinstance(owner, ast.Flow) and line in owner.body.items
+        if not is_in_flow or body.stage is ast.Stage.SETUP:
+            message = "a phase belongs directly in the turn or the round; here, use a 'step'"
+            self.check.problems.report(line.fault(message))
+        elif line.position is not None:
+            message = "a position is given only when a variant adds a phase"
+            self.check.problems.report(line.position.fault(message))
+        return routine
+
+    def take_turns(self, until: typed.Expr | None) -> typed.TakeTurns:
+        me = Local("me", PLAYER)
+        after = self.hooks.at(ast.Side.AFTER, Thing.FLOW, "turn", EMPTY.inner(me))
+        return typed.TakeTurns(until, me, after)
+
+    def _run(self, line: ast.Run, scope: Scope) -> typed.Run:
+        check, call, name = self.check, line.procedure, line.procedure.name.text
+        if name == "setup" and scope.is_given and (setup := self.rules.flow(ast.Stage.SETUP)):
+            return typed.Run(setup, (scope.me,))
+        if (procedure := self.rules.get(ast.Procedure, name)) is None:
+            message = f"there is no procedure called '{name}'{self._advice(name)}"
+            raise check.problems.missing(call.name, message)
+        check.symbols.refer(call.name, procedure)
+        arguments = check.arguments(
+            check.parameters(procedure.parameters), call.arguments, line, scope
+        )
+        return typed.Run(procedure, (scope.me, *arguments))
+
+    def _advice(self, name: str) -> str:
+        from rulelang.syntax.advice import STATEMENTS
+
+        for (_, other), part in self.rules.parts.items():
+            if other == name:
+                return f"; '{name}' is declared with '{keyword(part)}'"
+        near = suggestion(name, [node.name.text for node in self.rules.all(ast.Procedure)])
+        return near or (f"; {STATEMENTS[name]}" if name in STATEMENTS else "")
+
+    def _secret_choice(self, line: ast.SecretChoice, body: Body) -> typed.SecretChoice:
+        me = Local("me", PLAYER)
+        question, type_ = self.questions.question(line, body.scope.inner(me), me)
+        if type_.kind is Kind.GROUP:
+            message = "a group cannot be chosen in secret; choose one of its cards"
+            self.check.problems.report(line.binder.fault(message))
+        chosen = self.check.local(line.binder.name, type_)
+        return typed.SecretChoice(question, chosen, self.block(line.body, body.inner(me, chosen)))
+
+    def _unless(self, line: ast.Unless, body: Body, scope: Scope) -> typed.Unless:
+        check, threat = self.check, line.threat
+        arguments = check.problems.attempt(
+            line.span, lambda: self.questions.arguments(threat, scope, is_threat=True)
+        )
+        attacker = check.typed(line.attacker, PLAYER, scope) if line.attacker else scope.me
+        defender = check.typed(line.defender, PLAYER, scope)
+        stands, cancelled = self.block(line.body, body), self.block(line.otherwise, body)
+        return typed.Unless(
+            threat.name.text, arguments or (), attacker, defender, stands, cancelled
+        )
+
+    def _pays(self, line: ast.Pays, scope: Scope) -> typed.Pays:
+        check, call, name = self.check, line.payment, line.payment.name.text
+        payment = check.symbols.part(ast.Payment, call.name)
+        has_payer = any(isinstance(clause, ast.Source) for clause in payment.body.lines)
+        if line.payer and not has_payer:
+            raise line.fault(f"'{name}' has no 'from' line, so the bank pays: use 'collects'")
+        if has_payer and not line.payer:
+            raise line.fault(f"'{name}' has a 'from' line, so a player pays: use 'pays'")
+        arguments = (
+            scope.me,
+            check.typed(line.payer, PLAYER, scope) if line.payer else NOTHING,
+            check.typed(line.payee, optional(PLAYER), scope) if line.payee else NOTHING,
+            check.typed(line.amount, INT, scope),
+            *check.arguments(check.parameters(payment.parameters), call.arguments, call, scope),
+        )
+        return typed.Pays(name, arguments)
