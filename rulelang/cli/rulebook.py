@@ -6,12 +6,10 @@ import os
 
 import click
 
-from rulelang import Game, UsageError
+from rulelang import Game, UsageError, engine
 from rulelang.cli import flags, terminal
 from rulelang.errors import printable
-from rulelang.rulebook import changes
 from rulelang.rulebook.book import book_of
-from rulelang.rulebook.document import Book
 from rulelang.rulebook.html import to_html
 from rulelang.rulebook.markdown import to_markdown
 from rulelang.rulebook.parts import topics_of
@@ -44,15 +42,15 @@ def command(
     html: bool,
     output: str | None,
 ) -> None:
-    """Write the rules in force, in English."""
+    """Write the rules in force, to teach from."""
     if parts and (only_changes or html or output):
         raise UsageError("--parts prints a list, and goes with none of --changes, --html, --output")
     is_html = _is_html(output, html)
     loaded = flags.load(game, variants, settings)
     if parts:
-        _print_parts(loaded, loaded._table_size(players))
+        _print_parts(loaded, players)
         return
-    book = _book(loaded, loaded._table_size(players), only_changes)
+    book = book_of(loaded, players, only_changes=only_changes)
     text = to_html(book) if is_html else to_markdown(book)
     if output is None:
         # As bytes, since both formats are UTF-8 whatever the terminal's encoding is.
@@ -65,17 +63,18 @@ def command(
 def _is_html(output: str | None, is_asked_for: bool) -> bool:
     suffix = os.path.splitext(output or "")[1].lower()
     if suffix and suffix not in _SUFFIXES:
-        advice = "; for a PDF, print the HTML page from a browser" * (suffix == ".pdf")
+        advice = "; for a PDF, print the HTML page from a browser" if suffix == ".pdf" else ""
         raise UsageError(f"a rulebook is Markdown or HTML: end its name in .md or .html{advice}")
     if is_asked_for and not _SUFFIXES.get(suffix, True):
         raise UsageError(f"--html does not go with a {suffix} file: end its name in .html")
     return _SUFFIXES.get(suffix, is_asked_for)
 
 
-def _print_parts(game: Game, players: int) -> None:
-    out = terminal.console()
+def _print_parts(game: Game, players: int | None) -> None:
+    out, compilation = terminal.console(), engine.compilation_of(game)
+    compilation.table_size(players)
     lines = [(_PARTS_KEY, "")]
-    for topic in topics_of(game, players):
+    for topic in topics_of(compilation):
         lines.append((f"\n{topic.title}", "bold"))
         for part in topic.parts:
             lines.append((f"  {printable(part.heading)}", ""))
@@ -83,7 +82,7 @@ def _print_parts(game: Game, players: int) -> None:
         lines.append(("\n  To change them:", "dim"))
         lines += [(f"      {way}", "dim") for way in topic.ways]
     lines.append(("\nThe rules are in:", "bold"))
-    lines += [(f"  {printable(layer.file.source.name)}", "") for layer in game._layers]
+    lines += [(f"  {printable(layer.file.source.name)}", "") for layer in compilation.layers]
     for words, style in lines:
         out.print(terminal.text(words, style), soft_wrap=True)
 
@@ -96,12 +95,3 @@ def _wrapped(label: str, items: list[str], width: int) -> str:
             lines.append(" " * (len(label) + 7))
         lines[-1] += f" {item},"
     return "\n".join(lines).removesuffix(",")
-
-
-def _book(game: Game, players: int, only_changes: bool) -> Book:
-    base = changes.base_of(game) if only_changes else changes.without_variants(game)
-    if base is not None:
-        return changes.compared(game, base, players, only_changes=only_changes)
-    if only_changes:
-        raise UsageError("--changes needs a variant, or a game that extends another")
-    return book_of(game, players)

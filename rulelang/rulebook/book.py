@@ -1,151 +1,123 @@
-"""Set out a game's parts in the order of a rulebook."""
+"""Set out a game's parts in the order in which one would teach them."""
 
-from __future__ import annotations
+from collections.abc import Iterator
 
-from collections.abc import Iterable, Iterator
-
-from rulelang import Game
-from rulelang.rulebook import components, endings, payments
-from rulelang.rulebook.checked import Checked
-from rulelang.rulebook.document import (
-    Book,
-    Chapter,
-    Item,
-    Section,
-    anchor_of,
-    plain,
-    sentence,
-    stressed,
-)
-from rulelang.rulebook.names import article
-from rulelang.rulebook.occasions import Occasions
-from rulelang.rulebook.phrases import Phrases
-from rulelang.rulebook.sentences import Sentences
-from rulelang.rulebook.source import source_of
-from rulelang.rulebook.terms import Term, Terms
+from rulelang import Game, UsageError, engine
+from rulelang.rulebook.changes import marked_lists
+from rulelang.rulebook.components import Components, with_like_cards_together
+from rulelang.rulebook.document import Book, Mark, Section, Words, joined, name, words
+from rulelang.rulebook.history import Edition, History
+from rulelang.rulebook.reading import Reading, anchor_of, title_of
+from rulelang.rulebook.sections import Sections
 from rulelang.rulebook.words import capitalised, spaced, table_sizes
-from rulelang.runtime.machine import Mode
-from rulelang.syntax.nodes import Node, children
+from rulelang.syntax import ast
+from rulelang.variants.parts import CLAIMS, REMOVABLE
+from rulelang.variants.rules import Key
 
-_COURSE = {"setup": "Setting up", "round": "A round", "turn": "A turn"}
-_IDLE = {
-    **dict.fromkeys(("action", "reaction"), "Never allowed, with these rules and options."),
-    "decision": "Never comes up, with these rules and options.",
-    **dict.fromkeys(("trigger", "ending"), "Never happens, with these rules and options."),
+_CHAPTERS: dict[type[ast.Node], str] = {
+    **dict.fromkeys((ast.Flow, ast.Phase), "The course of the game"),
+    ast.Action: "Actions",
+    ast.Decision: "Decisions",
+    **dict.fromkeys((ast.Threat, ast.Reaction), "Reactions"),
+    ast.Payment: "Paying",
+    ast.Procedure: "How things are done",
+    ast.Trigger: "What happens by itself",
+    ast.Ending: "The end of the game",
+    **dict.fromkeys((ast.Define, ast.Measure), "Glossary"),
 }
 
 
-def book_of(game: Game, players: int) -> Book:
-    """The rules in force, with the cards that a table of this size uses."""
-    layout = game._program(Mode(players)).layout
-    parts = _Parts(game, players)
-    chapters = {
-        "The cards": list(components.cards(game, layout)),
-        "The table": [
-            *components.holdings(game, parts.phrases),
-            *components.tables(game, layout, parts.names_used_in_play()),
-        ],
-        "The course of the game": parts.sections(*_COURSE),
-        "Actions": parts.sections("action"),
-        "Decisions": parts.sections("decision"),
-        "Reactions": parts.sections("threat", "reaction"),
-        "Paying": parts.sections("payment"),
-        "What happens by itself": parts.sections("trigger"),
-        "The end of the game": parts.sections("ending"),
+def book_of(game: Game, players: int | None = None, *, only_changes: bool = False) -> Book:
+    """The rules in force, with the house rules marked; or only how they differ from their base."""
+    compilation = engine.compilation_of(game)
+    size, editions = compilation.table_size(players), History(compilation).editions
+    base = _base(editions, only_changes)
+    old = Reading(compilation if base is editions[-1] else compilation.of_base(base.file))
+    new, old_size = Reading(compilation, old), min(old.sizes, key=lambda other: abs(other - size))
+    before, chapters = _lists(old, old_size), _lists(new, size)
+    for title, found in chapters.items():
+        chapters[title] = list(marked_lists(before[title], found, only_changes=only_changes))
+    chapters["The cards"] = list(map(with_like_cards_together, chapters["The cards"]))
+    sections = Sections(new, new.history.editions[base.number], only_changes)
+    for title, key in _contents(new):
+        chapters[title].append(sections.of(key))
+    title, opening = compilation.rules.header.title.text, list(_opening(new, size))
+    if only_changes:
+        for key, part in base.parts.items():
+            if key not in new.history.parts and key[0] in _CHAPTERS:
+                heading = words(capitalised(title_of(part)))
+                chapters[_CHAPTERS[key[0]]].append(Section(anchor_of(part), heading, Mark.REMOVED))
+        chapters = {title: [s for s in found if s.mark] for title, found in chapters.items()}
+        usual = list(_opening(old, old_size))
+        if not any(chapters.values()) and opening[0] == usual[0]:
+            opening.append(words("No rule is changed."))
+        opening = [line for line in opening if line not in usual]
+        other = base.file.header.title.text
+        title += (
+            ": what the house rules change" if other == title else f": what differs from {other}"
+        )
+    return Book(words(title), opening, {title: found for title, found in chapters.items() if found})
+
+
+def _base(editions: list[Edition], only_changes: bool) -> Edition:
+    """The game without its house rules; or if it has none to show, the game that it extends."""
+    game = [edition for edition in editions if not edition.is_house_rule][-1]
+    if not only_changes or game is not editions[-1]:
+        return game
+    if game.number == 0:
+        raise UsageError("--changes needs a variant, or a game that extends another")
+    return editions[game.number - 1]
+
+
+def _lists(reading: Reading, players: int) -> dict[str, list[Section]]:
+    """All the chapters, in order, with only the sections that list components."""
+    components = Components(reading, reading.compilation.layout(players))
+    return {
+        "The cards": [*components.cards()],
+        "The table": [*components.holdings(), *components.tables()],
+        **{title: [] for title in _CHAPTERS.values()},
+        "Glossary": [*components.variables()],
+        "Options": [*components.options()],
     }
-    helpers = parts.referred_to(section for found in chapters.values() for section in found)
-    chapters["How things are done"] = [s for s in helpers if s.anchor.startswith("procedure")]
-    chapters["Terms"] = [s for s in helpers if s.anchor.startswith("define")]
-    chapters["Options"] = list(components.options(game))
-    filled = (Chapter(title, tuple(sections)) for title, sections in chapters.items())
-    opening = tuple(map(plain, _opening(game, players)))
-    return Book(plain(game.title), opening, tuple(c for c in filled if c.sections))
 
 
-def _variants_in_force(game: Game) -> Iterator[str]:
-    for layer in game._layers:
-        if layer.file.header.kind == "variant":
-            notes = (node.name for node in layer.file.declarations if node.kind == "note")
-            yield f"House rule: {layer.file.header.name}. {' '.join(notes)}".strip()
+def _contents(reading: Reading) -> Iterator[tuple[str, Key]]:
+    """Each part's chapter. The turn has its procedures after it, and a decision its actions."""
+    parts, answered = reading.history.parts, {}
+    course = reading.reached(reading.compilation.rules.all(ast.Flow), ast.Procedure)
+    for key, part in parts.items():
+        homes = reading.homes(part) if isinstance(part, ast.Action) else []
+        if homes and all(isinstance(home, ast.Decision) for home in homes):
+            answered[key] = homes[0]
+    setup = (ast.Flow, ast.Stage.SETUP.value)
+    for key in sorted(parts, key=lambda key: (key != setup, key[0] is ast.Procedure)):
+        kind = ast.Flow if key[0] is ast.Procedure and parts[key] in course else key[0]
+        if kind in _CHAPTERS and key not in answered and parts[key] in reading.in_play:
+            answers = (action for action, decision in answered.items() if decision is parts[key])
+            yield from ((_CHAPTERS[kind], told) for told in (key, *answers))
 
 
-def _opening(game: Game, players: int) -> Iterator[str]:
-    sizes = game._table_sizes()
-    yield f"{' '.join(game._rules.notes)} For {table_sizes(sizes)} players.".strip()
-    if len({tuple(game._program(Mode(size)).layout.names) for size in sizes}) > 1:
-        yield f"The cards depend on the number of players, and are listed here for {players}."
-    yield from _variants_in_force(game)
+def _opening(reading: Reading, size: int) -> Iterator[Words]:
+    """The goal, the players, and what each house rule says of itself."""
+    compilation, editions = reading.compilation, reading.history.editions
+    goal = reading.filled(" ".join(compilation.rules.notes))
+    yield words(f"{goal} For {table_sizes(reading.sizes)} players.".strip())
+    if len({tuple(compilation.layout(other).names) for other in reading.sizes}) > 1:
+        yield words(f"The cards depend on the number of players, and are listed here for {size}.")
+    for edition in editions[1:]:
+        title, declarations = edition.file.header.title.text, edition.file.declarations
+        if edition.is_house_rule:
+            note = " ".join(x.text for x in declarations if isinstance(x, ast.Note))
+            yield words(f"House rule: {title}. {reading.filled(note)}".strip())
+        edits = (x for x in declarations if not _removes_a_claim(x))
+        removals = (
+            x for edit in edits for x in edit.walk() if isinstance(x, ast.Remove | ast.Drop)
+        )
+        if gone := joined(name(spaced(x.name.text)) for x in removals):
+            yield words(f"{title} takes out: ", *gone, ".")
+    if editions[-1].is_house_rule:
+        yield words("Where a house rule and a note on the game differ, the house rule holds.")
 
 
-class _Parts:
-    def __init__(self, game: Game, players: int) -> None:
-        self.rules = game._rules
-        checked = Checked(game, players)
-        self.terms = Terms(game, checked)
-        rows = components.row_names(game._program(Mode(players)).layout)
-        self.phrases = Phrases(game, self.terms, rows)
-        self.occasions = Occasions(self.rules, checked, self.phrases)
-
-    def names_used_in_play(self) -> set[str]:
-        """What only measures or deck lines use is nothing that players need to look up."""
-        helpers = {node.name: node for node in self.rules.all("define", "procedure")}
-        skipped = ("define", "procedure", "measure", "table", "deck")
-        pending = [node for (kind, _), node in self.rules.parts.items() if kind not in skipped]
-        pending += self.rules.settings.values()
-        used: set[str] = set()
-        while pending:
-            names = {node.text for node in pending.pop().walk() if node.kind == "NAME"} - used
-            used |= names
-            pending += [helpers[name] for name in names & helpers.keys()]
-        return used
-
-    def sections(self, *kinds: str) -> list[Section]:
-        return [self._section(node) for kind in kinds for node in self.rules.all(kind)]
-
-    def referred_to(self, sections: Iterable[Section]) -> list[Section]:
-        """The procedures and formulas that these sections lead to, in the order of the rules."""
-        helpers = {_anchor(node): node for node in self.rules.all("procedure", "define", "measure")}
-        found: dict[str, Section] = {}
-        pending = list(sections)
-        while pending:
-            for anchor in pending.pop().links:
-                if anchor in helpers and anchor not in found:
-                    found[anchor] = self._section(helpers[anchor])
-                    pending.append(found[anchor])
-        return [found[anchor] for anchor in helpers if anchor in found]
-
-    def _section(self, node: Node) -> Section:
-        parameters = self.terms.parameters(node)
-        if self.occasions.is_idle(node):
-            self.phrases.begin(parameters)
-            items = [Item(0, _IDLE[node.kind])]
-        else:
-            is_chosen = node.kind in ("action", "reaction")
-            binders = list(map(self.terms.of, children(node.items[1]))) if is_chosen else []
-            lines = self.terms.lines(node.lines)
-            self.phrases.begin([*parameters, *binders, *lines], is_setup=node.kind == "setup")
-            opening = [*self.occasions.of(node, lines)]
-            opening += [f"choose {article(self.phrases.selections.named(b))}" for b in binders]
-            items = [Item(0, f"{sentence(words)}.") for words in opening]
-            items += self._body(node.kind, lines)
-        title = _COURSE.get(node.kind) or plain(capitalised(spaced(node.name)))
-        if names := [stressed(spaced(self.phrases.called(name))) for name in parameters]:
-            title += f" ({', '.join(names)})"
-        source = "\n".join(map(plain, source_of(node)))
-        return Section(_anchor(node), title, plain(node.note), tuple(items), source=source)
-
-    def _body(self, kind: str, lines: list[Term]) -> list[Item]:
-        sentences = Sentences(self.phrases, self.rules, kind)
-        if kind == "ending":
-            return list(endings.result(sentences, lines))
-        if kind == "payment":
-            return list(payments.payment(sentences, lines))
-        items = list(sentences.block(lines, 0))
-        is_a_deed = kind in ("procedure", "trigger", "setup")
-        return items or [Item(0, "Nothing happens, with these rules and options.")] * is_a_deed
-
-
-def _anchor(node: Node) -> str:
-    if node.kind in _COURSE:
-        return node.kind
-    return anchor_of("define" if node.kind == "measure" else node.kind, node.name)
+def _removes_a_claim(line: ast.Node) -> bool:
+    return isinstance(line, ast.Remove) and REMOVABLE[line.kind.text] in CLAIMS

@@ -1,94 +1,57 @@
-"""Compare the rulebook of a game with that of its base."""
-
-from __future__ import annotations
+"""Mark how lines, rows and lists differ from those of a game's base."""
 
 import difflib
 from collections.abc import Iterator, Sequence
 
-from rulelang import Game
-from rulelang.rulebook.book import book_of
-from rulelang.rulebook.document import Book, Chapter, Item, Row, Section, anchor_of
+from attrs import evolve
+
+from rulelang.rulebook.document import Item, Mark, Row, Section
 
 
-def without_variants(game: Game) -> Game | None:
-    """The game as it would be with no house rules, or None if it has none."""
-    games = [layer.file for layer in game._layers if layer.file.header.kind == "game"]
-    return Game(games[-1], [], {}) if game.variants else None
+def marked_items(old: Sequence[Item], new: Sequence[Item], *, with_removed: bool) -> list[Item]:
+    items: list[Item] = []
+    old_end = end = 0
+    matcher = difflib.SequenceMatcher(None, old, new, autojunk=False)
+    for old_start, start, size in matcher.get_matching_blocks():
+        if with_removed:
+            items += (evolve(item, mark=Mark.REMOVED) for item in old[old_end:old_start])
+        items += (evolve(item, mark=Mark.ADDED) for item in new[end:start])
+        old_end, end = old_start + size, start + size
+        items += new[start:end]
+    return items
 
 
-def base_of(game: Game) -> Game | None:
-    """What a game is written as changes to: itself without variants, or the game it extends."""
-    base = game._file.base
-    return without_variants(game) or (Game(base, [], {}) if base else None)
+def marked_lists(
+    old: Sequence[Section], new: Sequence[Section], *, only_changes: bool
+) -> Iterator[Section]:
+    """Sections in which each item or row stands by itself, so that a change needs no others."""
+    before = {section.anchor: section for section in old}
+    for section in new:
+        was = before.pop(section.anchor, None)
+        if was is None or was == section:
+            yield section if was else evolve(section, mark=Mark.ADDED)
+            continue
+        items = marked_items(was.items, section.items, with_removed=only_changes)
+        items = [item for item in items if item.mark or not only_changes]
+        rows = _marked_rows(was.rows, section.rows, only_changes) if section.rows else ()
+        yield evolve(section, items=items, rows=rows, mark=Mark.CHANGED)
+    if only_changes:
+        yield from (Section(s.anchor, s.title, Mark.REMOVED) for s in before.values())
 
 
-def compared(game: Game, base: Game, players: int, *, only_changes: bool) -> Book:
-    """The game's rulebook with its differences marked; or nothing but those, with what is gone."""
-    nearest = min(base._table_sizes(), key=lambda size: abs(size - players))
-    new, old = book_of(game, players), book_of(base, nearest)
-    before = {section.anchor: section for chapter in old.chapters for section in chapter.sections}
-    chapters = {
-        chapter.title: [_marked(s, before.get(s.anchor), only_changes) for s in chapter.sections]
-        for chapter in new.chapters
-    }
-    if not only_changes:
-        return new._replace(chapters=tuple(Chapter(t, tuple(s)) for t, s in chapters.items()))
-    # A procedure or a term that no rule leads to any more has no section, but was not removed.
-    helpers = game._rules.all("procedure", "define")
-    remaining = new.anchors | {anchor_of(node.kind, node.name) for node in helpers}
-    for chapter in old.chapters:
-        gone = (section for section in chapter.sections if section.anchor not in remaining)
-        removed = [Section(section.anchor, section.title, mark="removed") for section in gone]
-        chapters.setdefault(chapter.title, []).extend(removed)
-    kept = (Chapter(title, tuple(s for s in found if s.mark)) for title, found in chapters.items())
-    changed = tuple(chapter for chapter in kept if chapter.sections)
-    opening = [line for line in new.opening if line not in old.opening]
-    if not changed and new.opening[0] == old.opening[0]:
-        opening.append("No rule is changed.")
-    name = f"{new.title}: what differs from {old.title}" if new.title != old.title else ""
-    return Book(name or f"{new.title}: what the house rules change", tuple(opening), changed)
-
-
-def _marked(new: Section, old: Section | None, only_changes: bool) -> Section:
-    if old is None:
-        return new._replace(mark="added")
-    if new._replace(source="") == old._replace(source=""):
-        return new
-    items = [item for item in _diff(old.items, new.items) if only_changes or item.mark != "removed"]
-    if only_changes and new.is_inventory:
-        items = [item for item in items if item.mark]
-    rows = _compared_rows(old.rows, new.rows, only_changes)
-    return new._replace(items=tuple(items), rows=rows, mark="changed")
-
-
-def _compared_rows(old: Sequence[Row], new: Sequence[Row], only_changes: bool) -> tuple[Row, ...]:
+def _marked_rows(old: Sequence[Row], new: Sequence[Row], only_changes: bool) -> tuple[Row, ...]:
     """Rows are known by their first cells, and columns by their headings."""
-    if not new:
-        return ()
-    headings = new[0].cells
+    headings, *rows = new
     before = {}
     for row in old[1:]:
         cells = dict(zip(old[0].cells, row.cells, strict=True))
-        before[row.cells[0]] = tuple(cells.get(heading, "") for heading in headings)
-    rows = []
-    for row in new[1:]:
+        before[row.cells[0]] = tuple(cells.get(heading, "") for heading in headings.cells)
+    marked = []
+    for row in rows:
         was = before.pop(row.cells[0], None)
-        if was == row.cells:
-            rows += [row] * (not only_changes)
-        else:
-            rows.append(
-                Row(row.cells, "changed", was) if was and only_changes else Row(row.cells, "added")
-            )
-    if only_changes:
-        rows += (Row(cells, "removed") for cells in before.values())
-    return (new[0], *rows) if rows else ()
-
-
-def _diff(old: Sequence[Item], new: Sequence[Item]) -> Iterator[Item]:
-    matcher = difflib.SequenceMatcher(None, old, new, autojunk=False)
-    for what, old_start, old_end, start, end in matcher.get_opcodes():
-        if what == "equal":
-            yield from new[start:end]
-        else:
-            yield from (line._replace(mark="removed") for line in old[old_start:old_end])
-            yield from (line._replace(mark="added") for line in new[start:end])
+        if was != row.cells and was and only_changes:
+            marked.append(Row(row.cells, Mark.CHANGED, was))
+        elif was != row.cells or not only_changes:
+            marked.append(row if was == row.cells else Row(row.cells, Mark.ADDED))
+    marked += (Row(cells, Mark.REMOVED) for cells in before.values())
+    return (headings, *marked) if marked else ()

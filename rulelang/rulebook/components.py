@@ -1,169 +1,147 @@
-"""The chapters on what a game is played with: its options, cards, tables and zones."""
+"""What a game is played with: its cards, tables, zones, variables and options."""
 
-from __future__ import annotations
-
-import functools
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, groupby
 from typing import Any
 
-from rulelang import Game
+from attrs import evolve, frozen
+
 from rulelang.errors import counted
-from rulelang.rulebook.document import Item, Row, Section, anchor_of, plain, sentence
-from rulelang.rulebook.names import as_noun, noun_for, plural
-from rulelang.rulebook.phrases import Phrases
-from rulelang.rulebook.words import (
-    as_written,
-    capitalised,
-    listed,
-    says,
-    spaced,
-    type_in_words,
-    value_in_words,
-)
+from rulelang.rulebook.document import Item, Row, Section, words
+from rulelang.rulebook.reading import Reading, anchor_of, title_of
+from rulelang.rulebook.words import as_written, capitalised, spaced, type_in_words, value_in_words
 from rulelang.runtime.layout import Layout
-from rulelang.runtime.naming import holding_name, label
-from rulelang.runtime.types import Kind, Type
-from rulelang.syntax.nodes import Node, children
+from rulelang.runtime.naming import label
+from rulelang.runtime.types import TEXT, Kind, Type
+from rulelang.syntax import ast
 
-_SEEN = {"all": "face up", "owner": "seen only by its owner", "nobody": "face down"}
-_ORDERS = {"ordered": "a stack", "shuffled": "shuffled"}
-
-
-def options(game: Game) -> Iterator[Section]:
-    rows = [
-        (
-            name,
-            as_written(game.options[name]),
-            f"{option.note} Can be {option.allowed}.".strip(),
-        )
-        for name, option in game._options.items()
-    ]
-    if rows:
-        yield Section("options", "", rows=_rows(("Option", "In force", "Meaning"), rows))
+_TRAITS = {"all": "face up", "owner": "seen only by its owner", "nobody": "face down"}
+_TRAITS |= {"ordered": "a stack", "shuffled": "shuffled"}
 
 
-def cards(game: Game, layout: Layout) -> Iterator[Section]:
-    """A table of the cards that start in each zone, and the notes on card types."""
-    types = sorted(layout.card_types.items(), key=lambda pair: pair[1].bit_count())
-    for home in dict.fromkeys(layout.homes):
-        deck = [card for card, zone in enumerate(layout.homes) if zone == home]
-        rows = []
-        for card, copies in Counter(layout.faces[card] for card in deck).items():
-            kinds = [type_in_words(n) for n, mask in types if mask >> card & 1 and n != "Card"]
-            fields = [
-                f"{spaced(name)} {_words(layout, values[card], type_)}"
-                for name, (type_, values) in layout.card_fields.items()
-                if name != "name" and card in values
-            ]
-            rows.append((layout.names[card], str(copies), ", ".join(kinds), "; ".join(fields)))
-        zone = holding_name(layout, layout.holding(home), home)
-        words, is_many = as_noun(zone, Type(Kind.ZONE), str)
-        title, note = f"{'The' if is_many else 'In the'} {words}", f"{counted(len(deck), 'card')}."
-        decks = (
-            d for d in game._rules.all("deck") if (d.items[1].text if d.items[1] else "box") == zone
-        )
-        note = plain(" ".join([note, *(d.note for d in decks if d.note)]))
-        headings = ("Card", "Copies", "Kind", "Details")
-        yield Section(anchor_of("cards", zone), plain(title), note, rows=_rows(headings, rows))
-    notes = [
-        Item(0, plain(f"{type_in_words(node.name)}: {node.note}"))
-        for node in game._rules.all("card")
-        if node.note
-    ]
-    if notes:
-        yield Section("kinds-of-card", "Kinds of card", items=tuple(notes), is_inventory=True)
+@frozen
+class Components:
+    reading: Reading
+    layout: Layout
 
+    def cards(self) -> Iterator[Section]:
+        """The kinds of card, and a table of those that start in each zone."""
+        layout, rules = self.layout, self.reading.compilation.rules
+        if kinds := [self._entry(kind) for kind in rules.all(ast.CardType) if kind.body.note]:
+            yield Section("kinds-of-card", words("Kinds of card"), items=kinds)
+        types = sorted(layout.card_types.items(), key=lambda pair: pair[1].bit_count())
+        for home in dict.fromkeys(layout.homes):
+            deck = [card for card, zone in enumerate(layout.homes) if zone == home]
+            rows = []
+            for card, copies in Counter(layout.faces[card] for card in deck).items():
+                own = (type_in_words(n) for n, mask in types if mask >> card & 1 and n != "Card")
+                fields = (
+                    f"{spaced(field)} {self._value(values[card], type_)}"
+                    for field, (type_, values) in layout.card_fields.items()
+                    if card in values and not self._goes_without_saying(field)
+                )
+                rows.append((layout.names[card], str(copies), ", ".join(own), "; ".join(fields)))
+            zone = layout.holding(home).name
+            decks = (d for d in rules.all(ast.Deck) if (d.zone.text if d.zone else "box") == zone)
+            prose = words(f"{counted(len(deck), 'card')}."), *chain(*map(self.reading.prose, decks))
+            table = _rows(("Card", "Copies", "Kind", "Details"), rows)
+            yield Section(f"cards-{zone}", words(f"In the {spaced(zone)}"), prose=prose, rows=table)
 
-def tables(game: Game, layout: Layout, used: set[str]) -> Iterator[Section]:
-    """The tables whose own name, or that of one of their rows, is in `used`."""
-    for node in game._rules.all("table"):
-        table = layout.tables[node.name]
-        if used.isdisjoint([node.name, *table.rows]):
-            continue
-        called = list(map(row_names(layout).__getitem__, table.rows))
-        columns = {
-            name: ["" if cell is None else _words(layout, cell, type_) for cell in cells]
-            for name, (type_, cells) in table.columns.items()
-            if name != "name"
+    def _goes_without_saying(self, field: str) -> bool:
+        """Whether a field is the card's name, or a row that every card's name has in it."""
+        type_, values = self.layout.card_fields[field]
+        said = (self._value(value, type_) in self.layout.names[c] for c, value in values.items())
+        return field == "name" or (type_.kind is Kind.ROW and all(said))
+
+    def tables(self) -> Iterator[Section]:
+        nodes = self.reading.compilation.rules.all(ast.Table)
+        for node in (node for node in nodes if node in self.reading.in_play):
+            table, row_type = self.layout.tables[node.name.text], Type(Kind.ROW, node.name.text)
+            called = [self._value(row, row_type) for row in range(len(table.rows))]
+            columns = {
+                capitalised(spaced(column)): ["" if x is None else self._value(x, t) for x in cells]
+                for column, (t, cells) in table.columns.items()
+                if column != "name" and (column, t) != ("title", TEXT)
+            }
+            title, prose = capitalised(title_of(node)), [*self.reading.prose(node)]
+            rows = _rows([title, *columns], zip(called, *columns.values(), strict=True))
+            yield Section(anchor_of(node), words(f"{title} table"), prose=prose, rows=rows)
+
+    def holdings(self) -> Iterator[Section]:
+        """The zones on the table, and all that each player, row, card or group has."""
+        by_holder: dict[str, list[Item]] = {"": []}
+        for part in self.reading.history.parts.values():
+            if isinstance(part, ast.Holding) and (part.holder or type(part) is not ast.Variable):
+                holder = part.holder.text if part.holder else ""
+                by_holder.setdefault(holder, []).append(self._entry(part))
+        for holder, items in by_holder.items():
+            title = f"Each {type_in_words(holder).lower()} has" if holder else "On the table"
+            if items:
+                yield Section(f"each-{holder}", words(title), items=items)
+
+    def variables(self) -> Iterator[Section]:
+        shared = (x for x in self.reading.compilation.rules.all(ast.Variable) if not x.holder)
+        if items := list(map(self._entry, shared)):
+            yield Section("variables", words("What is kept track of"), items=items)
+
+    def options(self) -> Iterator[Section]:
+        options, values = self.reading.compilation.options, self.reading.compilation.values
+        notes = {
+            k: self.reading.filled(f"{x.note} Can be {x.allowed}.") for k, x in options.items()
         }
-        if all(map(says, called, columns.get("title", called))):
-            columns.pop("title", None)
-        anchor, note = anchor_of("table", node.name), plain(node.note)
-        title = plain(f"The {plural(type_in_words(node.name).lower())}")
-        if columns:
-            headings = [capitalised(spaced(name)) for name in (node.name, *columns)]
-            rows = zip(called, *columns.values(), strict=True)
-            yield Section(anchor, title, note, rows=_rows(headings, rows))
-        else:
-            yield Section(anchor, title, note, (Item(0, plain(f"In order: {', '.join(called)}.")),))
+        if rows := [(key, as_written(values[key]), note.strip()) for key, note in notes.items()]:
+            yield Section("options", (), rows=_rows(("Option", "In force", "Meaning"), rows))
+
+    def _entry(self, part: ast.Holding | ast.CardType) -> Item:
+        prose, summary = list(self.reading.prose(part)), words()
+        match part:
+            case ast.Variable():
+                summary = words(" ", *self.reading.english.value(part.initial), " at first.")
+            case ast.Zone():
+                summary = words(f" {', '.join(['cards', *map(_trait, part.traits)])}.")
+            case ast.Groups():
+                summary = words(" groups of cards that form in play.")
+                group = self.reading.history.parts[ast.GroupType, part.group_type.text]
+                prose[:0] = self.reading.prose(group)
+        said = (piece for paragraph in prose for piece in words(" ", *paragraph))
+        return Item(words(f"{capitalised(title_of(part))}:", *summary, *said))
+
+    def _value(self, value: Any, type_: Type) -> str:
+        if value is None or type_.kind in (Kind.INT, Kind.BOOL, Kind.WORD):
+            return value_in_words(value)
+        if type_.kind is Kind.LIST:
+            return ", ".join(self._value(item, type_.item) for item in value) or "none"
+        if type_.kind is Kind.ROW:
+            table = self.layout.tables[type_.name]
+            _, titles = table.columns.get("title", (None, ()))
+            row = spaced(table.rows[value])
+            if not titles or not isinstance(title := titles[value], str):
+                return row
+            return title if titles.count(title) == 1 else f"{title} ({row})"
+        return str(value) if type_.kind is Kind.TEXT else spaced(label(self.layout, value, type_))
 
 
-@functools.lru_cache(maxsize=2)
-def row_names(layout: Layout) -> dict[str, str]:
-    """What each row of each table is called: its `title`, with its name if others share that."""
-    called = {}
-    for table in layout.tables.values():
-        titles = table.columns["title"][1] if "title" in table.columns else [None] * len(table.rows)
-        uses = Counter(titles)
-        for row, title in zip(table.rows, titles, strict=True):
-            if not isinstance(title, str):
-                called[row] = spaced(row)
-            else:
-                called[row] = title if uses[title] == 1 else f"{title} ({spaced(row)})"
-    return called
+def with_like_cards_together(section: Section) -> Section:
+    """A table of cards in which neighbours that differ only in name share a row."""
+    rows = []
+    for _, group in groupby(section.rows, lambda row: (row.cells[1:], row.mark, row.was)):
+        first, *others = group
+        if others:
+            names = ", ".join(row.cells[0] for row in (first, *others))
+            _, copies, *rest = first.cells
+            first = evolve(first, cells=(names, f"{copies} each", *rest))
+        rows.append(first)
+    return evolve(section, rows=tuple(rows))
 
 
-def holdings(game: Game, phrases: Phrases) -> Iterator[Section]:
-    """The zones, groups and variables of the game, of each player, and of anything else."""
-    by_holder: dict[str, list[Item]] = {"": []}
-    for node in game._rules.all("zone", "var", "groups"):
-        holder, part = (node.name, node.items[1]) if node.kind == "held" else ("", node)
-        words = f"{sentence(plain(spaced(part.name)))}: {_holding(game, phrases, part)}."
-        by_holder.setdefault(holder, []).append(Item(0, f"{words} {plain(part.note)}".strip()))
-    for holder, items in by_holder.items():
-        if items:
-            is_card = holder == "Card" or ("card", holder) in game._rules.parts
-            noun = noun_for(Type(Kind.CARD if is_card else Kind.ROW, holder))
-            title = plain(f"Each {noun} has") if holder else "On the table"
-            yield Section(
-                anchor_of("each", holder or "game"), title, items=tuple(items), is_inventory=True
-            )
-
-
-def _holding(game: Game, phrases: Phrases, part: Node) -> str:
-    if part.kind == "var":
-        start = phrases.terms.of(part.items[2])
-        phrases.begin([start], is_setup=True)
-        if start.kind in ("none", "list") and not start.items:
-            return "none at first"
-        return "yes or no; " * (start.type.kind == "bool") + f"{phrases.of(start)} at first"
-    if part.kind == "groups":
-        group = game._rules.parts["group", part.items[1].text]
-        fields = listed([spaced(field.name) for field in group.lines])
-        own = f", each with its own {fields}" * bool(fields)
-        return plain(f"groups of cards that form in play{own}. {group.note}".rstrip(". "))
-    words = {"seen": _SEEN.get, "order": _ORDERS.get}
-    traits = [
-        f"refilled from the {spaced(trait.name)} when it runs out"
-        if trait.kind == "refilled"
-        else words.get(trait.kind, str)(trait.name) or trait.span.words
-        for trait in children(part.items[1])
-    ]
-    return plain(", ".join(["cards", *traits]))
-
-
-def _words(layout: Layout, value: Any, type_: Type) -> str:
-    if value is not None and type_.kind == "list":
-        return ", ".join(_words(layout, item, type_.item) for item in value) or "none"
-    if type_.kind == "row" and value is not None:
-        return row_names(layout)[layout.tables[type_.name].rows[value]]
-    if type_.kind in ("row", "player", "zone"):
-        return spaced(label(layout, value, type_))
-    return value if isinstance(value, str) and type_.kind == "text" else value_in_words(value)
+def _trait(trait: ast.Ordering | ast.SeenBy | ast.RefilledFrom) -> str:
+    if isinstance(trait, ast.RefilledFrom):
+        return f"refilled from the {spaced(trait.zone.text)} when it runs out"
+    return _TRAITS[(trait.who if isinstance(trait, ast.SeenBy) else trait.word).text]
 
 
 def _rows(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> tuple[Row, ...]:
     """A table, without its empty columns."""
     columns = (column for column in zip(headings, *rows, strict=True) if any(column[1:]))
-    return tuple(Row(tuple(map(plain, cells))) for cells in zip(*columns, strict=True))
+    return tuple(Row(cells) for cells in zip(*columns, strict=True))

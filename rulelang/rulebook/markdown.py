@@ -1,11 +1,9 @@
 """A rulebook as Markdown."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 
-from rulelang.rulebook.document import Book, Mark, Section, rendered
+from rulelang.rulebook.document import Book, Item, Mark, Piece, Section, Words
 
 _SPECIAL = re.compile(r"[\\`*\[\]<>|~&#$]|(?<![^\W_])_|_(?![^\W_])")
 _LIST_START = re.compile(r"^(\s*\d*)([-+=.)])(?=\s|$|[-=])")
@@ -13,42 +11,43 @@ _LIST_START = re.compile(r"^(\s*\d*)([-+=.)])(?=\s|$|[-=])")
 
 def to_markdown(book: Book) -> str:
     blocks = [f"# {_text(book.title)}", *map(_text, book.opening)]
-    for chapter in book.chapters:
-        blocks.append(f"## {_text(chapter.title)}")
-        for section in chapter.sections:
-            blocks += _section(section)
+    for title, sections in book.chapters.items():
+        blocks.append(f"## {title}")
+        blocks += (block for section in sections for block in _section(section))
+    if source := "\n\n".join(section.source for section in book.sections if section.is_summary):
+        fence = _fence(source, shortest=3)
+        blocks += ["## Appendix: the rules behind the notes", f"{fence}rules\n{source}\n{fence}"]
     return "\n\n".join(blocks) + "\n"
 
 
 def _section(section: Section) -> Iterator[str]:
     if section.title:
-        yield f"### {_text(section.title)}" + f" ({section.mark})" * bool(section.mark)
-    if section.note:
-        yield _text(section.note)
+        yield f"### {_text(section.title)}" + (f" ({section.mark})" if section.mark else "")
+    yield from map(_text, section.prose)
     if section.items:
-        yield "\n".join(
-            f"{'  ' * item.depth}- {_marked(_text(item.words), item.mark)}"
-            for item in section.items
-        )
+        yield "\n".join(f"{'  ' * item.depth}- {_marked(item)}" for item in section.items)
     if section.rows:
-        lines = [f"| {' | '.join(map(_cell, row.marked_cells()))} |" for row in section.rows]
-        yield "\n".join([lines[0], "|---" * len(section.rows[0].cells) + "|", *lines[1:]])
+        rows = ([" ".join(map(_marked, c)) for c in row.marked_cells()] for row in section.rows)
+        heading, *lines = (f"| {' | '.join(cells)} |" for cells in rows)
+        yield "\n".join([heading, "|---" * len(section.rows[0].cells) + "|", *lines])
 
 
-def _cell(pieces: list[tuple[str, Mark]]) -> str:
-    return " ".join(_marked(_text(words), mark) for words, mark in pieces if words)
+def _marked(item: Item) -> str:
+    around = {Mark.ADDED: "**", Mark.REMOVED: "~~"}.get(item.mark, "")
+    return f"{around}{_text(item.words)}{around}"
 
 
-def _marked(text: str, mark: Mark) -> str:
-    around = {"added": "**", "removed": "~~"}.get(mark, "") * bool(text)
-    return f"{around}{text}{around}"
+def _text(words: Words) -> str:
+    return _LIST_START.sub(r"\1\\\2", "".join(map(_piece, words)).strip())
 
 
-def _text(words: str) -> str:
-    text = rendered(
-        words.strip(),
-        lambda text: _SPECIAL.sub(r"\\\g<0>", text),
-        lambda text: f"*{text}*",
-        lambda _, text: text,
-    )
-    return _LIST_START.sub(r"\1\\\2", text)
+def _piece(piece: Piece) -> str:
+    if piece.is_code:
+        return f"{_fence(piece.text)}{piece.text}{_fence(piece.text)}"
+    text = _SPECIAL.sub(r"\\\g<0>", piece.text)
+    return f"*{text.strip()}*" if piece.is_name else text
+
+
+def _fence(code: str, shortest: int = 1) -> str:
+    """More backticks than any run of them in the code."""
+    return "`" * max([shortest, *(len(run) + 1 for run in re.findall("`+", code))])

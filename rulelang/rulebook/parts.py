@@ -1,20 +1,17 @@
 """The parts of a game that a variant can name, with their types and the way to change each."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from rulelang import Game
-from rulelang.rulebook.checked import Checked
-from rulelang.rulebook.source import heading_of, words_of
+from attrs import frozen
+
+from rulelang.compiler import Compilation
+from rulelang.rulebook.history import own_nodes
+from rulelang.rulebook.source import heading_of, phases_of, words_of
 from rulelang.rulebook.words import as_written
-from rulelang.runtime.layout import Holding
-from rulelang.runtime.machine import Mode
 from rulelang.runtime.naming import quoted
-from rulelang.runtime.types import Type
-from rulelang.semantics.parts import CLAIMS, named_lines
-from rulelang.syntax.nodes import Node, children
+from rulelang.runtime.types import Kind, Type
+from rulelang.syntax import ast
+from rulelang.variants.parts import CLAIMS, keyword, line_name
 
 #: The kinds of part under each title, and what a variant writes to change one.
 _TOPICS = {
@@ -61,120 +58,88 @@ _TOPICS = {
     ),
     "Claims": ("invariant scenario", 'remove invariant NAME\nremove scenario "TEXT"'),
 }
-_KEYWORDS = {"source": "from", "case": "when"}
+_KEYWORDS: dict[type[ast.Node], str] = {ast.Source: "from", ast.Case: "when"}
 
 
-class Part(NamedTuple):
+@frozen
+class Part:
     """`heading` begins with the kind and the name. `details` has a list under each label."""
 
     heading: str
     details: dict[str, list[str]]
 
 
-class Topic(NamedTuple):
+@frozen
+class Topic:
     title: str
     ways: list[str]
     parts: list[Part]
 
 
-def topics_of(game: Game, players: int) -> Iterator[Topic]:
+def topics_of(compilation: Compilation) -> Iterator[Topic]:
     """Every named part, invariants and scenarios included."""
-    describer = _Describer(game, players)
+    # A claims file's own procedures and defines are not there in play, for a variant to name.
+    claims = (x for x in compilation.claimed_rules.parts.values() if isinstance(x, CLAIMS))
+    nodes = [*compilation.rules.parts.values(), *claims]
     for title, (kinds, ways) in _TOPICS.items():
-        # A claims file's own procedures and defines are not there in play, for a variant to name.
-        rules = game._claimed_rules if kinds.startswith(CLAIMS) else game._rules
-        nodes = (node for kind in kinds.split() for node in rules.all(kind))
-        if parts := [part for node in nodes for part in describer.parts(node)]:
+        parts = []
+        for node in (node for kind in kinds.split() for node in nodes if keyword(node) == kind):
+            is_nameless = isinstance(node, ast.Require) and not node.name
+            for part in () if is_nameless else (node, *phases_of(node)):
+                details = {k: v for k, v in _details(compilation, part).items() if v}
+                holder = part.holder if isinstance(part, ast.Holding) else None
+                whose = f"  # for each {holder.text}" if holder else ""
+                parts.append(Part(_heading(compilation, part) + whose, details))
+        if parts:
             yield Topic(title, ways.splitlines(), parts)
 
 
-class _Describer:
-    def __init__(self, game: Game, players: int) -> None:
-        self.game = game
-        self.layout = game._program(Mode(players)).layout
-        self.checked = Checked(game, players)
-
-    def parts(self, node: Node) -> Iterator[Part]:
-        if node.kind == "require" and node.items[0] is None:
-            return
-        yield Part(self._heading(node), {k: v for k, v in self._details(node).items() if v})
-        for _, line in named_lines(node):
-            if line.kind == "phase":
-                lines = _lines(line)
-                yield Part(f"phase {line.name}", {"lines": lines} if lines else {})
-
-    def _heading(self, node: Node) -> str:
-        match node.kind:
-            case "held":
-                return f"{self._heading(node.items[1])}  # for each {node.name}"
-            case "option":
-                choices = f" {words_of(node.items[2])}" if node.items[2] else ""
-                return f"option {node.name} = {as_written(self.game.options[node.name])}{choices}"
-            case "var":
-                types = [f": {_type(held.type)}" for held in self._variables(node)]
-                return f"var {node.name}{''.join(types[:1])} = {words_of(node.items[2])}"
-            case "action" | "reaction":
-                return self._action(node)
-            case "define" | "measure":
-                return f"{heading_of(node)}  # gives {_type(self.checked.result_of(node))}"
-            case "require":
-                return f"require {node.name}"
-        return heading_of(node)
-
-    def _variables(self, declaration: Node) -> Iterator[Holding]:
-        spans = (declaration.span, declaration.items[0].span)
-        for some in (self.layout.variables, *self.layout.group_variables.values()):
-            yield from (held for held in some if held.span in spans)
-
-    def _action(self, node: Node) -> str:
-        """With the types of its parameters, which say more to a variant than their sources."""
-        binders = []
-        for binder in children(node.items[1]):
-            type_ = self.checked.types.get(binder.items[0])
-            binders.append(f"{binder.name}: {_type(type_)}" if type_ else words_of(binder))
-        heading = f"{node.kind} {node.name}" + f"({', '.join(binders)})" * bool(binders)
-        homes = ", ".join(name.text for name in children(node.items[2]))
-        return heading + f" {'in' if node.kind == 'action' else 'to'} {homes}" * bool(homes)
-
-    def _details(self, node: Node) -> dict[str, list[str]]:
-        match node.kind:
-            case "scenario":
-                return {}
-            case "table":
-                columns = self.layout.tables[node.name].columns.items()
-                return {
-                    "columns": [f"{n}: {_type(type_)}" for n, (type_, _) in columns if n != "name"],
-                    "rows": [row.name for row in node.lines],
-                }
-            case "card" | "group":
-                return {"fields": [words_of(field) for field in node.lines]}
-            case "deck":
-                names = (name for name, _ in named_lines(node))
-                cards = (*self.layout.names, *self.layout.renamed)
-                is_type = self.layout.card_types.__contains__
-                lines = (n if is_type(n) and n not in cards else quoted(n) for n in names)
-                return {"lines": list(dict.fromkeys(lines))}
-        return {"lines": _lines(node)}
+def _heading(compilation: Compilation, part: ast.Node) -> str:
+    model, heading = compilation.model, heading_of(part)
+    match part:
+        case ast.Option(name=ast.Name(text=name)):
+            value = as_written(compilation.values[name])
+            return heading.replace(f"= {words_of(part.default)}", f"= {value}", 1)
+        case ast.Variable(name=ast.Name(text=name)):
+            return f"var {name}: {_type(model.places[part].type)} = {words_of(part.initial)}"
+        case ast.Action() | ast.Reaction():
+            # The types of its parameters say more to a variant than their sources.
+            types = (f"{x.name.text}: {_type(model.types[x.name])}" for x in part.binders)
+            written = ", ".join(map(words_of, part.binders))
+            return heading.replace(f"({written})", f"({', '.join(types)})")
+        case ast.Define() | ast.Measure():
+            return f"{heading}  # gives {_type(model.formulas[part.name.text].body.type)}"
+        case ast.Require(name=ast.Name(text=name)):
+            return f"require {name}"
+    return heading
 
 
-def _lines(part: Node) -> list[str]:
-    """Each named line as its keyword and its name, but not those inside a phase of the part."""
-    phases = (line for _, line in named_lines(part) if line.kind == "phase")
-    inner = {line for phase in phases for _, line in named_lines(phase)}
-    lines = (
-        name if name == line.kind else f"{_KEYWORDS.get(line.kind, line.kind)} {name}"
-        for name, line in named_lines(part)
-        if line not in inner
-    )
-    return list(dict.fromkeys(lines))
+def _details(compilation: Compilation, part: ast.Node) -> dict[str, list[str]]:
+    match part:
+        case ast.Scenario():
+            return {}
+        case ast.Table():
+            table = compilation.model.tables[part.name.text]
+            columns = [f"{n}: {_type(c.type)}" for n, c in table.columns.items() if n != "name"]
+            return {"columns": columns, "rows": list(table.rows)}
+        case ast.CardType() | ast.GroupType():
+            return {"fields": list(map(words_of, part.body.lines))}
+    lines = (_line(line) for line in (*phases_of(part), *own_nodes(part)) if line is not part)
+    return {"lines": list(dict.fromkeys(filter(None, lines)))}
+
+
+def _line(line: ast.Node) -> str | None:
+    """A named line as its keyword and its name, or a deck's line as `remove` names it."""
+    name, word = line_name(line), _KEYWORDS.get(type(line)) or keyword(line)
+    if name and isinstance(line, ast.DeckLine):
+        return quoted(name) if isinstance(line.title, ast.Text) and not line.binders else name
+    return name if name in (None, word) else f"{word} {name}"
 
 
 def _type(type_: Type) -> str:
     """A type as a rules file writes it."""
-    if type_.kind == "list":
-        words = f"list of {_type(type_.item)}"
-    elif type_.kind in ("card", "row", "group", "word"):
-        words = type_.name
-    else:
-        words = type_.kind
-    return "none" if type_.kind == "unknown" else words + " or none" * type_.optional
+    if type_.kind is Kind.UNKNOWN:
+        return "none"
+    is_named = type_.kind in (Kind.CARD, Kind.ROW, Kind.GROUP, Kind.WORD)
+    words = f"list of {_type(type_.item)}" if type_.kind is Kind.LIST else type_.kind.value
+    return (type_.name if is_named else words) + (" or none" if type_.optional else "")

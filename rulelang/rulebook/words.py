@@ -1,13 +1,15 @@
 """Small things in players' words."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 
 
 def spaced(name: str) -> str:
     return name.replace("_", " ")
+
+
+def quoted_name(name: str) -> str:
+    return f"\u201c{spaced(name)}\u201d"
 
 
 def capitalised(words: str) -> str:
@@ -32,11 +34,11 @@ def type_in_words(name: str) -> str:
 
 def value_in_words(value: object) -> str:
     """An option's value, a field or a cell."""
-    if isinstance(value, list | tuple):
+    if isinstance(value, tuple):
         return ", ".join(map(value_in_words, value))
     if value is None or isinstance(value, bool):
         return {None: "none", True: "yes", False: "no"}[value]
-    return str(value) if " " in str(value) else spaced(str(value))
+    return spaced(str(value))
 
 
 def as_written(value: object) -> str:
@@ -44,9 +46,3 @@ def as_written(value: object) -> str:
     if isinstance(value, list | tuple):
         return str(list(value))
     return value if isinstance(value, str) else str(value).lower()
-
-
-def says(name: str, value: object) -> bool:
-    """Whether all the words of a value are in a name."""
-    name_words, words = (set(re.findall(r"[^\W\d_]+|-?\d+", str(x).lower())) for x in (name, value))
-    return words <= name_words

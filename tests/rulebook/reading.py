@@ -14,7 +14,11 @@ def rulebook(*arguments):
     return result.stdout.translate(_STRAIGHT)
 
 
+def text_of(text, title):
+    return re.split(rf"^### {title}\b.*\n\n", text, flags=re.MULTILINE)[1].split("\n#")[0]
+
+
 def section(text, title):
     """The items of one section, indented as they are nested."""
-    body = re.split(rf"^### {title}\b.*", text, flags=re.MULTILINE)[1].split("\n#")[0]
-    return ["".join(item) for item in re.findall(r"^( *)- (.*)", body, flags=re.MULTILINE)]
+    items = re.findall(r"^( *)- (.*)", text_of(text, title), flags=re.MULTILINE)
+    return ["".join(item) for item in items]

@@ -1,0 +1,127 @@
+"""The section on one part of the rules."""
+
+from collections.abc import Iterator
+
+from rulelang.rulebook.changes import marked_items
+from rulelang.rulebook.document import Item, Mark, Section, Words, joined, name, words
+from rulelang.rulebook.english import constant_of
+from rulelang.rulebook.history import Edition, own_nodes
+from rulelang.rulebook.reading import Reading, anchor_of, link_to, title_of
+from rulelang.rulebook.source import Callee, body_of, source_of
+from rulelang.rulebook.words import capitalised, listed, quoted_name, spaced
+from rulelang.syntax import ast
+from rulelang.variants.rules import Key
+
+Move = ast.Action | ast.Reaction
+
+
+class Sections:
+    """Differences from `base` are marked. With `only_changes`, no note stands in for them."""
+
+    def __init__(self, reading: Reading, base: Edition, only_changes: bool) -> None:
+        self._reading, self._base, self._only_changes = reading, base, only_changes
+        self._never_legal = reading.compilation.never_legal()
+
+    def of(self, key: Key) -> Section:
+        reading, history = self._reading, self._reading.history
+        part = history.parts[key]
+        is_described = reading.is_described(part)
+        later = history.changes(key, history.edition_of(part))
+        untold = [edition.number - 1 for edition, note in later if is_described and not note]
+        old = history.editions[min([self._base.number, *untold])].parts.get(key) or part
+        lines, old_lines = list(self._lines(part)), list(self._lines(old))
+        is_explicit = self._only_changes or bool(untold)
+        is_summary = bool(lines) and is_described and (lines == old_lines or not is_explicit)
+        before = [*self._opening(old), *([] if is_summary else old_lines)]
+        now = [*self._opening(part), *([] if is_summary else lines)]
+        items = marked_items(before, now, with_removed=is_explicit)
+        if part in self._never_legal:
+            items = [Item(words("Never allowed, with these rules and options."))]
+        elif not self._only_changes:
+            guards = {item.guard for item in now if item.guard}
+            items = [x for x in items if x.mark is not Mark.REMOVED or x.guard not in guards]
+            items += map(
+                Item, (*(reading.values(part) if is_described else ()), *self._links(part))
+            )
+        mark = Mark.CHANGED if any(history.changes(key, self._base)) else Mark.SAME
+        mark, title = mark if key in self._base.parts else Mark.ADDED, _title(part, is_described)
+        prose, text = [*reading.prose(part)], "\n".join(source_of(part, with_phases=False))
+        return Section(anchor_of(part), title, mark, prose, items, [], text, is_summary)
+
+    def _opening(self, part: ast.Node) -> Iterator[Item]:
+        """When a part applies, what a player chooses, and the guards: all that no note replaces."""
+        if occasion := self._occasion(part):
+            yield Item(occasion)
+        if isinstance(part, Move):
+            yield from self._reading.english.items([*part.binders, *_guards(part)])
+        elif (number := constant_of(part)) is not None:
+            yield Item(words(f"It is {number}."))
+
+    def _lines(self, part: ast.Node) -> Iterator[Item]:
+        body = body_of(part)
+        if body and constant_of(part) is None:
+            skipped = len(_guards(part)) if isinstance(part, Move) else 0
+            yield from self._reading.english.items(body.lines[skipped:])
+        if isinstance(part, ast.Ending):
+            clauses = set(map(type, part.body.lines))
+            if ast.Scores in clauses and ast.Winners not in clauses:
+                yield Item(words("The highest score wins. Players who tie for it share the win."))
+
+    def _occasion(self, part: ast.Node) -> Words:
+        match part:
+            case ast.Action(decisions=()):
+                return words("In your turn.")
+            case ast.Action() | ast.Reaction():
+                kinds, parts = (ast.Phase, ast.Decision, ast.Threat), self._reading.history.parts
+                homes = (parts.get((kind, x.text)) for x in part.decisions for kind in kinds)
+                lead = "When: " if isinstance(part, ast.Action) else "In answer to: "
+                return words(lead, *joined(map(link_to, filter(None, homes))), ".")
+            case ast.Ending(moments=()):
+                is_tried = any(isinstance(line, ast.When) for line in part.body.lines)
+                return words("Checked after each turn." if is_tried else "")
+            case ast.Trigger() | ast.Ending():
+                lead = "Checked" if isinstance(part, ast.Ending) else "Happens"
+                return words(f"{lead} {listed(list(map(_moment, part.moments)))}.")
+            case ast.Flow(stage=ast.Stage.TURN):
+                return self._turn_order()
+        return ()
+
+    def _turn_order(self) -> Words:
+        parts = (x for x in self._reading.history.parts.values() if x in self._reading.in_play)
+        lines = ((part, x) for part in parts for x in own_nodes(part) if isinstance(x, ast.Assign))
+        setters = dict.fromkeys(part for part, x in lines if x.target.span.words == "next_player")
+        if not setters:
+            return words("Turns go clockwise from the first seat (p1).")
+        usual = "Play starts at the first seat and moves on one seat at a time, unless a rule says"
+        return words(f"{usual} whose turn is next (see ", *joined(map(link_to, setters)), ").")
+
+    def _links(self, part: ast.Node) -> Iterator[Words]:
+        """The choices that a part offers, and the other sections that it leads to."""
+        decisions = self._reading.compilation.model.decisions.values()
+        moves = (action.node for x in decisions if x.node is part for action in x.actions)
+        if choices := joined(link_to(move) for move in moves if move not in self._never_legal):
+            yield words("Choices: ", *choices, ".")
+        homes = part.decisions if isinstance(part, Move) else ()
+        used = self._reading.used_by(node for node in own_nodes(part) if node not in homes)
+        others = (x for x in used if isinstance(x, Callee | ast.Ending) and constant_of(x) is None)
+        if links := joined(map(link_to, others)):
+            yield words("See also: ", *links, ".")
+
+
+def _title(part: ast.Node, is_described: bool) -> Words:
+    parameters = part.parameters if isinstance(part, Callee) and not is_described else ()
+    names = joined(name(spaced(parameter.name.text)) for parameter in parameters)
+    return words(capitalised(title_of(part)), *((" (", *names, ")") if names else ()))
+
+
+def _guards(move: Move) -> list[ast.Statement]:
+    """The guards, and the `let` lines among them."""
+    lines = move.body.lines
+    ends = (i for i, line in enumerate(lines, 1) if isinstance(line, ast.Require | ast.Spend))
+    return lines[: max(ends, default=0)]
+
+
+def _moment(moment: ast.Moment) -> str:
+    text, each = moment.name.text, "each action of " if moment.is_each else ""
+    called = f"{'a' if each else 'each'} {text}" if text in ("turn", "round") else quoted_name(text)
+    return f"{moment.side.value} {each}{called}"
