@@ -21,7 +21,7 @@ NAME_PARTS = "a card's name is made of texts, numbers and table rows"
 
 
 def deck(check: Checker, node: ast.Deck) -> Deck:
-    zone = check.symbols.zone(node.zone) if node.zone else None
+    zone = check.problems.attempt(node.span, check.symbols.zone, node.zone) if node.zone else None
     times = check.fixed(node.times, INT) if node.times else None
     plain = _changes(check, EMPTY)
     return Deck(zone, times, tuple(_line(check, line, plain) for line in node.body.lines))
@@ -39,10 +39,12 @@ def _line(check: Checker, node: ast.DeckLine, plain: tuple[CardChange, ...]) -> 
         name: _value(check, value, check.model.card_fields[name], scope) if value else None
         for name, value in (written or {}).items()
     }
-    count = Fixed(INVALID, node.span) if written is None else _value(check, node.count, INT, scope)
+    count = _value(check, node.count, INT, scope)
     changes = _changes(check, scope) if loops else plain
     title = _title(check, node.title, scope)
-    return DeckLine(node, tuple(loops), count, title, fields, changes, problems)
+    return DeckLine(
+        node, tuple(loops), count, title, fields, changes, problems if written is None else None
+    )
 
 
 def _items(check: Checker, node: ast.Binder, scope: Scope) -> Fixed:

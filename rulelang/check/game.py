@@ -52,8 +52,7 @@ def _checked(rules: Rules, widened: frozenset[str]) -> tuple[Model, frozenset[st
         _check_things(check)
         statements = _check_play(check)
         model.card_names = list(check.convert.card_names)
-        for node in rules.all(ast.Deck):
-            model.decks += filter(None, [problems.attempt(node.span, decks.deck, check, node)])
+        model.decks = [decks.deck(check, node) for node in rules.all(ast.Deck)]
         for scene in rules.all(ast.Scenario):
             model.scenarios[scene.name.text] = scenarios.scenario(statements, scene)
     model.problems = problems.in_order()

@@ -59,7 +59,7 @@ class CardChange:
 
 @frozen(eq=False, repr=False)
 class DeckLine:
-    """Gives cards once for each item of its `loops`. `problems` count only if it gives any."""
+    """Gives cards once for each item of its `loops`. If it is faulty, `problems` say why."""
 
     node: ast.DeckLine
     loops: tuple[tuple[Local, Fixed], ...]
@@ -67,7 +67,7 @@ class DeckLine:
     title: tuple[Fixed, ...]
     fields: dict[str, Fixed | None]
     changes: tuple[CardChange, ...]
-    problems: tuple[Problem, ...]
+    problems: tuple[Problem, ...] | None
 
 
 @frozen(eq=False, repr=False)

@@ -127,7 +127,7 @@ class Statements:
                     check.problems.report(line.position.fault(message))
                 return typed.Step(self.lines(line.body.items, body))
             case ast.Phase():
-                return self._phase(line, body)
+                return typed.Phase(self._phase(line, body), scope.me)
             case ast.Move():
                 return effects.move(check, line, scope)
             case ast.Draw():

@@ -548,11 +548,17 @@ class Routine:
     body: Block
 
 
-#: A `Routine` here is a phase, and a `Fire` is an `end by`.
+@frozen(eq=False, repr=False)
+class Phase:
+    routine: Routine
+    me: Expr
+
+
+#: A `Fire` here is an `end by`.
 Statement = (
     Let | Assign | Fill | Run | If | While | For | Step | Stop | Say | Eliminate | Move | FormGroup
     | Draw | Shuffle | Reveal | Acts | Chooses | SecretChoice | Unless | Cancel | Pays | Pay
-    | TakeTurns | EndTurn | Fire | Routine
+    | TakeTurns | EndTurn | Fire | Phase
 )  # fmt: skip
 
 

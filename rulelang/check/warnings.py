@@ -1,0 +1,54 @@
+"""Warnings of what nothing uses, from the names that the checker resolved."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from rulelang.check.model import Model
+from rulelang.check.symbols import lines_in
+from rulelang.errors import Problem
+from rulelang.syntax import ast
+from rulelang.variants.parts import keyword
+
+_NAMED = (
+    ast.Option | ast.Table | ast.CardType | ast.GroupType | ast.Holding | ast.Define | ast.Procedure
+    | ast.Payment | ast.Ending
+)  # fmt: skip
+
+
+def warning(name: ast.Name, message: str) -> Problem:
+    return Problem(name.span, f"warning: {message}")
+
+
+def unused(model: Model) -> Iterator[Problem]:
+    uses: dict[ast.Node, set[ast.Name]] = defaultdict(set)
+    for use, declaration in model.references:
+        uses[declaration].add(use)
+    for part in model.rules.parts.values():
+        if isinstance(part, _NAMED) and not _is_used(part, uses):
+            kind = "list" if isinstance(part, ast.Groups) else keyword(part)
+            is_ending = isinstance(part, ast.Ending)
+            advice = "has no 'when', and no rule says 'end by' it" if is_ending else "is never used"
+            yield warning(part.name, f"the {kind} '{part.name.text}' {advice}")
+        for line in () if isinstance(part, ast.Scenario) else lines_in(part):
+            # A line that is never reached, such as one after a `return`, has not been checked.
+            if isinstance(line, ast.Let) and line in model.scopes:
+                yield from _idle_let(model, line.name, is_used=bool(uses[line.name]))
+
+
+def _is_used(part: _NAMED, uses: dict[ast.Node, set[ast.Name]]) -> bool:
+    if isinstance(part, ast.Ending) and part.moments:
+        return True
+    if part.name.text == "Card" or any(isinstance(line, ast.When) for line in part.body.items):
+        return True
+    found = uses[part].union(*(uses[row] for row in part.body.items if isinstance(row, ast.Row)))
+    return bool(found) and not found <= set(part.walk())
+
+
+def _idle_let(model: Model, name: ast.Name, *, is_used: bool) -> Iterator[Problem]:
+    if model.rules.get(ast.Variable, name.text):
+        advice = "hides the variable of that name; to change that, leave out 'let'"
+        yield warning(name, f"this '{name.text}' {advice}")
+    elif not is_used:
+        yield warning(name, f"this '{name.text}' is never used")

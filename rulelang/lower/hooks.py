@@ -1,0 +1,121 @@
+"""Triggers, endings and invariants, each as a routine that its moments run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import assert_never
+
+from rulelang.check import typed
+from rulelang.errors import Span
+from rulelang.ir import nodes as ir
+from rulelang.ir import operations as op
+from rulelang.ir.build import TRUE, binary, choice, const, loop, read
+from rulelang.ir.nodes import Const, Local, LoopKind, Stmt
+from rulelang.lower.expressions import Expressions
+from rulelang.lower.steps import when
+from rulelang.runtime.machine import Claim, Point
+from rulelang.runtime.types import BOOL, INT, PLAYER, list_of
+from rulelang.syntax import ast
+from rulelang.variants.parts import keyword
+
+_AT_REST = "invariants"
+
+
+class Hooks:
+    def __init__(
+        self, lower: Expressions, program: ir.Program, lines: Callable[[typed.Block], list[Stmt]]
+    ) -> None:
+        self.lower = lower
+        self.routines = program.routines
+        self._lines = lines
+        self._keys: dict[typed.Hook, str] = {}
+
+    def around(self, moments: typed.Moments) -> tuple[list[Stmt], list[Stmt]]:
+        return self.fire(moments.before), self.fire(moments.after)
+
+    def fire(self, fires: Iterable[typed.Fire]) -> list[Stmt]:
+        return [
+            ir.Run(fire.hook.node.span, self._key(fire.hook), self.lower.all(fire.arguments))
+            for fire in fires
+        ]
+
+    def _key(self, hook: typed.Hook) -> str:
+        if hook not in self._keys:
+            node = hook.node
+            key = self._keys[hook] = f"{keyword(node)} {node.name.text} {len(self._keys)}"
+            parameters = self.lower.declare_all(hook.parameters)
+            body = self.lower.problems.attempt(node.span, self._body, hook)
+            self.routines[key] = ir.Routine(parameters, body or [], node.span)
+        return self._keys[hook]
+
+    def _body(self, hook: typed.Hook) -> list[Stmt]:
+        match hook.body:
+            case typed.Trigger():
+                return self._lines(hook.body.lines)
+            case typed.Invariant():
+                return self.claims(hook.body.claims, _invariant(hook.node))
+            case typed.Ending():
+                return self._ending(hook.node.name.text, hook.body, hook.node.span)
+            case _:
+                assert_never(hook.body)
+
+    def _ending(self, name: str, ending: typed.Ending, span: Span) -> list[Stmt]:
+        """Without scores, a winner scores 1. Without winners, the highest scores win."""
+        lower, seats = self.lower, self.lower.seats
+        lower.span = span
+        winners, scores = Local("", seats.type), Local("", list_of(INT))
+        steps: list[Stmt] = [ir.Reach(span, Point("line", span, name))] if lower.coverage else []
+        if ending.scores:
+            steps.append(ir.Assign(ending.scores.span, scores, lower.value(ending.scores.value)))
+        if ending.winners:
+            steps.append(ir.Assign(ending.winners.span, winners, lower.value(ending.winners.value)))
+        elif not ending.scores:
+            steps.append(ir.Assign(span, winners, const((), seats.type)))
+        if not ending.scores:
+            seat = Local("", PLAYER)
+            point = choice(
+                INT, binary(op.CONTAINS, BOOL, read(seat), read(winners)), const(1), const(0)
+            )
+            steps.append(
+                ir.Assign(span, scores, loop(LoopKind.MAP, scores.type, seat, seats, TRUE, point))
+            )
+        who = None if ending.scores and not ending.winners else read(winners)
+        steps.append(
+            ir.Result(ending.scores.span if ending.scores else span, name, who, read(scores))
+        )
+        steps += [*self.at_rest(span), ir.Finish(span)]
+        return (
+            when(ending.when.span, lower.value(ending.when.value), steps) if ending.when else steps
+        )
+
+    def at_rest(self, span: Span) -> list[Stmt]:
+        """Check the invariants that hold whenever the game waits for a player, or ends."""
+        return [ir.Run(span, _AT_REST)] if self.lower.model.invariants else []
+
+    def lower_invariants(self) -> None:
+        for node, invariant in self.lower.model.invariants.items():
+            routine = self.routines.setdefault(_AT_REST, ir.Routine([], [], node.span))
+            routine.body.extend(self.claims(invariant.claims, _invariant(node)))
+
+    def claims(self, claims: Iterable[typed.Claim], name: str) -> list[Stmt]:
+        attempt = self.lower.problems.attempt
+        return [s for claim in claims for s in attempt(claim.span, self._claim, claim, name) or ()]
+
+    def _claim(self, claim: typed.Claim, name: str) -> list[Stmt]:
+        lower, span = self.lower, claim.span
+        lower.span = span
+        if isinstance(claim, typed.ForAll):
+            items, local = lower.value(claim.binder.source), lower.declare(claim.binder.local)
+            body = when(span, lower.value(claim.binder.test), self.claims(claim.claims, name))
+            return [ir.For(span, local, items, body)]
+        test, watches = lower.value(claim.test), {}
+        for words, node in claim.watches.items():
+            value = lower.value(node)
+            if isinstance(node, typed.OptionValue) or not isinstance(value, Const):
+                watches[words] = value
+        seen = Claim(name, span, tuple((words, value.type) for words, value in watches.items()))
+        return [ir.Check(span, seen, test, tuple(watches.values()))]
+
+
+def _invariant(node: ast.Trigger | ast.Invariant | ast.Ending) -> str:
+    return f"invariant '{node.name.text}'"

@@ -1,0 +1,39 @@
+"""A scenario's start, and a routine to test each of its `then` lines."""
+
+from __future__ import annotations
+
+from rulelang.check.model import Scenario, Start
+from rulelang.errors import RulesError
+from rulelang.ir import nodes as ir
+from rulelang.ir.build import NOTHING, const
+from rulelang.ir.nodes import Stmt
+from rulelang.lower.flow import MAIN, PLAY
+from rulelang.lower.statements import Statements
+from rulelang.lower.steps import store
+from rulelang.runtime import layout as at
+
+
+def lower_scenario(statements: Statements, scenario: Scenario) -> None:
+    if scenario.problems:
+        raise RulesError(scenario.problems)
+    program, start, span = statements.program, scenario.start, scenario.node.span
+    statements.lower.used.clear()
+    steps = [store(span, at.NEXT, NOTHING)] if start and start.phase else []
+    steps += statements.lines(scenario.given)
+    steps += _start(statements, start) if start else []
+    steps.append(ir.Run(span, PLAY if scenario.given or start else MAIN))
+    name = scenario.node.name.text
+    key = program.entries[name] = f"scenario {name}"
+    program.routines[key] = ir.Routine([], steps, span)
+    for line, claims in scenario.thens.items():
+        key = program.probes[line] = f"probe {len(program.probes)}"
+        program.routines[key] = ir.Routine([], statements.hooks.claims(claims, "this 'then'"), line)
+
+
+def _start(statements: Statements, start: Start) -> list[Stmt]:
+    seat, span = statements.lower.value(start.who), start.span
+    if start.phase is None:
+        return [store(span, at.NEXT, seat)]
+    index = statements.lower.model.phases.index(start.phase)
+    steps = [store(span, at.ACTIVE, seat), store(span, at.SKIP_TO, const(index))]
+    return steps if index in statements.flow.turn_phases else [*steps, store(span, at.NEXT, seat)]

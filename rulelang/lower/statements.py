@@ -1,0 +1,117 @@
+"""Typed statements to the IR: which construct it is decides where it goes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from typing import assert_never
+
+from rulelang.check import typed
+from rulelang.errors import Span
+from rulelang.ir import nodes as ir
+from rulelang.ir.build import TRUE, const
+from rulelang.ir.nodes import Stmt
+from rulelang.lower import effects
+from rulelang.lower.expressions import Expressions
+from rulelang.lower.flow import Flow, routine_key
+from rulelang.lower.hooks import Hooks
+from rulelang.lower.questions import CANCELLED, CANCELLED_OUTRIGHT, Questions
+from rulelang.lower.steps import store, when
+from rulelang.runtime import layout as at
+from rulelang.runtime.machine import Point
+
+
+def payment_key(name: str) -> str:
+    return f"payment {name}"
+
+
+class Statements:
+    def __init__(self, lower: Expressions, program: ir.Program, *, may_skip: bool) -> None:
+        self.lower = lower
+        self.program = program
+        self.hooks = Hooks(lower, program, self.lines)
+        self.questions = Questions(lower, program, self.hooks)
+        self.flow = Flow(lower, program, self.hooks, self.lines, may_skip=may_skip)
+
+    def lines(self, block: typed.Block, epilogue: Sequence[Stmt] = ()) -> list[Stmt]:
+        """`epilogue` is what must run before `stop` leaves."""
+        attempt, steps = self.lower.problems.attempt, []
+        for line in block:
+            steps += attempt(line.node.span, self._line, line, epilogue) or []
+        return steps
+
+    def _line(self, line: typed.Line, epilogue: Sequence[Stmt]) -> list[Stmt]:
+        lower, span = self.lower, line.node.span
+        lower.span = span
+        steps: list[Stmt] = []
+        if lower.coverage and not isinstance(line.statement, typed.Step | typed.Phase):
+            steps.append(ir.Reach(span, Point("line", span)))
+        for chance in line.chances:
+            source = lower.value(chance.source)
+            steps.append(ir.Chance(chance.span, lower.declare(chance.local), source))
+        return steps + self._statement(line.statement, span, epilogue)
+
+    def _statement(self, line: typed.Statement, span: Span, epilogue: Sequence[Stmt]) -> list[Stmt]:
+        lower, lines = self.lower, partial(self.lines, epilogue=epilogue)
+        match line:
+            case typed.Assign():
+                return [effects.assign(lower, line)]
+            case typed.Run():
+                return [ir.Run(span, routine_key(line.routine), lower.all(line.arguments))]
+            case typed.Let():
+                return effects.let(lower, line, span)
+            case typed.If():
+                test = lower.value(line.test.value)
+                return when(line.test.span, test, lines(line.then), lines(line.otherwise))
+            case typed.While():
+                return [ir.While(span, lower.value(line.test), lines(line.body))]
+            case typed.For():
+                items = lower.value(line.items)
+                return [ir.For(span, lower.declare(line.local), items, lines(line.body))]
+            case typed.Step():
+                return lines(line.lines)
+            case typed.Phase():
+                return [ir.Run(span, self.flow.routine(line.routine), (lower.value(line.me),))]
+            case typed.Stop():
+                return [*epilogue, ir.Return(span)]
+            case typed.Say():
+                return [ir.Tell(span, "say", lower.all(line.parts))]
+            case typed.Eliminate():
+                return effects.eliminate(lower, line, span)
+            case typed.Move():
+                return [effects.move(lower, line, span)]
+            case typed.FormGroup():
+                return effects.form_group(lower, line, span)
+            case typed.Draw():
+                return effects.draw(lower, line, span)
+            case typed.Fill():
+                return effects.fill(lower, line)
+            case typed.Shuffle():
+                return [ir.Shuffle(span, lower.value(line.zone))]
+            case typed.Reveal():
+                to = lower.value(line.to) if line.to else None
+                return [ir.Reveal(span, lower.value(line.cards), to)]
+            case typed.Acts():
+                return self.questions.acts(line, span)
+            case typed.Chooses():
+                return self.questions.chooses(line, span)
+            case typed.SecretChoice():
+                return self.questions.secret_choice(line, span, lines)
+            case typed.Unless():
+                return self.questions.unless(line, span, lines)
+            case typed.Cancel():
+                result = const(CANCELLED_OUTRIGHT if line.is_outright else CANCELLED)
+                return [*epilogue, store(span, at.RESULT, result), ir.Return(span)]
+            case typed.Pays():
+                return [ir.Run(span, payment_key(line.payment), lower.all(line.arguments))]
+            case typed.Pay():
+                waiving = [store(span, at.RESULT, TRUE)] if line.is_waived else []
+                return [*waiving, ir.Return(span)]
+            case typed.TakeTurns():
+                return self.flow.take_turns(line, span)
+            case typed.EndTurn():
+                return [ir.EndTurn(span)]
+            case typed.Fire():
+                return self.hooks.fire([line])
+            case _:
+                assert_never(line)
