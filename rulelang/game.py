@@ -19,13 +19,16 @@ from rulelang.errors import (
 from rulelang.runtime.chance import MASK
 from rulelang.runtime.machine import Machine, Mode
 from rulelang.runtime.state import State, begin, checked_seed
-from rulelang.semantics import options as declared_options
-from rulelang.semantics import variants as merging
-from rulelang.semantics.files import Reader, RulesFile, to_record
-from rulelang.semantics.ir import Program
-from rulelang.semantics.layers import layers
-from rulelang.semantics.lower import lower, table_sizes
-from rulelang.semantics.parts import Rules
+from rulelang.check import options as declared_options
+from rulelang.check.game import check_rules
+from rulelang.ir.nodes import Program
+from rulelang.lower.game import lower_game
+from rulelang.variants.files import Reader, RulesFile, to_record
+from rulelang.variants.layers import layers
+from rulelang.variants.merge import merge
+from rulelang.variants.rules import Rules
+from rulelang.syntax import ast
+from rulelang.variants.blame import blamed
 from rulelang.syntax.text import normalise
 
 Name = str | os.PathLike[str]
@@ -44,11 +47,12 @@ class Game:
         self._file = file
         self._variants = variants
         self._layers = layers(file, variants, with_claims=False)
-        self._rules = merging.apply(self._layers, with_claims=False)
-        self._options = declared_options.declared(self._rules)
+        self._rules = merge(self._layers, with_claims=False)
+        self._model = self._sound(self._rules)
+        self._options = self._model.options
         self._values = declared_options.chosen(self._options, options)
         self._given = dict(options)
-        self._players = table_sizes(self._rules.one("players"), self._rules.header)
+        self._players = self._model.players
         self._key = (tuple(layer.file.source.text for layer in self._layers), *self._values.items())
         self._programs: dict[Mode, Program] = {}
         self._machines: dict[Mode, Machine] = {}
@@ -57,7 +61,7 @@ class Game:
     @property
     def title(self) -> str:
         """The game's name, as its rules give it."""
-        return self._rules.header.name
+        return self._rules.header.title.text
 
     @property
     def players(self) -> range:
@@ -73,7 +77,7 @@ class Game:
     def variants(self) -> tuple[str, ...]:
         """The titles of the variants in force, in the order in which they apply."""
         headers = (layer.file.header for layer in self._layers)
-        return tuple(header.name for header in headers if header.kind == "variant")
+        return tuple(header.title.text for header in headers if header.kind is ast.FileKind.VARIANT)
 
     def start(
         self, players: int | None = None, *, seed: int | None = None, chance: str = "seeded"
@@ -123,20 +127,29 @@ class Game:
     @functools.cached_property
     def _claimed_rules(self) -> Rules:
         """The rules with their invariants and scenarios, which play does not need."""
-        return merging.apply(layers(self._file, self._variants, with_claims=True), with_claims=True)
+        return merge(layers(self._file, self._variants, with_claims=True), with_claims=True)
+
+    @functools.cached_property
+    def _claimed_model(self):
+        return self._sound(self._claimed_rules)
+
+    def _sound(self, rules):
+        model = check_rules(rules)
+        if rules.problems or model.problems:
+            raise blamed(RulesError((*rules.problems, *model.problems)), self._layers)
+        return model
 
     def _program(self, mode: Mode) -> Program:
         mode = mode._replace(explicit=False, traced=False)
         if mode not in self._programs:
             rules = self._claimed_rules if mode.claims else self._rules
             for name in mode.scenarios:
-                if ("scenario", name) not in rules.parts:
+                if (ast.Scenario, name) not in rules.parts:
                     hint = suggestion(name, [node.name for node in rules.all("scenario")])
                     raise UsageError(f'there is no scenario called "{printable(name)}"{hint}')
             try:
-                self._programs[mode] = lower(rules, self._options, self._values, mode)
+                self._programs[mode] = lower_game(self._claimed_model if mode.claims else self._model, self._values, mode)
             except RulesError as error:
-                from rulelang.semantics.blame import blamed
 
                 raise blamed(error, self._layers) from None
         return self._programs[mode]
@@ -194,7 +207,7 @@ class Game:
 
 
 def _base_of(file: RulesFile) -> RulesFile | None:
-    is_variant = any(node.kind == "variant" for node in file.declarations[:1])
+    is_variant = any(isinstance(n, ast.Header) and n.kind is ast.FileKind.VARIANT for n in file.declarations[:1])
     return file.base if is_variant else None
 
 

@@ -1,1 +1,0 @@
-"""Variants, names and types: from syntax trees to a small typed IR."""
