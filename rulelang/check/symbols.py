@@ -41,13 +41,18 @@ _ON_EVERY_CARD = ("name", "zone", "owner", "copies")
 
 def lines_in(node: ast.Node) -> Iterator[ast.Node]:
     """The lines of a part, at any depth."""
+    stack = _lines_directly_in(node)
+    while stack:
+        yield (line := stack.pop())
+        stack += _lines_directly_in(line)
+
+
+def _lines_directly_in(node: ast.Node) -> list[ast.Node]:
+    """The last first."""
     inner = node.children()
-    for line in inner if isinstance(node, ast.Block | ast.Given) else ():
-        yield line
-        yield from lines_in(line)
-    for block in inner:
-        if isinstance(block, ast.Block):
-            yield from lines_in(block)
+    if not isinstance(node, ast.Given):
+        inner = [line for block in inner if isinstance(block, ast.Block) for line in block.items]
+    return inner[::-1]
 
 
 def names_assigned(lines: list[ast.Node]) -> frozenset[str]:
