@@ -17,19 +17,19 @@ from rulelang.variants.rules import Rules
 DECLINE, PAY, STOP_PAYING = "decline", "pay", "stop_paying"
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Column:
     type: Type
     cells: tuple[Fixed, ...]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Table:
     rows: tuple[str, ...]
     columns: dict[str, Column]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Place:
     """A zone, a variable or a list of groups. `holder` is the type of those that each have one."""
 
@@ -41,13 +41,13 @@ class Place:
     refilled_from: ast.Zone | None = None
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class GroupField:
     node: ast.Field
     type: Type
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class CardChange:
     """A `set "Card".field` line. A `name` is given in parts, and any other field in one."""
 
@@ -57,7 +57,7 @@ class CardChange:
     parts: tuple[Fixed, ...]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class DeckLine:
     """Gives cards once for each item of its `loops`. If it is faulty, `problems` say why."""
 
@@ -70,20 +70,20 @@ class DeckLine:
     problems: tuple[Problem, ...] | None
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Deck:
     zone: ast.Zone | None
     times: Fixed | None
     lines: tuple[DeckLine, ...]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Requirement:
     name: str
     test: Fixed
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Guard:
     """`span` is the test's, and `line` the whole line's. For a `spend`, `spending` subtracts."""
 
@@ -94,7 +94,7 @@ class Guard:
     spending: typed.Assign | None = None
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Action:
     """`opening` has the guards, and the `let` lines among them."""
 
@@ -105,7 +105,7 @@ class Action:
     body: typed.Block
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Decision:
     """The first parameter is who decides. Only a threat can be declined."""
 
@@ -116,7 +116,7 @@ class Decision:
     actions: tuple[Action, ...]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Fund:
     """Cash that pays: `taking` subtracts `part` from it."""
 
@@ -125,7 +125,7 @@ class Fund:
     taking: typed.Assign
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Picking:
     """How cards pay. The tests and `worth` are of `card`; the moments see `asked` and `chosen`."""
 
@@ -140,13 +140,13 @@ class Picking:
     stopping: typed.Moments | None
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Case:
     span: Span
     body: typed.Block
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Payment:
     """`parameters` are `me`, `payer`, `payee`, `amount`, and the payment's own."""
 
@@ -162,14 +162,14 @@ class Payment:
     overpaid: Case | None
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Start:
     span: Span
     who: typed.Expr
     phase: str | None
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Scenario:
     """`problems` count only if it is run: it may be meant for a variant that it names."""
 
@@ -180,7 +180,7 @@ class Scenario:
     problems: tuple[Problem, ...]
 
 
-@define(eq=False, repr=False)
+@define(eq=False, repr=False, slots=False)
 class Model:
     """Filled in by the checker, then only read. With `problems`, it is as whole as could be."""
 

@@ -18,7 +18,7 @@ from rulelang.runtime.types import Kind, Type
 from rulelang.syntax import ast
 
 
-@define(eq=False, repr=False)
+@define(eq=False, repr=False, slots=False)
 class Local:
     """A parameter, a loop's item or a `let`. The compiler's own have no `declaration`."""
 
@@ -48,31 +48,31 @@ class EngineName(Enum):
 # ---------------------------------------------------------------- expressions
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Literal:
     type: Type
     value: Any
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Read:
     type: Type
     local: Local
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class OptionValue:
     type: Type
     name: str
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Engine:
     type: Type
     name: EngineName
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Held:
     """A zone, a variable or a list of groups: the game's own, or that of `holder`."""
 
@@ -81,14 +81,14 @@ class Held:
     holder: Expr | None
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Cell:
     type: Type
     column: str
     row: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Field:
     """A field of a card or of a group."""
 
@@ -97,7 +97,7 @@ class Field:
     whole: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class AsGroup:
     """The zone if it is a group of this type, and otherwise none."""
 
@@ -105,12 +105,12 @@ class AsGroup:
     zone: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class CardsOfType:
     type: Type
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class CardsNamed:
     """All the cards that some texts name; or, if the type is not `cards`, a fresh copy of each."""
 
@@ -118,7 +118,7 @@ class CardsNamed:
     names: Fixed
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class HasNames:
     """Whether `cards`, a list, has just the cards named: in that order, if it has an order."""
 
@@ -127,7 +127,7 @@ class HasNames:
     names: Fixed
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Call:
     type: Type
     formula: Formula
@@ -135,7 +135,7 @@ class Call:
     me: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Cast:
     """The same value, under a type that also holds it."""
 
@@ -143,14 +143,14 @@ class Cast:
     value: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Unary:
     type: Type
     op: UnaryOp
     operand: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Binary:
     type: Type
     op: BinaryOp
@@ -158,7 +158,7 @@ class Binary:
     right: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Logic:
     type: Type
     connective: ast.Connective
@@ -166,13 +166,13 @@ class Logic:
     right: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class ListOf:
     type: Type
     items: tuple[Expr, ...]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class WithItem:
     type: Type
     items: Expr
@@ -180,7 +180,7 @@ class WithItem:
     value: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Either:
     type: Type
     test: Expr
@@ -188,7 +188,7 @@ class Either:
     otherwise: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Bind:
     type: Type
     local: Local
@@ -196,7 +196,7 @@ class Bind:
     body: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Loop:
     type: Type
     kind: LoopKind
@@ -206,7 +206,7 @@ class Loop:
     body: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Some:
     """Whether some item of a list of tests comes out as `wanted`."""
 
@@ -215,7 +215,7 @@ class Some:
     wanted: bool
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Returned:
     """The value of a `return` line, which coverage counts."""
 
@@ -224,7 +224,7 @@ class Returned:
     span: Span
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Invalid:
     """Stands for an expression with a fault in it, so that checking can go on."""
 
@@ -246,7 +246,7 @@ def read(local: Local) -> Read:
     return Read(local.type, local)
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Fixed:
     """A value that must be known before play. `problems` count only if the value is needed."""
 
@@ -255,7 +255,7 @@ class Fixed:
     problems: tuple[Problem, ...] = ()
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Formula:
     """A `define` or a `measure`."""
 
@@ -265,7 +265,7 @@ class Formula:
     body: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Binder:
     """`source` is a list or a set of cards, and `local` goes through the items that pass `test`."""
 
@@ -277,7 +277,7 @@ class Binder:
 # ---------------------------------------------------------------- what runs at a moment
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Holds:
     """One test of a claim, and the values to show if it fails, by the words that give them."""
 
@@ -286,7 +286,7 @@ class Holds:
     watches: dict[str, Expr]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class ForAll:
     span: Span
     binder: Binder
@@ -296,23 +296,23 @@ class ForAll:
 Claim = Holds | ForAll
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Clause:
     value: Expr
     span: Span
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Trigger:
     lines: Block
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Invariant:
     claims: tuple[Claim, ...]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Ending:
     """`when` is left out where `end by` forces the ending."""
 
@@ -321,7 +321,7 @@ class Ending:
     scores: Clause | None
 
 
-@define(eq=False, repr=False)
+@define(eq=False, repr=False, slots=False)
 class Hook:
     """A trigger, invariant or ending, checked with the names that one moment gives it."""
 
@@ -331,13 +331,13 @@ class Hook:
     body: Trigger | Invariant | Ending = Trigger(())
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Fire:
     hook: Hook
     arguments: tuple[Expr, ...]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Moments:
     before: tuple[Fire, ...]
     after: tuple[Fire, ...]
@@ -346,7 +346,7 @@ class Moments:
 # ---------------------------------------------------------------- statements
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Choice:
     """What a player chooses from. `where` is the place of the binder's test."""
 
@@ -355,7 +355,7 @@ class Choice:
     where: Span
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Question:
     """A `chooses`. `cards` are the cards in scope, the last of which it is shown to be about."""
 
@@ -367,20 +367,20 @@ class Question:
     declining: Moments | None
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Let:
     local: Local
     value: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Assign:
     target: Read | Held | Engine
     value: Expr
     span: Span
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Fill:
     """In a `given`: the zone holds just these cards, and its others leave the game."""
 
@@ -389,7 +389,7 @@ class Fill:
     span: Span
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Run:
     """Runs a procedure or the setup. The first argument is `me`."""
 
@@ -397,47 +397,47 @@ class Run:
     arguments: tuple[Expr, ...]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class If:
     test: Clause
     then: Block
     otherwise: Block
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class While:
     test: Expr
     body: Block
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class For:
     local: Local
     items: Expr
     body: Block
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Step:
     lines: Block
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Stop:
     pass
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Say:
     parts: tuple[Expr, ...]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Eliminate:
     who: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Move:
     """`cards` is a card, or a list of them in the order in which they move."""
 
@@ -446,7 +446,7 @@ class Move:
     end: ast.End | None
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class FormGroup:
     cards: Expr
     home: Expr
@@ -454,7 +454,7 @@ class FormGroup:
     span: Span
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Draw:
     count: Expr
     source: Expr
@@ -462,18 +462,18 @@ class Draw:
     end: ast.End | None
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Shuffle:
     zone: Expr
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Reveal:
     cards: Expr
     to: Expr | None
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Acts:
     decision: str
     who: Expr
@@ -481,7 +481,7 @@ class Acts:
     until: tuple[str, ...]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Chooses:
     who: Expr
     question: Question
@@ -489,14 +489,14 @@ class Chooses:
     unless_forced: bool
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class SecretChoice:
     question: Question
     chosen: Local
     body: Block
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Unless:
     threat: str
     arguments: tuple[Expr, ...]
@@ -506,12 +506,12 @@ class Unless:
     cancelled: Block
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Cancel:
     is_outright: bool
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Pays:
     """The arguments are `me`, the payer, the payee, the amount, and the payment's own."""
 
@@ -519,12 +519,12 @@ class Pays:
     arguments: tuple[Expr, ...]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Pay:
     is_waived: bool
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class TakeTurns:
     """`after` runs after each turn, which is that of `me`."""
 
@@ -533,12 +533,12 @@ class TakeTurns:
     after: tuple[Fire, ...]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class EndTurn:
     pass
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Routine:
     """A procedure, a phase, the setup, the round or the turn. The first parameter is `me`."""
 
@@ -548,7 +548,7 @@ class Routine:
     body: Block
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Phase:
     routine: Routine
     me: Expr
@@ -562,7 +562,7 @@ Statement = (
 )  # fmt: skip
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Chance:
     """A `random(...)`, taken out of its line: chance acts first, and the line reads `local`."""
 
@@ -571,7 +571,7 @@ class Chance:
     span: Span
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Line:
     node: ast.Statement
     chances: tuple[Chance, ...]
