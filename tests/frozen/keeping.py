@@ -1,4 +1,4 @@
-"""What a release promised: saved games, rules files and public names.
+"""What a release promised: saved games, rules files, seeded games and public names.
 
     python -m tests.frozen.keeping
 
@@ -17,6 +17,7 @@ from rulelang.runtime.machine import Mode
 from rulelang.runtime.record import VERSION
 from rulelang.runtime.state import begin
 from rulelang.semantics.parts import named_lines
+from tests.frozen import digests
 
 HERE = Path(__file__).parent
 NAMES = HERE / "public_names.txt"
@@ -132,6 +133,7 @@ def main():
     RESULTS.write_text(json.dumps(results, indent=1) + "\n", encoding="utf-8")
     names = NAMES.read_text(encoding="utf-8").splitlines() if NAMES.exists() else []
     NAMES.write_text("\n".join(sorted({*names, *public_names()})) + "\n", encoding="utf-8")
+    digests.keep()
 
 
 if __name__ == "__main__":
