@@ -1,5 +1,6 @@
 """Card and board games as text files: play them, add house rules, property-test them."""
 
+from rulelang import old_pickles  # noqa: F401 - importing it is all that it takes
 from rulelang.errors import (
     IllegalAction,
     PlayError,

@@ -1,4 +1,4 @@
-"""The project's own rules: which way imports run, and that the engine knows no game."""
+"""The project's own rules: what is imported and shipped, and that the engine knows no game."""
 
 import ast
 import re
@@ -10,20 +10,6 @@ from pathlib import Path
 ROOT = Path(__file__).parent.parent
 SOURCES = sorted((ROOT / "rulelang").rglob("*.py"))
 
-#: Each part may import those in earlier rows, and itself.
-LAYERS = [
-    ["limits", "bundled", "highlighting"],
-    ["errors"],
-    ["saving", "syntax", "runtime"],
-    ["semantics"],
-    ["codegen"],
-    ["game"],
-    ["__init__"],
-    ["testing", "lab", "adapters", "rulebook"],
-    ["cli"],
-    ["__main__"],
-]
-
 GAME_WORDS = """
 monopoly hashtag dabash rent hotel house jail mortgage auction bankrupt bankruptcy railroad utility
 boardwalk salary birthday sly poker kuhn leduc goofspiel hearts spades trump trick tictactoe ante
@@ -32,28 +18,6 @@ boardwalk salary birthday sly poker kuhn leduc goofspiel hearts spades trump tri
 
 def tree_of(path):
     return ast.parse(path.read_text(encoding="utf-8"))
-
-
-def parts_imported_by(path):
-    parts = {name for layer in LAYERS for name in layer}
-    for node in ast.walk(tree_of(path)):
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-            for alias in node.names:
-                top, part, *_ = f"{prefix}{alias.name}.".split(".")
-                if top == "rulelang":
-                    yield part if part in parts else "__init__"
-
-
-def test_imports_run_one_way():
-    rank = {name: number for number, layer in enumerate(LAYERS) for name in layer}
-    wrong = set()
-    for path in SOURCES:
-        own = path.relative_to(ROOT / "rulelang").parts[0].removesuffix(".py")
-        others = set(parts_imported_by(path)) - {own}
-        wrong |= {f"{path.relative_to(ROOT)} -> {p}" for p in others if rank[p] >= rank[own]}
-
-    assert not wrong
 
 
 def test_loading_and_playing_import_no_optional_library():

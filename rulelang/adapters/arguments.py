@@ -5,14 +5,14 @@ from __future__ import annotations
 import operator
 from typing import Any
 
+from rulelang import Game, engine, load
+from rulelang.engine import Mode, Name
 from rulelang.errors import UsageError
-from rulelang.game import Game, Name, load
-from rulelang.runtime.machine import Mode
 
 
 def table(rules: Game | Name, players: int | None) -> tuple[Game, Mode]:
     game = rules if isinstance(rules, Game) else load(rules)
-    return game, Mode(game._table_size(players))
+    return game, Mode(engine.table_size(game, players))
 
 
 def whole_number(value: Any) -> int | None:

@@ -6,9 +6,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from rulelang.runtime.layout import Layout
-from rulelang.runtime.naming import UNSEEN, place_name, seat_name
-from rulelang.runtime.types import Type
+from rulelang import engine
+from rulelang.engine import UNSEEN, Kind, Layout, Type, seat_name
 
 #: A float32 holds every whole number up to here.
 LARGEST = 2**24
@@ -102,23 +101,23 @@ class Features:
     def value(self, type_: Type, depth: int = 0) -> Writer:
         layout = self.layout
         match type_.kind:
-            case "player":
+            case Kind.PLAYER:
                 return self.one_of(map(seat_name, range(layout.players)))
-            case "row":
+            case Kind.ROW:
                 return self.one_of(layout.tables[type_.name].rows)
-            case "word":
+            case Kind.WORD:
                 return self.one_of(layout.words.get(type_.name, ()))
-            case "card":
+            case Kind.CARD:
                 return self.one_of([*self.copies, UNSEEN])
-            case "zone" | "group":
+            case Kind.ZONE | Kind.GROUP:
                 return self.place()
-            case "int":
+            case Kind.INT:
                 write = self.number()
-            case "bool":
+            case Kind.BOOL:
                 write = self.number(0, 1)
-            case "cards":
+            case Kind.CARDS:
                 write = self.counts({**self.copies, UNSEEN: len(layout.names)})
-            case "list" if depth < _DEEPEST_LIST:
+            case Kind.LIST if depth < _DEEPEST_LIST:
                 room = max(LISTED_ITEMS, layout.players)
                 write = self.items([self.value(type_.item, depth + 1) for _ in range(room)])
             case _:
@@ -152,9 +151,9 @@ class Features:
     def place(self) -> Writer:
         """Which zone or list of groups, and then which group."""
         layout = self.layout
-        zones = (zone.address + i for zone in layout.zones for i in range(zone.copies))
-        homes = (home.address + i for home in layout.group_lists for i in range(home.copies))
-        write_place = self.one_of([*(place_name(layout, [], zone) for zone in zones), *homes])
+        zones = (engine.zone_name(layout, zone) for zone in layout.zone_addresses)
+        homes = (home for holding in layout.group_lists for home in holding.addresses)
+        write_place = self.one_of([*zones, *homes])
         write_number = self.number(low=0)
 
         def write(sheet: Sheet, name: Any) -> None:

@@ -10,14 +10,10 @@ from itertools import product
 from math import prod
 from typing import Any
 
-from rulelang import limits
+from rulelang import Game, engine, limits
 from rulelang.adapters.arguments import whole_number
+from rulelang.engine import ActionKind, Holding, Kind, Layout, Mode, Parameter, group_label, label
 from rulelang.errors import IllegalAction, UsageError, printable
-from rulelang.game import Game
-from rulelang.runtime.actions import ActionKind, Parameter
-from rulelang.runtime.layout import Holding, Layout
-from rulelang.runtime.machine import Mode
-from rulelang.runtime.naming import group_label, label
 
 MOST_TEXTS = 1_000_000
 MOST_NUMBERS = 10_000_000
@@ -79,15 +75,12 @@ class ActionNumbers(Sequence[str]):
 
 
 def player_actions(game: Game, mode: Mode, look_alikes: int | None) -> ActionNumbers:
-    program = game._program(mode)
-    layout, counts = program.layout, dict[str, int]()
-    has_marks = any(v.holder and v.holder.kind == "card" for v in layout.variables)
-    for decision in program.decisions.values():
-        for rule in decision.actions:
-            may_differ = [has_marks or choice.is_scattered for choice in rule.choices]
-            for text, count in _texts(layout, rule.kind, may_differ):
-                count = min(count, look_alikes or limits.ACTIONS)
-                counts[text] = max(count, counts.get(text, 0))
+    layout, counts = engine.layout(game, mode.players), dict[str, int]()
+    has_marks = any(variable.is_per_card for variable in layout.variables)
+    for kind, scattered in engine.actions(game, mode.players):
+        for text, count in _texts(layout, kind, [has_marks or each for each in scattered]):
+            count = min(count, look_alikes or limits.ACTIONS)
+            counts[text] = max(count, counts.get(text, 0))
     if not counts:
         raise UsageError(f"{printable(game.title)} never asks a player to decide")
     numbers = ActionNumbers(counts)
@@ -100,9 +93,8 @@ def player_actions(game: Game, mode: Mode, look_alikes: int | None) -> ActionNum
 
 
 def chance_outcomes(game: Game, mode: Mode) -> ActionNumbers:
-    machine = game._machine(mode._replace(explicit=True))
-    kinds = (kind for chance in machine.chances.values() for kind in chance.actions)
-    texts = (text for kind in kinds for text, _ in _texts(machine.layout, kind, [False]))
+    build = engine.build(game, mode._replace(explicit=True))
+    texts = (text for kind in build.chances for text, _ in _texts(build.layout, kind, [False]))
     return ActionNumbers(dict.fromkeys(texts, 1))
 
 
@@ -124,17 +116,17 @@ def _words(
     layout: Layout, kind: ActionKind, parameter: Parameter, copies_differ: bool
 ) -> list[tuple[str, int]]:
     type_ = parameter.type
-    if type_.kind == "group":
+    if type_.kind == Kind.GROUP:
         fields = [_field_values(layout, kind, field) for field in layout.group_fields[type_.name]]
         # Every group holds a card, and no better bound holds for all rules.
         return [(group_label(layout, type_.name, f), len(layout.names)) for f in product(*fields)]
     if parameter.possible is None:
-        what = "this random value" if kind.name == "chance" else f"'{parameter.name}'"
+        what = "this random value" if kind.name == engine.CHANCE else f"'{parameter.name}'"
         raise UsageError(
             f"{kind.span}: actions cannot be numbered, because there is no telling which values "
             f"{what} can take; {_BOUNDS_HINT}"
         )
-    copies = Counter(layout.faces if type_.kind == "card" and copies_differ else ())
+    copies = Counter(layout.faces if type_.kind == Kind.CARD and copies_differ else ())
     return [
         ("" if parameter.is_silent else label(layout, value, type_), copies[value] or 1)
         for value in parameter.possible
@@ -144,17 +136,17 @@ def _words(
 def _field_values(layout: Layout, kind: ActionKind, field: Holding) -> list[Any]:
     values: Iterable[Any]
     match field.type.kind:
-        case "row":
+        case Kind.ROW:
             values = range(len(layout.tables[field.type.name].rows))
-        case "player":
+        case Kind.PLAYER:
             values = range(layout.players)
-        case "card":
+        case Kind.CARD:
             values = dict.fromkeys(layout.faces)
-        case "bool" | "word":
+        case Kind.BOOL | Kind.WORD:
             values = layout.words.get(field.type.name, (False, True))
         case _:
             raise UsageError(
                 f"{field.span}: '{kind.name}' cannot be numbered, because there is no telling "
                 f"which values the field '{field.name}' can take; make it a row of a table"
             )
-    return [*values, *[None] * field.type.optional]
+    return [*values, None] if field.type.optional else list(values)

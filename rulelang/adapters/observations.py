@@ -10,14 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from rulelang import Game, View, engine
 from rulelang.adapters.features import Features, Sheet, Writer
-from rulelang.game import Game
-from rulelang.runtime.actions import DecisionKind
-from rulelang.runtime.layout import Holding
-from rulelang.runtime.machine import Mode
-from rulelang.runtime.naming import label
-from rulelang.runtime.types import Type
-from rulelang.runtime.view import View
+from rulelang.engine import DecisionKind, Holding, Kind, Mode, Order, SeenBy, Type, label
 
 LISTED_GROUPS = 16
 _DIGEST_PARTS = 4
@@ -28,8 +23,7 @@ class Observations:
     """`parts` has the slice of the array for each part of a view, by its path in the view."""
 
     def __init__(self, game: Game, mode: Mode) -> None:
-        program = game._program(mode)
-        self._layout = layout = program.layout
+        self._layout = layout = engine.layout(game, mode.players)
         self._features = features = Features(layout)
         self._writers: list[tuple[Path, Writer]] = []
         self._homes: list[tuple[Path, int]] = []
@@ -42,13 +36,9 @@ class Observations:
         self._add(("turns",), partial(features.number, 0))
         self._add(("phase",), partial(features.one_of, layout.phases))
         self._add(("is_over",), partial(features.number, 0, 1))
-        self._add(
-            ("ending",), partial(features.one_of, (e.name for e in game._rules.all("ending")))
-        )
+        self._add(("ending",), partial(features.one_of, engine.outline(game).endings))
         self._add(("scores",), lambda: features.items([features.number() for _ in seats]))
-        self._add(
-            ("decision",), partial(self._decision, [d.kind for d in program.decisions.values()])
-        )
+        self._add(("decision",), partial(self._decision, engine.decisions(game, mode.players)))
         for path, holding, _ in self._holdings(layout.zones, "zones"):
             self._add(path, partial(self._zone, holding))
         for path, holding, address in self._holdings(layout.group_lists, "groups"):
@@ -86,9 +76,9 @@ class Observations:
     def _holdings(self, holdings: list[Holding], key: str) -> Iterator[tuple[Path, Holding, int]]:
         for holding in holdings:
             holder = holding.holder
-            for index in range(holding.copies if not holder or holder.kind != "card" else 0):
+            for index in range(0 if holding.is_per_card else holding.copies):
                 owner: Path = ("table",)
-                if holder and holder.kind == "player":
+                if holder and holder.kind == Kind.PLAYER:
                     owner = ("players", index)
                 elif holder:
                     owner = ("rows", holder.name, label(self._layout, index, holder))
@@ -121,9 +111,9 @@ class Observations:
     def _zone(self, holding: Holding) -> Writer:
         features = self._features
         write_count = features.number(0, len(self._layout.names))
-        is_ever_seen = holding.seen_by != "nobody"
+        is_ever_seen = holding.seen_by != SeenBy.NOBODY
         write_cards = features.counts(features.copies if is_ever_seen else {})
-        is_ordered = is_ever_seen and holding.type.name == "ordered"
+        is_ordered = is_ever_seen and holding.type.name == Order.ORDERED
         write_depths = features.card_numbers() if is_ordered else None
 
         def write(sheet: Sheet, zone: Any) -> None:
@@ -166,11 +156,7 @@ class Observations:
         layout, features = self._layout, self._features
         writers: dict[str, list[tuple[Writer, Writer]]] = {}
         for card, name in enumerate(layout.names):
-            holders = ((v, v.holder) for v in layout.variables if v.holder)
-            own = [
-                v for v, h in holders if h.kind == "card" and layout.card_types[h.name] >> card & 1
-            ]
-            if own:
+            if own := layout.variables_of(card):
                 # The zones already say where a card is, but not which of its copies is where.
                 write_place = features.place() if features.copies[name] > 1 else _ignore
                 writers.setdefault(name, []).append((write_place, self._named(own)))

@@ -8,14 +8,12 @@ from functools import cached_property
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
-from rulelang import limits
+from rulelang import Game, State, engine, limits
 from rulelang.adapters import traits
 from rulelang.adapters.arguments import missing_extra, positive_or_none, table, whole_number
 from rulelang.adapters.numbering import ActionNumbers, chance_outcomes, player_actions
+from rulelang.engine import Mode, Name
 from rulelang.errors import IllegalAction, PlayError, Problem, UsageError, printable
-from rulelang.game import Game, Name
-from rulelang.runtime.machine import Mode
-from rulelang.runtime.state import State
 
 try:
     import numpy as np
@@ -83,7 +81,7 @@ class _Adapter:
         self.total = settings.score_sum
         if self.total is None:
             self.total = traits.constant_sum(self.start)
-        self.declared_length = rules._program(mode).longest_game
+        _, self.declared_length = engine.bounds(rules, mode)
         self.length = settings.max_decisions or self.declared_length or limits.PLAYOUT_DECISIONS
         self.type = self._type()
         self.info = pyspiel.GameInfo(
@@ -105,10 +103,11 @@ class _Adapter:
 
     def _type(self) -> Any:
         (rules, mode, *others), kinds = self.settings, pyspiel.GameType
-        digest = blake2b(ascii((rules._key, mode.players, others)).encode(), digest_size=6)
+        identity = ascii((engine.fingerprint(rules), mode.players, others))
+        digest = blake2b(identity.encode(), digest_size=6)
         words = re.findall("[a-z0-9]+", rules.title.lower())
         chance, seen = kinds.ChanceMode, kinds.Information
-        is_perfect = traits.has_perfect_information(rules, mode)
+        is_perfect = engine.layout(rules, mode.players).is_all_in_sight
         sums = {None: kinds.Utility.GENERAL_SUM, 0: kinds.Utility.ZERO_SUM}
         return kinds(
             short_name="_".join(["rulelang", *words, digest.hexdigest()]),
@@ -136,7 +135,7 @@ class _Adapter:
         elif decisions == self.declared_length and state.player is not None:
             fault = f"play goes on after 'longest game {decisions} decisions'"
         if fault:
-            raise PlayError(Problem(state._machine.span, fault), state)
+            raise PlayError(Problem(engine.build_of(state).span, fault), state)
 
 
 _REGISTERED: dict[_Settings, _Adapter] = {}

@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from rulelang import Game, State
 from rulelang.adapters.arguments import missing_extra, positive_or_none, table
 from rulelang.adapters.numbering import player_actions
+from rulelang.engine import Name, checked_seed, derive
 from rulelang.errors import UsageError, printable
-from rulelang.game import Game, Name
-from rulelang.runtime.chance import derive
-from rulelang.runtime.state import State, checked_seed
 
 try:
     import numpy as np

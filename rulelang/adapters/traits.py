@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Hashable
 from math import prod
 
+from rulelang import Game, State, engine
+from rulelang.engine import Mode
 from rulelang.errors import UsageError, printable
-from rulelang.game import Game
-from rulelang.runtime.machine import Mode
-from rulelang.runtime.state import State
 
 _MOST_POSITIONS = 30_000
 #: A tree is not searched if its first branch suggests more games than this.
@@ -17,23 +16,13 @@ _LONGEST_BRANCH = 100
 
 
 def score_range(game: Game, mode: Mode) -> tuple[int, int]:
-    if declared := game._program(mode).score_range:
-        return declared
-    for ending in game._rules.all("ending"):
-        for clause in ending.lines:
-            if clause.kind == "scores":
-                raise UsageError(
-                    f"{clause.span}: there is no telling how large these scores can be; add a "
-                    f"line like 'scores -10 to 10' to {printable(game.title)}, or to a variant"
-                )
-    return 0, 1
-
-
-def has_perfect_information(game: Game, mode: Mode) -> bool:
-    """Whether the rules have no secret choice and no hidden zone, besides the box."""
-    layout = game._program(mode).layout
-    hidden = [zone for zone in layout.zones if zone.seen_by != "all" and zone.name != "box"]
-    return not hidden and not layout.sealed
+    declared, _ = engine.bounds(game, mode)
+    if declared is None and (line := engine.outline(game).scoring):
+        raise UsageError(
+            f"{line}: there is no telling how large these scores can be; add a "
+            f"line like 'scores -10 to 10' to {printable(game.title)}, or to a variant"
+        )
+    return declared or (0, 1)
 
 
 def constant_sum(start: State) -> int | None:

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 import click
 
-from rulelang import Game, PlayError, RulesError, limits
+from rulelang import Game, RulesError, engine, limits
 from rulelang.cli import flags
 from rulelang.errors import Problem, counted, printable
-from rulelang.rulebook.words import table_sizes
-from rulelang.runtime.machine import Mode
-from rulelang.testing.scenarios import outdated, removal, table_of
+from rulelang.testing.scenarios import outdated, removal
+from rulelang.words import sizes_in_words
 
 
 @click.command("check")
@@ -30,9 +29,9 @@ def command(game: str, variants: list[str], settings: list[str], as_json: bool) 
     warnings: list[Problem] = []
     try:
         loaded = flags.load(game, variants, settings)
-        errors, misfits = _apart_from_inherited(loaded, _faults(loaded))
+        errors, misfits = _apart_from_inherited(loaded, engine.faults(loaded))
         if not errors:
-            report, warnings = _summary(loaded), loaded._warnings() + misfits
+            report, warnings = _summary(loaded), engine.warnings(loaded) + misfits
     except RulesError as error:
         errors = list(error.problems)
     if as_json:
@@ -47,45 +46,6 @@ def command(game: str, variants: list[str], settings: list[str], as_json: bool) 
         raise SystemExit(1)
 
 
-def _faults(game: Game) -> Iterator[Problem]:
-    found: dict[int, list[Problem]] = {}
-    for size in game.players:
-        try:
-            if not game._program(Mode(size)).unmet:
-                found[size] = []
-                game._machine(Mode(size, claims=True))
-        except (RulesError, PlayError) as error:
-            found[size] = _problems_of(error)
-    if not found:
-        game._table_size(None)  # Raises, and says which rule refuses these options.
-    for problems in found.values():
-        for problem in problems:
-            sizes = [n for n, others in found.items() if problem.span in (p.span for p in others)]
-            where = f" (with {table_sizes(sizes)} players)" * (len(sizes) < len(found))
-            yield problem._replace(message=problem.message + where)
-    if not any(found.values()):
-        yield from _faults_in_scenarios(game)
-
-
-def _faults_in_scenarios(game: Game) -> Iterator[Problem]:
-    tables: dict[tuple[Game, int], list[str]] = {}
-    known = {game: game}
-    for scenario in game._claimed_rules.all("scenario"):
-        try:
-            tables.setdefault(table_of(game, scenario, known), []).append(scenario.name)
-        except RulesError as error:
-            yield from error.problems
-    for (own, players), names in tables.items():
-        try:
-            own._machine(Mode(players, explicit=True, claims=True, scenarios=tuple(names)))
-        except (RulesError, PlayError) as error:
-            yield from _problems_of(error)
-
-
-def _problems_of(error: RulesError | PlayError) -> list[Problem]:
-    return list(error.problems) if isinstance(error, RulesError) else [error.problem]
-
-
 def _apart_from_inherited(
     game: Game, problems: Iterable[Problem]
 ) -> tuple[list[Problem], list[Problem]]:
@@ -93,10 +53,10 @@ def _apart_from_inherited(
     errors: list[Problem] = []
     warnings: dict[object, Problem] = {}
     for problem in problems:
-        if node := outdated(game, problem):
-            fix = f"to drop it, write: {removal(node)}"
+        if scenario := outdated(game, problem):
+            fix = f"to drop it, write: {removal(scenario)}"
             message = f"warning: this inherited scenario no longer fits ({problem.message})"
-            warnings.setdefault(node, problem._replace(message=f"{message}; {fix}"))
+            warnings.setdefault(scenario.name, problem._replace(message=f"{message}; {fix}"))
         else:
             errors.append(problem)
     return _distinct(errors), list(warnings.values())
@@ -114,17 +74,17 @@ def _summary(game: Game) -> dict[str, Any]:
     return {
         "title": game.title,
         "variants": list(game.variants),
-        "players": game._table_sizes(),
-        "invariants": len(game._claimed_rules.all("invariant")),
-        "scenarios": len(game._claimed_rules.all("scenario")),
+        "players": engine.table_sizes(game),
+        "invariants": len(engine.claims(game).invariants),
+        "scenarios": len(engine.claims(game).scenarios),
     }
 
 
 def _in_words(report: dict[str, Any], warnings: int) -> str:
     title = printable(" + ".join([report["title"], *report["variants"]]))
-    verdict = "no errors" + f", {counted(warnings, 'warning')}" * bool(warnings)
+    verdict = "no errors" + (f", {counted(warnings, 'warning')}" if warnings else "")
     claims = (counted(report[f"{kind}s"], kind) for kind in ("invariant", "scenario"))
-    return f"{title}: {verdict} ({table_sizes(report['players'])} players, {', '.join(claims)})"
+    return f"{title}: {verdict} ({sizes_in_words(report['players'])} players, {', '.join(claims)})"
 
 
 def _as_data(problem: Problem) -> dict[str, Any]:

@@ -12,11 +12,11 @@ from typing import Any
 import click
 
 import rulelang
+from rulelang import engine
 from rulelang.cli import flags
 from rulelang.cli.runs import print_table, run, run_flags
 from rulelang.errors import UsageError, printable
 from rulelang.lab import Comparison, compare, summary, sweep
-from rulelang.lab.comparison import with_options
 from rulelang.lab.wording import conditions
 
 _MOST_VALUES = 50
@@ -88,8 +88,8 @@ def _stack(name: str) -> list[str]:
 def _with_settings(games: Sequence[rulelang.Game], options: dict[str, str]) -> list[rulelang.Game]:
     """An option is set wherever it exists, since it may be a variant's own."""
     unknown = {n: v for n, v in options.items() if not any(n in g.options for g in games)}
-    with_options(games[-1], unknown)
-    return [with_options(g, {n: v for n, v in options.items() if n in g.options}) for g in games]
+    engine.varied(games[-1], unknown)
+    return [engine.varied(g, {n: v for n, v in options.items() if n in g.options}) for g in games]
 
 
 def _swept(games: Sequence[rulelang.Game], swept: str) -> list[rulelang.Game]:

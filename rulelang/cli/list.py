@@ -8,10 +8,9 @@ from typing import Any
 import click
 
 import rulelang
-from rulelang import bundled
+from rulelang import bundled, engine
 from rulelang.cli import flags, terminal
-from rulelang.rulebook.words import table_sizes
-from rulelang.semantics.files import Reader
+from rulelang.words import sizes_in_words
 
 
 @click.command("list")
@@ -23,7 +22,7 @@ def command(as_json: bool) -> None:
     if as_json:
         click.echo(json.dumps({"games": games, "variants": variants}, indent=1))
         return
-    rows = [(g["name"], table_sizes(g["players"]), g["about"] or g["title"]) for g in games]
+    rows = [(g["name"], sizes_in_words(g["players"]), g["about"] or g["title"]) for g in games]
     terminal.print_table(("Game", "Players", "About"), rows)
     click.echo()
     variants.sort(key=lambda variant: variant["extends"])
@@ -36,10 +35,9 @@ def _game(name: str) -> dict[str, Any]:
 
 
 def _variant(name: str) -> dict[str, Any]:
-    return {**_heading(name), "extends": Reader().open(name, "variant").header.items[1].text}
+    return {**_heading(name), "extends": engine.heading_of(name).extends}
 
 
 def _heading(name: str) -> dict[str, Any]:
-    file = Reader().open(name, "game")
-    about = " ".join(node.name for node in file.declarations if node.kind == "note")
-    return {"name": name, "title": file.header.name, "about": about, "path": file.path}
+    heading = engine.heading_of(name)
+    return {"name": name, "title": heading.title, "about": heading.about, "path": heading.path}

@@ -9,11 +9,11 @@ from pathlib import Path
 import click
 
 import rulelang
-from rulelang import UsageError, bundled
+from rulelang import UsageError, bundled, engine
+from rulelang.engine import quoted
 from rulelang.errors import printable
-from rulelang.rulebook.words import spaced
-from rulelang.runtime.naming import quoted
 from rulelang.saving import write_atomically
+from rulelang.words import spaced
 
 _GAME = """\
 game {title}
@@ -105,7 +105,7 @@ def _variant(title: str, base: str, path: Path) -> str:
         )
     numbers = [(name, value) for name, value in game.options.items() if type(value) is int]
     examples = [f"# set {name} = {value}" for name, value in numbers[:1]]
-    for action in game._rules.all("action")[:1]:
+    for action in [each for each in engine.outline(game).actions if not each.is_reaction][:1]:
         examples.append(f"# extend action {action.name}:\n#     require not_at_once: turns > 0")
     return _VARIANT.format(
         title=title,

@@ -7,7 +7,7 @@ import re
 
 import click
 
-from rulelang import UsageError
+from rulelang import UsageError, engine
 from rulelang.cli import flags, saved
 from rulelang.cli.play.display import Display, events_of, view_of
 from rulelang.errors import counted, printable
@@ -22,7 +22,7 @@ def command(file: str, seat: str | None, full: bool, as_json: bool) -> None:
     """Tell a saved game in words, and draw its last position."""
     state, sitting = saved.read(file)
     watcher = None if seat is None else _seat(seat, state.players)
-    events = events_of(list(saved.states_until(state)), watcher)
+    events = events_of(list(engine.states_until(state)), watcher)
     view = view_of(state, watcher)
     if as_json:
         click.echo(json.dumps({"events": [e._asdict() for e in events], "view": view}, indent=1))
@@ -30,8 +30,8 @@ def command(file: str, seat: str | None, full: bool, as_json: bool) -> None:
     names = [f"({name})" for name in sitting or ()] or [""] * state.players
     display = Display(state, names)
     counts = f"{counted(state.players, 'player')}, {counted(len(state.history), 'action')}"
-    display.say(f"{display.title}: {counts}" + f", as {seat} saw it" * bool(seat), "bold")
-    display.show(display.story(events, full=full))
+    display.say(f"{display.title}: {counts}" + (f", as {seat} saw it" if seat else ""), "bold")
+    display.show(display.narrate(events, full=full))
     display.table(view)
     display.result(state)
 

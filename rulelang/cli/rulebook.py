@@ -8,6 +8,7 @@ import click
 
 from rulelang import Game, UsageError
 from rulelang.cli import flags, terminal
+from rulelang.engine import compilation_of
 from rulelang.errors import printable
 from rulelang.rulebook import changes
 from rulelang.rulebook.book import book_of
@@ -50,9 +51,9 @@ def command(
     is_html = _is_html(output, html)
     loaded = flags.load(game, variants, settings)
     if parts:
-        _print_parts(loaded, loaded._table_size(players))
+        _print_parts(loaded, compilation_of(loaded).table_size(players))
         return
-    book = _book(loaded, loaded._table_size(players), only_changes)
+    book = _book(loaded, compilation_of(loaded).table_size(players), only_changes)
     text = to_html(book) if is_html else to_markdown(book)
     if output is None:
         # As bytes, since both formats are UTF-8 whatever the terminal's encoding is.
@@ -83,7 +84,9 @@ def _print_parts(game: Game, players: int) -> None:
         lines.append(("\n  To change them:", "dim"))
         lines += [(f"      {way}", "dim") for way in topic.ways]
     lines.append(("\nThe rules are in:", "bold"))
-    lines += [(f"  {printable(layer.file.source.name)}", "") for layer in game._layers]
+    lines += [
+        (f"  {printable(layer.file.source.name)}", "") for layer in compilation_of(game).layers
+    ]
     for words, style in lines:
         out.print(terminal.text(words, style), soft_wrap=True)
 

@@ -6,16 +6,13 @@ import itertools
 import json
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import rulelang
-from rulelang import Action, RecordError, State, UsageError, limits
+from rulelang import RecordError, State, UsageError, limits
+from rulelang.engine import FORMAT
 from rulelang.errors import printable
-from rulelang.runtime.history import unwind
-from rulelang.runtime.record import FORMAT
-from rulelang.runtime.replay import replay
 from rulelang.saving import write_atomically
 
 #: Stands for a seat whose bot is not one of rulelang's.
@@ -64,18 +61,3 @@ def unused_name(title: str, folder: str = "") -> str:
     stem = "-".join(re.findall(r"\w+", title.lower()))[:40] or "game"
     names = (str(Path(folder, f"{stem}-{number}.json")) for number in itertools.count(1))
     return next(name for name in names if not os.path.lexists(name))
-
-
-def states_until(last: State) -> Iterator[State]:
-    """Every state of a game, from the first to this one."""
-    machine = last._machine
-    start, steps = unwind(last._history)
-    rules: Any = machine.rules
-    state = replay(rules, machine.mode, start, [])
-    yield state
-    for count, step in enumerate(steps, start=1):
-        is_action = isinstance(step, Action)
-        state = (
-            state.apply(step) if is_action else replay(rules, machine.mode, start, steps[:count])
-        )
-        yield state

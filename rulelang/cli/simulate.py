@@ -10,11 +10,11 @@ import click
 
 from rulelang.cli import flags
 from rulelang.cli.runs import print_table, run, run_flags
+from rulelang.engine import seat_name
 from rulelang.errors import printable
 from rulelang.lab import Results, simulate
 from rulelang.lab.results import Record
 from rulelang.lab.wording import conditions, spoken, use_rows, with_interval
-from rulelang.runtime.naming import seat_name
 
 _share = functools.partial(with_interval, is_share=True)
 
@@ -53,12 +53,12 @@ def _show(results: Results, uses: bool) -> None:
     )
     endings = [(spoken(name), _share(share)) for name, share in results.endings.items()]
     for name, share in ("several winners", results.shared_win), ("no winner", results.no_winner):
-        endings += [(f"({name})", _share(share))] * (share.value > 0)
+        endings += [(f"({name})", _share(share))] if share.value > 0 else []
     print_table(("Ending", "Share of games"), endings)
     print_table(
         ("Measure", "Mean at the end"),
         [
-            (spoken(name) + ", a player" * bool(measure.seats), with_interval(measure.mean))
+            (spoken(name) + (", a player" if measure.seats else ""), with_interval(measure.mean))
             for name, measure in results.measures.items()
         ],
     )

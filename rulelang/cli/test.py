@@ -15,7 +15,7 @@ from rulelang.bundled import CLAIMS_SUFFIX
 from rulelang.cli import flags
 from rulelang.errors import Problem, Span, UsageError, counted, printable
 from rulelang.saving import write_atomically
-from rulelang.testing.coverage import KINDS, Coverage
+from rulelang.testing.coverage import Coverage, Subject
 from rulelang.testing.failures import Failure
 from rulelang.testing.mutation import Mutation, mutate
 from rulelang.testing.report import Report, check
@@ -103,7 +103,7 @@ def _mutation(game: Game, players: int | None, seed: int, sample: int | None) ->
 
 
 def _show_coverage(coverage: Coverage) -> None:
-    counts = (f"{coverage.reached(kind)} of {coverage.totals[kind]} {kind}" for kind in KINDS)
+    counts = (f"{coverage.reached(kind)} of {coverage.totals[kind]} {kind}" for kind in Subject)
     click.echo(f"\nCoverage: {', '.join(counts)}.")
     for gap in coverage.gaps:
         click.echo(printable(str(gap)))
@@ -112,7 +112,9 @@ def _show_coverage(coverage: Coverage) -> None:
 def _show_mutation(mutation: Mutation, sample: int | None) -> None:
     caught, tried = len(mutation.caught), mutation.tried
     share = f" ({100 * caught // tried}%)" if tried else ""
-    drawn = f", in a sample from {mutation.possible}" * (0 < (sample or 0) < mutation.possible)
+    drawn = (
+        f", in a sample from {mutation.possible}" if 0 < (sample or 0) < mutation.possible else ""
+    )
     click.echo(
         f"\nMutation: the tests caught {caught} of {counted(tried, 'mutant')}{share}{drawn}."
     )
@@ -144,7 +146,7 @@ def _data(report: Report, saved: str | None, mutation: Mutation | None) -> dict[
                     _place(gap.span, gap.message) for gap in coverage.gaps if gap.kind == kind
                 ],
             }
-            for kind in KINDS
+            for kind in Subject
         },
         "mutation": mutation
         and {

@@ -1,7 +1,8 @@
 """Bots, simulation and comparison: what does a house rule do to the game?"""
 
 from rulelang.lab.bots import BotError, bot_named, decide
-from rulelang.lab.comparison import Comparison, Difference, compare, sweep
+from rulelang.lab.comparison import Comparison, compare, sweep
+from rulelang.lab.differences import Difference
 from rulelang.lab.intervals import Estimate
 from rulelang.lab.results import Results
 from rulelang.lab.simulation import Interrupted, WorkersLost, simulate

@@ -10,8 +10,10 @@ import sys
 import traceback
 import zlib
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from rulelang import Action, State, engine
+from rulelang.engine import checked_seed, scramble
 from rulelang.errors import (
     IllegalAction,
     PlayError,
@@ -23,12 +25,6 @@ from rulelang.errors import (
 from rulelang.lab.greedy import Greedy
 from rulelang.lab.search import Search
 from rulelang.lab.situation import Bot, Situation
-from rulelang.runtime.chance import scramble
-from rulelang.runtime.state import checked_seed
-
-if TYPE_CHECKING:
-    from rulelang.runtime.actions import Action
-    from rulelang.runtime.state import State
 
 #: How the command line's help describes a bot.
 SPELLINGS = "random, greedy, search, search:ITERATIONS or FILE.py:NAME"
@@ -82,7 +78,7 @@ def ask(bot: Bot, state: State, seed: int) -> Action:
     except _FAULTS as error:
         raise BotError(f"the bot {name_of(bot)} failed: {_told(error)}") from error
     try:
-        return state._find(choice)
+        return engine.find_action(state, choice)
     except IllegalAction as error:
         raise BotError(f"the bot {name_of(bot)} broke a rule: {error}") from None
 
@@ -157,7 +153,7 @@ def _module(place: str) -> Any:
         spec.loader.exec_module(module)
         return module
     except _FAULTS as error:
-        hint = f"; for the file, write {place}.py" * os.path.isfile(f"{place}.py")
+        hint = f"; for the file, write {place}.py" if os.path.isfile(f"{place}.py") else ""
         message = f"cannot load a bot from '{place}': {_told(error)}{hint}"
         raise UsageError(printable(message)) from None
 

@@ -11,46 +11,21 @@ from typing import TYPE_CHECKING, Any
 
 import attrs
 
+from rulelang import Game, engine
 from rulelang.errors import UsageError, printable
-from rulelang.game import Game
 from rulelang.lab.bots import BotLike
+from rulelang.lab.differences import Difference, differences
 from rulelang.lab.export import csv_text, plain
-from rulelang.lab.intervals import Estimate
 from rulelang.lab.match import MAX_DECISIONS
 from rulelang.lab.results import Results, results_of
 from rulelang.lab.runner import Progress
 from rulelang.lab.simulation import carry_out, planned
+from rulelang.lab.summary import sentences
 from rulelang.lab.tally import Failure, Tally
 from rulelang.saving import write_atomically
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-
-@attrs.frozen
-class Difference:
-    """One figure under the baseline's rules (`before`) and under those called `rules` (`after`).
-
-    `change` is after less before, and `ratio` after over before, where that means something.
-    `p_value` tests this figure alone; `is_real` also allows for how many figures were tested.
-    """
-
-    rules: str
-    figure: str
-    is_share: bool
-    #: Whether the figure counts the uses of an action in 100 decisions.
-    is_use: bool
-    before: Estimate
-    after: Estimate
-    change: Estimate
-    ratio: Estimate | None
-    p_value: float
-    is_real: bool = False
-
-    @property
-    def verdict(self) -> str:
-        """Real; or possible, if the interval leaves out 0 as some would by luck; or unclear."""
-        return "real" if self.is_real else "unclear" if 0 in self.change else "possible"
 
 
 @attrs.frozen
@@ -82,12 +57,11 @@ class Comparison:
 
     def summary(self) -> dict[str, list[str]]:
         """For each set of rules but the baseline, what it changes, in sentences."""
-        from rulelang.lab.summary import sentences
+        return {rules: sentences(own) for rules, own in self._by_rules().items()}
 
-        return {
-            rules: sentences([d for d in self.differences if d.rules == rules])
-            for rules in list(self.results)[1:]
-        }
+    def _by_rules(self) -> dict[str, list[Difference]]:
+        others = list(self.results)[1:]
+        return {rules: [d for d in self.differences if d.rules == rules] for rules in others}
 
     def to_json(self) -> str:
         differences = [plain(d) | {"verdict": d.verdict} for d in self.differences]
@@ -115,7 +89,7 @@ class Comparison:
         """The report: one page that needs no other file."""
         from rulelang.lab.report import report
 
-        return report(self)
+        return report(self.results, self._by_rules())
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the report to a file."""
@@ -148,8 +122,6 @@ def compare(
     """
     if missing := [name for name in ("scipy", "matplotlib") if not importlib.util.find_spec(name)]:
         raise UsageError(f"comparing needs {' and '.join(missing)}: install the extra 'lab'")
-    from rulelang.lab.differences import differences
-
     if not isinstance(rules, Mapping | list | tuple) or len(rules) < 2:
         raise UsageError("comparing takes a list or a dictionary of two games or more")
     arms = list(rules.values() if isinstance(rules, Mapping) else rules)
@@ -171,25 +143,24 @@ def sweep(game: Game, option: str, values: Iterable[Any]) -> dict[str, Game]:
     """
     if isinstance(values, str) or not isinstance(values, Iterable):
         raise UsageError(f"a sweep takes a list of values, not {values!r}")
-    games = [with_options(game, {option: value}) for value in values]
+    games = [engine.varied(game, {option: value}) for value in values]
     return {_setting(option, game.options[option]): game for game in games}
-
-
-def with_options(game: Game, options: Mapping[str, Any]) -> Game:
-    return Game(game._file, game._variants, {**game._given, **options})
 
 
 def _labelled(games: Sequence[Game]) -> list[str]:
     """A name for each game, from what sets it apart from the first."""
     base, labels = games[0], []
     for game in games:
-        parts = [game.title] * (game is base or game.title != base.title)
+        parts = [game.title] if game is base or game.title != base.title else []
         parts += [title for title in game.variants if game is base or title not in base.variants]
         parts += [
             _setting(name, game.options[name])
             for name in game.options
             if game.options[name] != base.options.get(name)
-            and (name in game._given or (name in base._given and not parts))
+            and (
+                name in engine.given_options(game)
+                or (name in engine.given_options(base) and not parts)
+            )
         ]
         labels.append(" + ".join(parts) or game.title)
     return labels

@@ -4,26 +4,59 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from enum import auto
 
 import attrs
-from scipy import stats  # type: ignore[import-untyped]
 
+from rulelang.engine import seat_name
 from rulelang.lab import intervals
-from rulelang.lab.comparison import Difference
 from rulelang.lab.intervals import Estimate
 from rulelang.lab.lookahead import STANDING
 from rulelang.lab.match import PORTIONS
 from rulelang.lab.results import Results
 from rulelang.lab.tally import Key, Tally
 from rulelang.lab.wording import spoken
-from rulelang.runtime.naming import seat_name
+from rulelang.words import Tag
 
 #: The chance allowed that any difference in a family is called real when none is.
 _FALSE_ALARMS = 0.05
 
 
-class _Figure(NamedTuple):
+class Verdict(Tag):
+    REAL = auto()
+    POSSIBLE = auto()
+    UNCLEAR = auto()
+
+
+@attrs.frozen
+class Difference:
+    """One figure under the baseline's rules (`before`) and under those called `rules` (`after`).
+
+    `change` is after less before, and `ratio` after over before, where that means something.
+    `p_value` tests this figure alone; `is_real` also allows for how many figures were tested.
+    """
+
+    rules: str
+    figure: str
+    is_share: bool
+    #: Whether the figure counts the uses of an action in 100 decisions.
+    is_use: bool
+    before: Estimate
+    after: Estimate
+    change: Estimate
+    ratio: Estimate | None
+    p_value: float
+    is_real: bool = False
+
+    @property
+    def verdict(self) -> Verdict:
+        """Real; or possible, if the interval leaves out 0 as some would by luck; or unclear."""
+        unless_real = Verdict.UNCLEAR if 0 in self.change else Verdict.POSSIBLE
+        return Verdict.REAL if self.is_real else unless_real
+
+
+@attrs.frozen
+class _Figure:
     name: str
     key: Key
     is_share: bool = False
@@ -93,10 +126,14 @@ def _difference(label: str, figure: _Figure, tally: Tally, arm: int) -> Differen
 
 
 def _sign_test(ups: int, changes: int) -> float:
+    from scipy import stats  # type: ignore[import-untyped]
+
     return float(stats.binomtest(ups, changes).pvalue) if changes else 1.0
 
 
 def _paired_test(games: int, total: int, squares: int) -> float:
+    from scipy import stats
+
     if games < 2 or not total:
         return 1.0
     if not (error := intervals.standard_error(games, total, squares)):

@@ -3,23 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
+from rulelang import Action, State, engine
+from rulelang.engine import Generator, asks_again
 from rulelang.lab.lookahead import (
     Choice,
     Line,
     Lookahead,
-    asks_again,
     has_standing,
     uses_chance,
     worth,
 )
 from rulelang.lab.situation import Situation, with_fresh_deals
-from rulelang.runtime.chance import Generator
-
-if TYPE_CHECKING:
-    from rulelang.runtime.actions import Action
-    from rulelang.runtime.state import State
 
 #: Deals over which an action is averaged, if its outcome hangs on chance or on another's answer.
 _SAMPLES = 6
@@ -70,10 +65,10 @@ class Greedy:
 
 def lines_from(world: State, look: Lookahead, plan: Sequence[Choice] | None) -> dict[Action, Line]:
     """The best line found for each action. In mid-action they start from the rest of `plan`."""
-    if not world._depth or not plan:
+    if not engine.is_mid_action(world) or not plan:
         return {action: look.best(world, action) for action in world.actions}
-    question = world._slots[0][0]
-    place = next((i for i, (asked, _) in enumerate(plan) if asked is question), len(plan))
+    question = engine.question_of(world)
+    place = next((i for i, (asked, _) in enumerate(plan) if asked == question), len(plan))
     rest = (*plan[:place], *plan[place + 1 :])
     lines = {action: look.follow(world, action, rest) for action in world.actions}
     for action in sorted(lines, key=lambda action: -lines[action].hope)[:_REVISED]:

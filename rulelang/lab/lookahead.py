@@ -7,15 +7,11 @@ own interest.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
 
-from rulelang.runtime.chance import Generator
-from rulelang.runtime.layout import ASK, RANDOM
-
-if TYPE_CHECKING:
-    from rulelang.runtime.actions import Action
-    from rulelang.runtime.state import State
+from rulelang import Action, State, engine
+from rulelang.engine import Generator, is_mid_action, name_of, question_of, values_of
 
 STANDING = "standing"
 #: What one point of final score is worth beside a standing: more than any can be.
@@ -29,8 +25,8 @@ _EFFORT = 120
 #: Answers that another player is supposed to weigh.
 _ANSWERS = 8
 
-#: One of a seat's choices: the question, known by the function that lists its actions; the action.
-Choice = tuple[Any, str]
+#: One of a seat's choices: the question, and the action.
+Choice = tuple[Hashable, str]
 
 
 class Line(NamedTuple):
@@ -50,14 +46,12 @@ class Line(NamedTuple):
 
 
 def has_standing(state: State) -> bool:
-    return state._machine.measures.get(STANDING, (None, False))[1]
+    return engine.has_seat_measure(state, STANDING)
 
 
 def worth(state: State, seat: int) -> float:
     """The seat's standing; but once the game is over, above all, its lead in the scores."""
-    machine = state._machine
-    function, takes_seat = machine.measures.get(STANDING, (None, False))
-    value: int = machine.call(function, state._slots, seat) if function and takes_seat else 0
+    value = engine.seat_measure(state, STANDING, seat) or 0
     if state.is_over:
         scores = state.scores
         value += DECISIVE * (len(scores) * scores[seat] - sum(scores))
@@ -65,19 +59,13 @@ def worth(state: State, seat: int) -> float:
 
 
 def uses_chance(before: State, after: State) -> bool:
-    return before._slots[RANDOM] != after._slots[RANDOM] or after.is_chance
+    return engine.has_used_seed(before, after) or after.is_chance
 
 
 def chance_outcome(state: State, generator: Generator) -> Action:
     """One outcome of an explicit chance step, by its odds."""
-    ask = state._slots[ASK]
-    tickets: Sequence[Action] = ask[0](state._slots, ask, True)
+    tickets = engine.chance_tickets(state)
     return tickets[generator.below(len(tickets))]
-
-
-def asks_again(before: State, after: State) -> bool:
-    """Whether the same player is back at the same question, in the same turn."""
-    return before._slots[ASK] == after._slots[ASK] and before.turns == after.turns
 
 
 class Lookahead:
@@ -88,7 +76,7 @@ class Lookahead:
         self._generator = generator
         self._below = generator.below
         self._effort = 0
-        self._contests: dict[Any, bool] = {}
+        self._contests: dict[Hashable, bool] = {}
 
     def follow(self, state: State, action: str, plan: Sequence[Choice] | None) -> Line:
         """The line that a plan gives, or with None, that random choices give."""
@@ -120,12 +108,12 @@ class Lookahead:
 
     def is_contest(self, state: State) -> bool:
         """Whether the players take turns to outdo each other at this question, as in an auction."""
-        question, actions = state._slots[ASK][0], state.actions
+        question, actions = question_of(state), state.actions
         if question not in self._contests:
-            if len(actions) < 3 or state.is_chance or not state._depth:
+            if len(actions) < 3 or state.is_chance or not is_mid_action(state):
                 return False
             after = state.apply(actions[actions[0] is _usual(actions)])
-            is_passed_on = after._slots[ASK][0] is question and after.player != state.player
+            is_passed_on = question_of(after) == question and after.player != state.player
             self._contests[question] = is_passed_on and has_standing(state)
         return self._contests[question]
 
@@ -174,17 +162,17 @@ class Lookahead:
         return taken._replace(hope=max(taken.hope, left.hope - abs(margin) * 9 / 8 - 1))
 
     def _planned(self, state: State, plan: Sequence[Choice] | None, room: int) -> Line:
-        question, actions = state._slots[ASK][0], state.actions
+        question, actions = question_of(state), state.actions
         action: str
         if plan is None:
             # By kind first, or the one way to stop would be lost among the ways to go on.
-            kinds = list(dict.fromkeys(a._kind.name for a in actions))
+            kinds = list(dict.fromkeys(map(name_of, actions)))
             kind = kinds[self._below(len(kinds))]
-            alike = [a for a in actions if a._kind.name == kind]
+            alike = [a for a in actions if name_of(a) == kind]
             action = alike[self._below(len(alike))]
         else:
             for place, (asked, action) in enumerate(plan):
-                if asked is question and action in actions:
+                if asked == question and action in actions:
                     plan = (*plan[:place], *plan[place + 1 :])
                     break
             else:
@@ -218,13 +206,13 @@ class Lookahead:
 
 
 def _is_unfinished(state: State) -> bool:
-    return state._depth > 0 or state.is_chance
+    return is_mid_action(state) or state.is_chance
 
 
 def _usual(actions: tuple[Action, ...]) -> Action:
     """The last action without parameters, which mostly means pass or stop; or else the first."""
     for action in reversed(actions):
-        if not action._values:
+        if not values_of(action):
             return action
     return actions[0]
 

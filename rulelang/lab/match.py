@@ -4,19 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 import attrs
 
+from rulelang import Action, Game, State, engine
+from rulelang.engine import INCREMENT, MASK, MULTIPLIER, derive
 from rulelang.errors import PlayError, RulelangError
 from rulelang.lab.bots import BotLike, ask, random_bot, seated
 from rulelang.lab.tally import Facts, Failure, Key, Tally
-from rulelang.runtime.chance import INCREMENT, MASK, MULTIPLIER, derive
-
-if TYPE_CHECKING:
-    from rulelang.game import Game
-    from rulelang.runtime.actions import Action
-    from rulelang.runtime.state import State
 
 #: Decisions after which a game is taken never to end.
 MAX_DECISIONS = 200_000
@@ -92,7 +87,7 @@ class Plan:
             message = str(error)
             if isinstance(error, PlayError) and error.state is not None and action is None:
                 is_imagined = error.state is not state or error.action is not None
-                message += "\n(a bot met this while looking ahead)" * is_imagined
+                message += "\n(a bot met this while looking ahead)" if is_imagined else ""
         if self.labels:
             message = f"under {self.labels[arm]}: {message}"
         record = None if state is None else state.to_json()
@@ -117,7 +112,7 @@ def _facts(state: State, taken: list[list[Action]], names: list[str]) -> Facts:
         add(("bot score", names[seat]), score)
     for seat in winners:
         facts["wins", seat] = facts["bot wins", names[seat]] = 1
-    for name, (_, takes_seat) in state._machine.measures.items():
+    for name, takes_seat in engine.build_of(state).measures.items():
         if not takes_seat:
             facts["measure", name] = state.measure(name)
             continue
@@ -126,11 +121,11 @@ def _facts(state: State, taken: list[list[Action]], names: list[str]) -> Facts:
             add(("measure", name), value)
     for seat, actions in enumerate(taken):
         outcome = "won" if seat in winners else "lost"
-        for thing, times in _uses(actions, state._machine.layout.names).items():
+        for thing, times in _uses(actions, engine.layout_of(state).names).items():
             add(("times", thing), times)
             add(("users", thing), 1)
             add((outcome, thing), 1)
-    for name, times in Counter(a._kind.name for actions in taken for a in actions).items():
+    for name, times in Counter(engine.name_of(a) for actions in taken for a in actions).items():
         facts["portion", name] = PORTIONS * times // facts["decisions",]
     return facts
 
@@ -142,11 +137,10 @@ def _uses(actions: list[Action], names: list[str]) -> dict[tuple[str | None, str
     by_identity = dict(zip(map(id, actions), actions, strict=True))
     for identity, times in Counter(map(id, actions)).items():
         action = by_identity[identity]
-        kind = action._kind
-        things: list[tuple[str | None, str | None]] = [(kind.name, None)]
-        for parameter, value in zip(kind.parameters, action._values, strict=True):
-            if parameter.type.kind == "card" and value is not None:
-                things += [(None, names[value]), (kind.name, names[value])]
+        name = engine.name_of(action)
+        things: list[tuple[str | None, str | None]] = [(name, None)]
+        for card in engine.cards_named(action):
+            things += [(None, names[card]), (name, names[card])]
         for thing in things:
             uses[thing] = uses.get(thing, 0) + times
     return uses

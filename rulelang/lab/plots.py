@@ -14,12 +14,12 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from rulelang.engine import seat_name
 from rulelang.errors import printable
 from rulelang.lab import intervals
 from rulelang.lab.intervals import Estimate
 from rulelang.lab.results import Results
 from rulelang.lab.wording import spoken
-from rulelang.runtime.naming import seat_name
 
 #: Okabe and Ito's colours, which readers with colour blindness can tell apart.
 _COLOURS = ("#555555", "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")

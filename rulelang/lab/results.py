@@ -4,20 +4,17 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import attrs
 
+from rulelang import Game, engine
+from rulelang.engine import Kind, Mode, seat_name
 from rulelang.lab import intervals
 from rulelang.lab.export import csv_text, plain
 from rulelang.lab.intervals import Estimate
+from rulelang.lab.match import Plan
 from rulelang.lab.tally import Failure, Key, Sums, Tally
-from rulelang.runtime.machine import Mode
-from rulelang.runtime.naming import seat_name
-
-if TYPE_CHECKING:
-    from rulelang.game import Game
-    from rulelang.lab.match import Plan
 
 
 @attrs.frozen
@@ -144,7 +141,7 @@ class Results:
 
 def results_of(plan: Plan, tally: Tally, arm: int) -> Results:
     game, sums, players = plan.arms[arm], tally.sums[arm], len(plan.bots)
-    machine, totals = game._machine(Mode(players)), sums.totals
+    build, totals = engine.build(game, Mode(players)), sums.totals
 
     def mean(*key: Any, per: int = 1) -> Estimate:
         return intervals.mean(sums.games, totals[key], sums.squares[key], per=per)
@@ -160,16 +157,15 @@ def results_of(plan: Plan, tally: Tally, arm: int) -> Results:
         seats = tuple(mean("measure", name, seat) for seat in range(players) if takes_seat)
         return Measure(mean("measure", name, per=len(seats) or 1), seats)
 
-    kinds = [kind for decision in machine.decisions.values() for kind in decision.actions]
-    actions = dict.fromkeys(kind.name for kind in kinds)
+    actions = dict.fromkeys(kind.name for kind in build.actions)
     cards = dict.fromkeys(
-        machine.layout.names[card]
+        build.layout.names[card]
         for card in sorted(
             card
-            for kind in kinds
+            for kind in build.actions
             for parameter in kind.parameters
-            if parameter.type.kind == "card"
-            for card in parameter.possible or range(len(machine.layout.names))
+            if parameter.type.kind == Kind.CARD
+            for card in parameter.possible or range(len(build.layout.names))
             if card is not None
         )
     )
@@ -196,8 +192,8 @@ def results_of(plan: Plan, tally: Tally, arm: int) -> Results:
         turns=mean("turns"),
         decisions=mean("decisions"),
         lengths=dict(sorted((key[1], n) for key, n in totals.items() if key[0] == "lasted")),
-        endings={node.name: share("ending", node.name) for node in game._rules.all("ending")},
-        measures={name: of_measure(name, seated) for name, (_, seated) in machine.measures.items()},
+        endings={name: share("ending", name) for name in engine.outline(game).endings},
+        measures={name: of_measure(name, seated) for name, seated in build.measures.items()},
         actions={action: _use(sums, players, (action, None)) for action in actions},
         cards={card: of_card(card) for card in cards},
         failed=tally.failed,

@@ -10,9 +10,9 @@ from collections.abc import Sequence
 
 from rulelang.errors import UsageError
 from rulelang.lab.lookahead import Choice, has_standing
-from rulelang.lab.playouts import search_by_playouts
+from rulelang.lab.playout_search import search_by_playouts
 from rulelang.lab.situation import Situation, with_fresh_deals
-from rulelang.lab.turns import search_by_standing
+from rulelang.lab.standing_search import search_by_standing
 
 ITERATIONS = 200
 

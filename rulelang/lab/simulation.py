@@ -6,14 +6,14 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from typing import Any, TypeVar
 
+from rulelang import Game, engine
+from rulelang.engine import checked_seed
 from rulelang.errors import RulelangError, UsageError
-from rulelang.game import Game
 from rulelang.lab.bots import BotLike, name_of, per_seat
 from rulelang.lab.match import MAX_DECISIONS, Plan
 from rulelang.lab.results import Results, results_of
 from rulelang.lab.runner import ExecutorLost, Progress, Runner
 from rulelang.lab.tally import Tally
-from rulelang.runtime.state import checked_seed
 
 _Found = TypeVar("_Found")
 _MOST_WORKERS = 1024
@@ -79,7 +79,7 @@ def planned(
         sizes = [n for n in arms[0].players if n >= wanted]
         players = next((n for n in sizes if all(_seats(game, n) for game in arms)), None)
     for game in arms:
-        players = game._table_size(players)
+        players = engine.table_size(game, players)
     assert players is not None
     lineup = per_seat(bots, players)
     return Plan(
@@ -119,7 +119,7 @@ def carry_out(
 
 def _seats(game: Game, players: int) -> bool:
     try:
-        return game._table_size(players) == players
+        return engine.table_size(game, players) == players
     except UsageError:
         return False
 

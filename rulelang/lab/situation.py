@@ -5,16 +5,11 @@ from __future__ import annotations
 import contextlib
 import random
 from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
+from rulelang import Action, State, View
+from rulelang.engine import Event, derive
 from rulelang.errors import PlayError
-from rulelang.runtime.chance import derive
-
-if TYPE_CHECKING:
-    from rulelang.runtime.actions import Action
-    from rulelang.runtime.events import Event
-    from rulelang.runtime.state import State
-    from rulelang.runtime.view import View
 
 _T = TypeVar("_T")
 _TRIES = 10

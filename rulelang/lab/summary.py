@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from rulelang.lab.comparison import Difference
+from rulelang.lab.differences import Difference, Verdict
 from rulelang.lab.intervals import Estimate
 from rulelang.lab.wording import figure, with_interval
 
@@ -35,10 +35,10 @@ def sentences(differences: Sequence[Difference]) -> list[str]:
         if uses:
             names = ", ".join(d.figure.removeprefix("uses of ") for d in uses)
             lines.append(f"Really chosen {words} often: {names}.")
-    if possible := [d.figure for d in main if d.verdict == "possible"]:
+    if possible := [d.figure for d in main if d.verdict == Verdict.POSSIBLE]:
         lines.append(f"More games would tell whether these change: {', '.join(possible)}.")
     seats = [d for d in main if d.figure.startswith("wins of p")]
-    if seats and all(d.verdict == "unclear" for d in seats):
+    if seats and all(d.verdict == Verdict.UNCLEAR for d in seats):
         most = 100 * max(max(-d.change.low, d.change.high) for d in seats)
         lines.append(
             f"No seat's chance of winning clearly changes; a shift of {most:.1f} points "
@@ -52,9 +52,9 @@ def sentences(differences: Sequence[Difference]) -> list[str]:
 def _length(d: Difference) -> str:
     way = "longer" if d.change.value > 0 else "shorter"
     lead = {
-        "real": f"Games are really {way}",
-        "possible": f"Games may be {way}, but more games are needed to tell",
-        "unclear": "Games are not clearly longer or shorter",
+        Verdict.REAL: f"Games are really {way}",
+        Verdict.POSSIBLE: f"Games may be {way}, but more games are needed to tell",
+        Verdict.UNCLEAR: "Games are not clearly longer or shorter",
     }[d.verdict]
     course = f"{_value(d, d.after)} turns against {_value(d, d.before)}"
     text = f"{lead}: {course}, a change of {_change(d)}"

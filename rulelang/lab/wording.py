@@ -23,9 +23,9 @@ def figure(estimate: Estimate, *, is_share: bool = False, signed: bool = False) 
     places = 1 if is_share else 2
     if 0 < width < math.inf and not is_share:
         places = max(0, min(6, 1 - math.floor(math.log10(width))))
-    spec = f"{'+' * signed}z,.{places}f"
-    value = format(estimate.value * scale, spec)
-    value += (" points" if signed else "%") * is_share
+    spec = f"{'+' if signed else ''}z,.{places}f"
+    unit = " points" if signed else "%"
+    value = format(estimate.value * scale, spec) + (unit if is_share else "")
     if math.isinf(width):
         return value, "too few games"
     return value, f"{estimate.low * scale:{spec}} to {estimate.high * scale:{spec}}"
@@ -39,7 +39,7 @@ def with_interval(estimate: Estimate, *, is_share: bool = False, signed: bool = 
 def conditions(results: Results) -> str:
     """Who played, and how much."""
     bots = ", ".join(results.lineup if len(results.bots) > 1 else results.bots)
-    rotated = ", rotated" * (results.rotated and len(results.bots) > 1)
+    rotated = ", rotated" if results.rotated and len(results.bots) > 1 else ""
     table = f"{counted(results.players, 'player')} ({bots}{rotated})"
     return f"{counted(results.games, 'game')}, {table}, seed {results.seed}"
 

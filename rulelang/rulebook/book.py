@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from rulelang import Game
+from rulelang.engine import compilation_of
 from rulelang.rulebook import components, endings, payments
 from rulelang.rulebook.checked import Checked
 from rulelang.rulebook.document import (
@@ -21,10 +22,10 @@ from rulelang.rulebook.names import article
 from rulelang.rulebook.occasions import Occasions
 from rulelang.rulebook.phrases import Phrases
 from rulelang.rulebook.sentences import Sentences
-from rulelang.rulebook.source import source_of
 from rulelang.rulebook.terms import Term, Terms
 from rulelang.rulebook.words import capitalised, spaced, table_sizes
 from rulelang.runtime.machine import Mode
+from rulelang.semantics.source import source_of
 from rulelang.syntax.nodes import Node, children
 
 _COURSE = {"setup": "Setting up", "round": "A round", "turn": "A turn"}
@@ -37,7 +38,7 @@ _IDLE = {
 
 def book_of(game: Game, players: int) -> Book:
     """The rules in force, with the cards that a table of this size uses."""
-    layout = game._program(Mode(players)).layout
+    layout = compilation_of(game).program(Mode(players)).layout
     parts = _Parts(game, players)
     chapters = {
         "The cards": list(components.cards(game, layout)),
@@ -63,26 +64,26 @@ def book_of(game: Game, players: int) -> Book:
 
 
 def _variants_in_force(game: Game) -> Iterator[str]:
-    for layer in game._layers:
+    for layer in compilation_of(game).layers:
         if layer.file.header.kind == "variant":
             notes = (node.name for node in layer.file.declarations if node.kind == "note")
             yield f"House rule: {layer.file.header.name}. {' '.join(notes)}".strip()
 
 
 def _opening(game: Game, players: int) -> Iterator[str]:
-    sizes = game._table_sizes()
-    yield f"{' '.join(game._rules.notes)} For {table_sizes(sizes)} players.".strip()
-    if len({tuple(game._program(Mode(size)).layout.names) for size in sizes}) > 1:
+    sizes = compilation_of(game).table_sizes()
+    yield f"{' '.join(compilation_of(game).rules.notes)} For {table_sizes(sizes)} players.".strip()
+    if len({tuple(compilation_of(game).program(Mode(size)).layout.names) for size in sizes}) > 1:
         yield f"The cards depend on the number of players, and are listed here for {players}."
     yield from _variants_in_force(game)
 
 
 class _Parts:
     def __init__(self, game: Game, players: int) -> None:
-        self.rules = game._rules
+        self.rules = compilation_of(game).rules
         checked = Checked(game, players)
         self.terms = Terms(game, checked)
-        rows = components.row_names(game._program(Mode(players)).layout)
+        rows = components.row_names(compilation_of(game).program(Mode(players)).layout)
         self.phrases = Phrases(game, self.terms, rows)
         self.occasions = Occasions(self.rules, checked, self.phrases)
 

@@ -6,25 +6,29 @@ import difflib
 from collections.abc import Iterator, Sequence
 
 from rulelang import Game
+from rulelang.compiler import Compilation
+from rulelang.engine import compilation_of
 from rulelang.rulebook.book import book_of
 from rulelang.rulebook.document import Book, Chapter, Item, Row, Section, anchor_of
 
 
 def without_variants(game: Game) -> Game | None:
     """The game as it would be with no house rules, or None if it has none."""
-    games = [layer.file for layer in game._layers if layer.file.header.kind == "game"]
-    return Game(games[-1], [], {}) if game.variants else None
+    games = [
+        layer.file for layer in compilation_of(game).layers if layer.file.header.kind == "game"
+    ]
+    return Game(Compilation(games[-1], [], {})) if game.variants else None
 
 
 def base_of(game: Game) -> Game | None:
     """What a game is written as changes to: itself without variants, or the game it extends."""
-    base = game._file.base
-    return without_variants(game) or (Game(base, [], {}) if base else None)
+    base = compilation_of(game).file.base
+    return without_variants(game) or (Game(Compilation(base, [], {})) if base else None)
 
 
 def compared(game: Game, base: Game, players: int, *, only_changes: bool) -> Book:
     """The game's rulebook with its differences marked; or nothing but those, with what is gone."""
-    nearest = min(base._table_sizes(), key=lambda size: abs(size - players))
+    nearest = min(compilation_of(base).table_sizes(), key=lambda size: abs(size - players))
     new, old = book_of(game, players), book_of(base, nearest)
     before = {section.anchor: section for chapter in old.chapters for section in chapter.sections}
     chapters = {
@@ -34,7 +38,7 @@ def compared(game: Game, base: Game, players: int, *, only_changes: bool) -> Boo
     if not only_changes:
         return new._replace(chapters=tuple(Chapter(t, tuple(s)) for t, s in chapters.items()))
     # A procedure or a term that no rule leads to any more has no section, but was not removed.
-    helpers = game._rules.all("procedure", "define")
+    helpers = compilation_of(game).rules.all("procedure", "define")
     remaining = new.anchors | {anchor_of(node.kind, node.name) for node in helpers}
     for chapter in old.chapters:
         gone = (section for section in chapter.sections if section.anchor not in remaining)

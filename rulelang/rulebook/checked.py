@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from rulelang import Game
+from rulelang.engine import compilation_of
 from rulelang.errors import Span
 from rulelang.runtime.machine import Mode
 from rulelang.runtime.types import Type
@@ -20,7 +21,13 @@ class Checked:
     """`types` has each expression and each name that is bound; `locals`, the uses of such names."""
 
     def __init__(self, game: Game, players: int) -> None:
-        world = World(game._rules, game._options, game._values, players, False)
+        world = World(
+            compilation_of(game).rules,
+            compilation_of(game).options,
+            compilation_of(game).values,
+            players,
+            False,
+        )
         world.expressions = recorder = _Recorder(world)
         with folding():
             world.declare()
@@ -28,8 +35,12 @@ class Checked:
         self.types = recorder.types
         self._formulas = recorder.formulas
         self.locals = recorder.locals
-        programs = [game._program(Mode(size)) for size in game._table_sizes()]
-        self._illegal = {problem.span for problem in unused.never_legal(game._rules, programs)}
+        programs = [
+            compilation_of(game).program(Mode(size)) for size in compilation_of(game).table_sizes()
+        ]
+        self._illegal = {
+            problem.span for problem in unused.never_legal(compilation_of(game).rules, programs)
+        }
         self._run: set[Span] = {r.span for program in programs for r in program.routines.values()}
 
     def result_of(self, formula: Node) -> Type:

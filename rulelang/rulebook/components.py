@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from rulelang import Game
+from rulelang.engine import compilation_of
 from rulelang.errors import counted
 from rulelang.rulebook.document import Item, Row, Section, anchor_of, plain, sentence
 from rulelang.rulebook.names import as_noun, noun_for, plural
@@ -37,7 +38,7 @@ def options(game: Game) -> Iterator[Section]:
             as_written(game.options[name]),
             f"{option.note} Can be {option.allowed}.".strip(),
         )
-        for name, option in game._options.items()
+        for name, option in compilation_of(game).options.items()
     ]
     if rows:
         yield Section("options", "", rows=_rows(("Option", "In force", "Meaning"), rows))
@@ -61,14 +62,16 @@ def cards(game: Game, layout: Layout) -> Iterator[Section]:
         words, is_many = as_noun(zone, Type(Kind.ZONE), str)
         title, note = f"{'The' if is_many else 'In the'} {words}", f"{counted(len(deck), 'card')}."
         decks = (
-            d for d in game._rules.all("deck") if (d.items[1].text if d.items[1] else "box") == zone
+            d
+            for d in compilation_of(game).rules.all("deck")
+            if (d.items[1].text if d.items[1] else "box") == zone
         )
         note = plain(" ".join([note, *(d.note for d in decks if d.note)]))
         headings = ("Card", "Copies", "Kind", "Details")
         yield Section(anchor_of("cards", zone), plain(title), note, rows=_rows(headings, rows))
     notes = [
         Item(0, plain(f"{type_in_words(node.name)}: {node.note}"))
-        for node in game._rules.all("card")
+        for node in compilation_of(game).rules.all("card")
         if node.note
     ]
     if notes:
@@ -77,7 +80,7 @@ def cards(game: Game, layout: Layout) -> Iterator[Section]:
 
 def tables(game: Game, layout: Layout, used: set[str]) -> Iterator[Section]:
     """The tables whose own name, or that of one of their rows, is in `used`."""
-    for node in game._rules.all("table"):
+    for node in compilation_of(game).rules.all("table"):
         table = layout.tables[node.name]
         if used.isdisjoint([node.name, *table.rows]):
             continue
@@ -117,13 +120,13 @@ def row_names(layout: Layout) -> dict[str, str]:
 def holdings(game: Game, phrases: Phrases) -> Iterator[Section]:
     """The zones, groups and variables of the game, of each player, and of anything else."""
     by_holder: dict[str, list[Item]] = {"": []}
-    for node in game._rules.all("zone", "var", "groups"):
+    for node in compilation_of(game).rules.all("zone", "var", "groups"):
         holder, part = (node.name, node.items[1]) if node.kind == "held" else ("", node)
         words = f"{sentence(plain(spaced(part.name)))}: {_holding(game, phrases, part)}."
         by_holder.setdefault(holder, []).append(Item(0, f"{words} {plain(part.note)}".strip()))
     for holder, items in by_holder.items():
         if items:
-            is_card = holder == "Card" or ("card", holder) in game._rules.parts
+            is_card = holder == "Card" or ("card", holder) in compilation_of(game).rules.parts
             noun = noun_for(Type(Kind.CARD if is_card else Kind.ROW, holder))
             title = plain(f"Each {noun} has") if holder else "On the table"
             yield Section(
@@ -139,7 +142,7 @@ def _holding(game: Game, phrases: Phrases, part: Node) -> str:
             return "none at first"
         return "yes or no; " * (start.type.kind == "bool") + f"{phrases.of(start)} at first"
     if part.kind == "groups":
-        group = game._rules.parts["group", part.items[1].text]
+        group = compilation_of(game).rules.parts["group", part.items[1].text]
         fields = listed([spaced(field.name) for field in group.lines])
         own = f", each with its own {fields}" * bool(fields)
         return plain(f"groups of cards that form in play{own}. {group.note}".rstrip(". "))

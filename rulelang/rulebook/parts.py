@@ -6,14 +6,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from rulelang import Game
+from rulelang.engine import compilation_of
 from rulelang.rulebook.checked import Checked
-from rulelang.rulebook.source import heading_of, words_of
 from rulelang.rulebook.words import as_written
 from rulelang.runtime.layout import Holding
 from rulelang.runtime.machine import Mode
 from rulelang.runtime.naming import quoted
 from rulelang.runtime.types import Type
 from rulelang.semantics.parts import CLAIMS, named_lines
+from rulelang.semantics.source import heading_of, words_of
 from rulelang.syntax.nodes import Node, children
 
 #: The kinds of part under each title, and what a variant writes to change one.
@@ -82,7 +83,11 @@ def topics_of(game: Game, players: int) -> Iterator[Topic]:
     describer = _Describer(game, players)
     for title, (kinds, ways) in _TOPICS.items():
         # A claims file's own procedures and defines are not there in play, for a variant to name.
-        rules = game._claimed_rules if kinds.startswith(CLAIMS) else game._rules
+        rules = (
+            compilation_of(game).claimed_rules
+            if kinds.startswith(CLAIMS)
+            else compilation_of(game).rules
+        )
         nodes = (node for kind in kinds.split() for node in rules.all(kind))
         if parts := [part for node in nodes for part in describer.parts(node)]:
             yield Topic(title, ways.splitlines(), parts)
@@ -91,7 +96,7 @@ def topics_of(game: Game, players: int) -> Iterator[Topic]:
 class _Describer:
     def __init__(self, game: Game, players: int) -> None:
         self.game = game
-        self.layout = game._program(Mode(players)).layout
+        self.layout = compilation_of(game).program(Mode(players)).layout
         self.checked = Checked(game, players)
 
     def parts(self, node: Node) -> Iterator[Part]:

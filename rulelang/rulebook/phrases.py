@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from rulelang import Game
+from rulelang.engine import compilation_of
 from rulelang.rulebook import names
 from rulelang.rulebook.conditions import VARIABLES, Conditions
 from rulelang.rulebook.document import anchor_of, in_quotes, linked, plain, stressed
@@ -48,7 +49,9 @@ class Phrases:
         self.terms = terms
         self.rows = rows
         self._eliminates = any(
-            node.kind == "eliminate" for part in game._rules.parts.values() for node in part.walk()
+            node.kind == "eliminate"
+            for part in compilation_of(game).rules.parts.values()
+            for node in part.walk()
         )
         self.selections: Selections = Selections(self)
         self.conditions: Conditions = Conditions(self)

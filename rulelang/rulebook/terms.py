@@ -10,6 +10,7 @@ from typing import Any
 import attrs
 
 from rulelang import Game
+from rulelang.engine import compilation_of
 from rulelang.rulebook import names
 from rulelang.rulebook.checked import Checked
 from rulelang.runtime.types import BOOL, CARDS, UNKNOWN, Kind, Type
@@ -77,10 +78,12 @@ class Term:
 
 class Terms:
     def __init__(self, game: Game, checked: Checked) -> None:
-        self._parts = game._rules.parts
+        self._parts = compilation_of(game).rules.parts
         self._options = game.options
         self._checked = checked
-        self._formulas = {node.name: node for node in game._rules.all("define", "measure")}
+        self._formulas = {
+            node.name: node for node in compilation_of(game).rules.all("define", "measure")
+        }
         self._bodies: dict[str, list[Term]] = {}
         self._about_me: dict[str, bool] = {}
 

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from rulelang import limits
 from rulelang.errors import Span
 from rulelang.runtime.layout import Layout
 from rulelang.runtime.naming import group_label, label
-from rulelang.runtime.types import Type
+from rulelang.runtime.types import Kind, Type
 from rulelang.runtime.values import Fault
 
 CHANCE = "chance"
+_CARD = Kind.CARD
 _WORD = re.compile(r'"((?:[^"\\]|\\.)*)"|(\S+)')
 
 
@@ -71,6 +73,23 @@ class Action(str):
         return Action, (str(self),)
 
 
+# Getters, since search calls them for every legal action. Each takes one of `State.actions`.
+kind_of: Callable[[Action], ActionKind] = attrgetter("_kind")
+name_of: Callable[[Action], str] = attrgetter("_kind.name")
+#: A value for each parameter: a seat, a row or a card is its number.
+values_of: Callable[[Action], tuple[Any, ...]] = attrgetter("_values")
+
+
+def typed_values(action: Action) -> Iterator[tuple[Parameter, Any]]:
+    return zip(action._kind.parameters, action._values, strict=True)
+
+
+def cards_named(action: Action) -> list[int]:
+    """The cards among an action's values, even those that its text leaves out."""
+    pairs = zip(action._kind.parameters, action._values, strict=True)
+    return [value for p, value in pairs if p.type.kind == _CARD and value is not None]
+
+
 def words_of(text: str) -> list[str]:
     return [bare or re.sub(r"\\(.)", r"\1", inner) for inner, bare in _WORD.findall(text)]
 
@@ -88,7 +107,7 @@ def maker(layout: Layout, kind: ActionKind, run: Callable[..., Any]) -> Callable
     of one item is that item alone.
     """
     count = len(kind.parameters)
-    groups = [p.type.name for p in kind.parameters if p.type.kind == "group"]
+    groups = [p.type.name for p in kind.parameters if p.type.kind == Kind.GROUP]
     is_single = count + sum(len(layout.group_fields[name]) for name in groups) == 1
 
     def action_for(key: Any) -> Action:
@@ -97,7 +116,7 @@ def maker(layout: Layout, kind: ActionKind, run: Callable[..., Any]) -> Callable
         words = [kind.name]
         for parameter, value in zip(kind.parameters, key, strict=False):
             type_ = parameter.type
-            if type_.kind == "group":
+            if type_.kind == Kind.GROUP:
                 own = [next(fields) for _ in layout.group_fields[type_.name]]
                 words.append(group_label(layout, type_.name, own))
             elif not parameter.is_silent:

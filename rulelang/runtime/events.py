@@ -1,120 +1,191 @@
-"""What a seat has seen: since it last decided, and since the game began."""
+"""One step of a game, told to one seat with nothing that it may not see."""
 
 from __future__ import annotations
 
-from hashlib import blake2b
+from collections.abc import Iterator
+from itertools import groupby
 from typing import Any, NamedTuple
 
-from rulelang.runtime import layout as at
-from rulelang.runtime.journal import Moved, Revealed, Told
-from rulelang.runtime.layout import Layout
-from rulelang.runtime.machine import OVER, Machine
-from rulelang.runtime.naming import in_words, is_seen, seat_name
-from rulelang.runtime.telling import REDEALT, Event, tell
-from rulelang.runtime.trace import Step, Trace
-from rulelang.runtime.view import View, Viewer
+from rulelang.runtime.actions import kind_of, typed_values
+from rulelang.runtime.journal import (
+    Entry,
+    EventKind,
+    Moved,
+    Picked,
+    Revealed,
+    Shuffled,
+    Told,
+)
+from rulelang.runtime.layout import WHERE, Layout, Slots
+from rulelang.runtime.naming import (
+    UNSEEN,
+    group_label,
+    in_words,
+    label,
+    place_name,
+    quoted,
+    seat_name,
+    seen_by,
+    shown,
+)
+from rulelang.runtime.trace import Step
+from rulelang.runtime.types import Kind
 
-__all__ = ["Event", "information_state", "of_step", "since_last_decision"]
+_NAMED_CARDS = 12
+_ENDS = {"": "", "top": "the top of ", "bottom": "the bottom of "}
 
-_LISTED_ACTIONS = 4
 
+class Event(NamedTuple):
+    """Something that happened.
 
-class _Memory(NamedTuple):
-    """A chain, so that the steps of a long game share what came before them."""
+    `kind` is action, move, reveal, shuffle, chance, set, say, turn, out or end. `player` is the
+    seat that took an action. `cards` names the cards moved or revealed, "?" for one not seen.
+    """
 
-    earlier: _Memory | None
+    kind: EventKind
     text: str
-    #: A variable was set to, or for, a hidden card: the view may show later what no event says.
-    has_unseen_values: bool
+    player: int | None = None
+    cards: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return self.text
 
 
-def of_step(layout: Layout, step: Step, seat: int | None) -> list[Event]:
-    """The events of one step. With no seat, nothing is hidden."""
-    return [event for event, _ in tell(layout, step, seat)]
+REDEALT = Event(EventKind.SHUFFLE, "the hidden cards are dealt afresh")
 
 
-def since_last_decision(trace: Trace, seat: int) -> tuple[Event, ...]:
-    layout = trace.machine.layout
-    steps = [trace.step]
-    while (step := steps[-1]).seat != seat and step.earlier is not None:
-        if _undoes_the_past(layout, step, seat):
-            break
-        steps.append(step.earlier)
-    return tuple(event for step in reversed(steps) for event in of_step(layout, step, seat))
+def tell(layout: Layout, step: Step, seat: int | None) -> Iterator[tuple[Event, str]]:
+    """Each event, with the details that its text leaves out. With no seat, nothing is hidden."""
+    if step.redeal is not None and step.redeal.seat != seat:
+        yield REDEALT, ""
+    if step.seat is not None:
+        yield _action(layout, step, seat)
+    entries = [entry for entry in step.entries if not _is_idle(entry)]
+    if seat is not None:
+        entries = [e for run in _runs(entries) for e in _in_blind_order(layout, run, seat)]
+    for _, run in groupby(entries, _batch):
+        batch: list[Any] = list(run)
+        entry = batch[0]
+        if isinstance(entry, Shuffled):
+            yield Event(EventKind.SHUFFLE, f"{entry.name} is shuffled"), ""
+        elif isinstance(entry, Told):
+            text = "".join(in_words(seen_by(part, seat)) for part in entry.parts)
+            yield Event(entry.kind, text), ""
+        else:
+            yield _about_cards(layout, batch, seat)
 
 
-def information_state(trace: Trace, seat: int) -> str:
-    key = ("seen", seat)
-    memory, steps = trace.step.since(key)
-    for step in steps:
-        memory = step.cache[key] = _after(trace.machine, step, seat, memory)
-    parts = []
-    while memory is not None:
-        parts.append(memory.text)
-        memory = memory.earlier
-    return "\n".join([f"seen by {seat_name(seat)}", *filter(None, reversed(parts))])
+def _is_idle(entry: Entry) -> bool:
+    """Whether there is nothing to tell: a move shows a draw, and a loose card may stay put."""
+    if isinstance(entry, Moved):
+        return entry.origin == entry.to and entry.to.position is None
+    return isinstance(entry, Picked)
 
 
-def _after(machine: Machine, step: Step, seat: int, memory: _Memory | None) -> _Memory | None:
-    viewer = Viewer(machine, step.slots, seat)
-    has_unseen_values = bool(memory and memory.has_unseen_values) or any(
-        isinstance(entry, Told) and entry.kind == "set" and not is_seen([*entry.parts], 1 << seat)
-        for entry in step.entries
-    )
-    if _undoes_the_past(machine.layout, step, seat):
-        lines = [REDEALT.text, View(viewer.everything()).to_json(), *_status(viewer, step)]
-        return _Memory(None, "\n".join(lines), True)
-    if step.redeal is not None:
-        return memory
-    told = tell(machine.layout, step, seat)
-    lines = [f"{event} [{details}]" if details else event.text for event, details in told]
-    lines += _status(viewer, step)
-    if has_unseen_values and step.slots[at.ASK][1] is not None:
-        lines.append(f"view {_digest(View(viewer.everything()).to_json())}")
-    return _Memory(memory, "\n".join(lines), has_unseen_values)
+def _about_cards(layout: Layout, batch: list[Any], seat: int | None) -> tuple[Event, str]:
+    entry = batch[0]
+    is_seen = seat is None or _audience(entry) >> seat & 1
+    cards = tuple(layout.names[each.card] if is_seen else UNSEEN for each in batch)
+    what = names = ", ".join(map(quoted, cards))
+    if len(cards) > _NAMED_CARDS or not is_seen:
+        what = "a card" if len(cards) == 1 else f"{len(cards)} cards"
+    details = [names] if is_seen and what != names else []
+    if not entry.origin.audience:
+        positions = [each.origin.position for each in batch]
+        details += [f"at {in_words(positions)}"] if any(p is not None for p in positions) else []
+    if isinstance(entry, Moved):
+        way = f"from {entry.origin.name} to {_ENDS[entry.end]}{entry.to.name}"
+        kind, text = EventKind.MOVE, f"{what} {way}"
+    else:
+        is_private = entry.audience.bit_count() < layout.players
+        whom = f" to {seat_name(entry.audience.bit_length() - 1)}" if is_private else ""
+        kind, text = EventKind.REVEAL, f"{what} shown from {entry.origin.name}{whom}"
+    return Event(kind, text, cards=cards), " ".join(details)
 
 
-def _status(viewer: Viewer, step: Step) -> list[str]:
-    """What a seat knows at a pause, beyond what the events have said."""
-    slots, seat = step.slots, step.slots[at.ASK][1]
-    if slots[at.ASK] is OVER:
-        return [f"scores {in_words(list(slots[at.SCORES]))}"]
-    decision: Any = viewer.decision()
-    if decision is None:
-        return []
-    facts = [f"{name} {in_words(value)}" for name, value in decision["context"].items()]
-    phase = None if slots[at.PHASE] is None else viewer.layout.phases[slots[at.PHASE]]
-    facts += [f"phase {phase}"] * (phase not in (None, decision["name"]))
-    facts += [] if slots[at.NEXT] is None else [f"next {seat_name(slots[at.NEXT])}"]
-    if seat == viewer.seat:
-        # A guard may look at hidden cards, and then the list of actions tells of them.
-        legal = step.legal(viewer.machine)
-        listed = " | ".join(legal)
-        is_short = len(legal) <= _LISTED_ACTIONS
-        facts.append(listed if is_short else f"{len(legal)} actions {_digest(listed)}")
-    details = f" [{', '.join(facts)}]" if facts else ""
-    return [f"{seat_name(seat)} decides: {decision['name']}{details}"]
+def _audience(entry: Moved | Revealed) -> int:
+    return entry.origin.audience | entry.audience
 
 
-def _digest(text: str) -> str:
-    return blake2b(text.encode(errors="surrogatepass"), digest_size=8).hexdigest()
+def _batch(entry: Entry) -> Any:
+    """Neighbouring entries with equal batches are told as one event."""
+    if isinstance(entry, Moved):
+        return "move", entry.origin.address, entry.to.address, entry.end
+    if isinstance(entry, Revealed):
+        return "reveal", entry.origin.address, entry.audience
+    return id(entry)
 
 
-def _undoes_the_past(layout: Layout, step: Step, seat: int) -> bool:
-    """After a re-deal for another seat, what this one saw in private did not happen."""
-    return step.redeal is not None and step.redeal.seat != seat and _has_secrets(layout, step)
+def _runs(entries: list[Any]) -> Iterator[list[Any]]:
+    """Split entries so that no move in a run takes from a place that another one fills."""
+    run: list[Any] = []
+    origins: set[int] = set()
+    destinations: set[int] = set()
+    for entry in entries:
+        is_move = isinstance(entry, Moved) and entry.origin.address != entry.to.address
+        depends = is_move and (entry.origin.address in destinations or entry.to.address in origins)
+        if run and (depends or type(entry) is not type(run[0])):
+            yield run
+            run, origins, destinations = [], set(), set()
+        run.append(entry)
+        if is_move:
+            origins.add(entry.origin.address)
+            destinations.add(entry.to.address)
+    if run:
+        yield run
 
 
-def _has_secrets(layout: Layout, last: Step) -> bool:
-    """Whether some seats have, so far, seen what others have not."""
-    found, steps = last.since("has secrets")
-    public = (0, (1 << layout.players) - 1)
-    for step in steps:
-        if found:
-            break
-        audiences = [e.to.audience for e in step.entries if isinstance(e, Moved)]
-        audiences += [e.audience for e in step.entries if isinstance(e, Revealed)]
-        is_secret = step.action is not None and step.action._kind.is_secret
-        found = is_secret or any(audience not in public for audience in audiences)
-    last.cache["has secrets"] = found = bool(found)
-    return found
+def _in_blind_order(layout: Layout, run: list[Any], seat: int) -> list[Any]:
+    """A set of cards moves in the deck's order, which would rank hidden cards and number copies."""
+    if len(run) == 1 or not isinstance(run[0], Moved | Revealed):
+        return run
+    seen = (entry for entry in run if _audience(entry) >> seat & 1)
+    copies = [list(alike) for _, alike in groupby(seen, lambda entry: layout.faces[entry.card])]
+    unseen = (entry for entry in run if not _audience(entry) >> seat & 1)
+    return [entry for entries in (*copies, unseen) for entry in sorted(entries, key=_batch)]
+
+
+def _action(layout: Layout, step: Step, seat: int | None) -> tuple[Event, str]:
+    action, actor = step.action, step.seat
+    assert action is not None and actor is not None and step.earlier is not None
+    if seat is None or seat == actor:
+        return Event(EventKind.ACTION, f"{seat_name(actor)}: {action}", actor), ""
+    if kind_of(action).is_secret:
+        return Event(EventKind.ACTION, f"{seat_name(actor)} makes a secret choice", actor), ""
+    # The number that tells like actions apart may count hidden cards, so places stand for it.
+    words, places, slots = [action.name], [], step.earlier.slots
+    for parameter, value in typed_values(action):
+        type_ = parameter.type
+        if type_.kind == Kind.GROUP:
+            fields = [slots[value + field.address] for field in layout.group_fields[type_.name]]
+            words.append(group_label(layout, type_.name, fields))
+            places.append(place_name(layout, slots, value))
+            continue
+        word = label(layout, value, type_)
+        if type_.kind == Kind.CARD and layout.audience(slots[WHERE][value]) >> seat & 1:
+            places.append(_whereabouts(layout, slots, value, seat))
+        elif type_.kind == Kind.CARD and not comes_to_light(step, value, 1 << seat):
+            word = UNSEEN
+        words += [] if parameter.is_silent else [word]
+    text = f"{seat_name(actor)}: {' '.join(words)}"
+    return Event(EventKind.ACTION, text, actor), ", ".join(places)
+
+
+def _whereabouts(layout: Layout, slots: Slots, card: int, seat: int) -> str:
+    """What tells a card in sight from its copies."""
+    words = [place_name(layout, slots, slots[WHERE][card])]
+    for variable in layout.variables_of(card):
+        value = shown(layout, slots, slots[variable.address + card], variable.type)
+        words.append(in_words(seen_by(value, seat)))
+    return " ".join(words)
+
+
+def comes_to_light(step: Step, card: int, watchers: int) -> bool:
+    """Whether the seats in a bit mask see a card in this step, before it goes anywhere unseen."""
+    for entry in step.entries:
+        if isinstance(entry, Moved | Revealed) and entry.card == card:
+            if _audience(entry) & watchers == watchers:
+                return True
+            if isinstance(entry, Moved):
+                break
+    return False

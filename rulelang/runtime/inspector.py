@@ -15,12 +15,11 @@ from rulelang.runtime import layout as at
 from rulelang.runtime.layout import Holding, Slots
 from rulelang.runtime.machine import Machine
 from rulelang.runtime.naming import place_name, seat_name
-from rulelang.runtime.types import Kind, Type
+from rulelang.runtime.types import PLAYER, Kind, Type, list_of
 from rulelang.runtime.values import MEMBERS
 
 _Names = dict[str, Callable[[], Any]]
-_PLAYER = Type(Kind.PLAYER)
-_PLAYERS = Type(Kind.LIST, of=_PLAYER)
+_PLAYERS = list_of(PLAYER)
 
 
 class UnknownName(UsageError, AttributeError):
@@ -39,17 +38,17 @@ class _Reader:
         if value is None:
             return None
         match type_.kind:
-            case "player":
+            case Kind.PLAYER:
                 return Player(self, value)
-            case "card":
+            case Kind.CARD:
                 return Card(self, value)
-            case "row":
+            case Kind.ROW:
                 return Row(self, (type_.name, value))
-            case "zone" | "group":
+            case Kind.ZONE | Kind.GROUP:
                 return Zone(self, value)
-            case "cards":
+            case Kind.CARDS:
                 return tuple(Card(self, card) for card in MEMBERS[value])
-            case "list":
+            case Kind.LIST:
                 return tuple(self.value(item, type_.item) for item in value)
         return value
 
@@ -111,11 +110,11 @@ class Inspector(_Named):
         names: _Names = {
             "players": reader.later(slots[at.IN_PLAY], _PLAYERS),
             "seats": reader.later(range(layout.players), _PLAYERS),
-            "active": reader.later(slots[at.ACTIVE], _PLAYER),
-            "next_player": reader.later(slots[at.NEXT], _PLAYER),
+            "active": reader.later(slots[at.ACTIVE], PLAYER),
+            "next_player": reader.later(slots[at.NEXT], PLAYER),
             "turns": lambda: slots[at.TURNS],
             "phase": lambda: None if phase is None else layout.phases[phase],
-            **{seat_name(seat): reader.later(seat, _PLAYER) for seat in range(layout.players)},
+            **{seat_name(seat): reader.later(seat, PLAYER) for seat in range(layout.players)},
         }
         for name, cards in layout.card_types.items():
             names[name] = reader.later(cards, Type(Kind.CARDS))
@@ -136,7 +135,7 @@ class Player(_Named, int):
         return int.__new__(cls, seat)
 
     def _names(self) -> _Names:
-        return self._reader.held(lambda holder: holder == _PLAYER, self._key)
+        return self._reader.held(lambda holder: holder == PLAYER, self._key)
 
     def __repr__(self) -> str:
         return seat_name(self._key)
@@ -172,18 +171,14 @@ class Card(_Word):
     def _names(self) -> _Names:
         reader, card = self._reader, self._key
         layout, zone = reader.layout, reader.slots[at.WHERE][card]
-
-        def is_of_this_type(holder: Type | None) -> bool:
-            is_card = holder is not None and holder.kind == "card"
-            return is_card and bool(holder and layout.card_types[holder.name] >> card & 1)
-
+        own = {variable.holder for variable in layout.variables_of(card)}
         fields = ((n, t, values) for n, (t, values) in layout.card_fields.items() if card in values)
         return {
             "name": self.__str__,
             "zone": reader.later(zone, Type(Kind.ZONE)),
-            "owner": reader.later(layout.owner(reader.slots, zone), _PLAYER),
+            "owner": reader.later(layout.owner(reader.slots, zone), PLAYER),
             **{name: reader.later(values[card], type_) for name, type_, values in fields},
-            **reader.held(is_of_this_type, card),
+            **reader.held(own.__contains__, card),
         }
 
     def __str__(self) -> str:
@@ -204,7 +199,7 @@ class Zone(_Named):
     def _names(self) -> _Names:
         reader, address = self._reader, self._key
         layout, slots = reader.layout, reader.slots
-        names = {"owner": reader.later(layout.owner(slots, address), _PLAYER)}
+        names = {"owner": reader.later(layout.owner(slots, address), PLAYER)}
         if address >= layout.groups_from:
             kind = layout.group_type(slots, address)
             for field in (*layout.group_fields[kind], *layout.group_variables[kind]):

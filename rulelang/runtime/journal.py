@@ -1,8 +1,11 @@
-"""What a traced build writes down as it runs. `telling.py` tells it to each seat."""
+"""What a traced build writes down as it runs. `events.py` tells it to each seat."""
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from enum import auto
+from typing import Any
+
+import attrs
 
 from rulelang.runtime.actions import CHANCE
 from rulelang.runtime.layout import BOX, LOG, WHERE, Layout, Slots
@@ -15,12 +18,27 @@ from rulelang.runtime.naming import (
     seat_name,
     shown,
 )
-from rulelang.runtime.types import Type
+from rulelang.runtime.types import Kind, Type
 from rulelang.runtime.values import MEMBERS, gather
 from rulelang.runtime.zones import Zones
+from rulelang.words import Tag, spaced
 
 
-class Place(NamedTuple):
+class EventKind(Tag):
+    ACTION = auto()
+    MOVE = auto()
+    REVEAL = auto()
+    SHUFFLE = auto()
+    CHANCE = auto()
+    SET = auto()
+    SAY = auto()
+    TURN = auto()
+    OUT = auto()
+    END = auto()
+
+
+@attrs.frozen
+class Place:
     """`position` is the card's index in `Zones.placed`, or None if it is loose there."""
 
     address: int
@@ -29,7 +47,8 @@ class Place(NamedTuple):
     position: int | None
 
 
-class Moved(NamedTuple):
+@attrs.frozen
+class Moved:
     """`twins` has the copies that nobody could tell from the card, and the card itself."""
 
     card: int
@@ -38,32 +57,41 @@ class Moved(NamedTuple):
     twins: int
     end: str
 
+    @property
+    def audience(self) -> int:
+        """The seats that see the card as it moves."""
+        return self.origin.audience | self.to.audience
 
-class Revealed(NamedTuple):
+
+@attrs.frozen
+class Revealed:
     card: int
-    place: Place
+    origin: Place
     audience: int
     twins: int
 
 
-class Shuffled(NamedTuple):
+@attrs.frozen
+class Shuffled:
     address: int
     name: str
 
 
-class Picked(NamedTuple):
+@attrs.frozen
+class Picked:
     """A chance step, as the text of the action that explicit chance would take."""
 
     text: str
 
 
-class Told(NamedTuple):
+@attrs.frozen
+class Told:
     """Anything else: an event's kind, and its text as words and shown values.
 
     For a variable that was set, `address` is its slot.
     """
 
-    kind: str
+    kind: EventKind
     parts: tuple[Any, ...]
     address: int | None = None
 
@@ -76,7 +104,7 @@ class Journal(Zones):
 
     def __init__(self, layout: Layout) -> None:
         super().__init__(layout)
-        self._holdings = {v.address + i: v for v in layout.variables for i in range(v.copies)}
+        self._holdings = {address: v for v in layout.variables for address in v.addresses}
         self._everyone = (1 << layout.players) - 1
         self._copies_of_face: dict[int, int] = {}
         for card, face in enumerate(layout.faces):
@@ -112,7 +140,7 @@ class Journal(Zones):
             # Silence would tell that a hidden card, or a copy of a card, is the same as before.
             is_open = not has_cards(parts[-1]) and is_seen(name[0], self._everyone)
             if slots[address] != value or not is_open:
-                slots[LOG].append(Told("set", parts, address))
+                slots[LOG].append(Told(EventKind.SET, parts, address))
         slots[address] = value
 
     def _variable(self, slots: Slots, address: int) -> tuple[tuple[Any, ...], Type] | None:
@@ -126,7 +154,7 @@ class Journal(Zones):
             return (f"{place_name(layout, slots, group)}.{own.name}",), own.type
         if (holding := self._holdings.get(address)) is None:
             return None
-        if holding.holder and holding.holder.kind == "card":
+        if holding.holder and holding.is_per_card:
             card = shown(layout, slots, address - holding.address, holding.holder)
             return (card, f".{holding.name}"), holding.type
         return (holding_name(layout, holding, address),), holding.type
@@ -139,16 +167,16 @@ class Journal(Zones):
 
     def tell(self, slots: Slots, kind: str, types: tuple[Type, ...], *values: Any) -> None:
         parts = (shown(self.layout, slots, *pair) for pair in zip(values, types, strict=True))
-        slots[LOG].append(Told(kind, tuple(parts)))
+        slots[LOG].append(Told(EventKind(kind), tuple(parts)))
 
     def picked(self, slots: Slots, value: Any, type_: Type) -> None:
         slots[LOG].append(Picked(f"{CHANCE} {label(self.layout, value, type_)}"))
-        if type_.kind != "card":
+        if type_.kind != Kind.CARD:
             slots[LOG].append(
-                Told("chance", ("chance gives ", shown(self.layout, slots, value, type_)))
+                Told(EventKind.CHANCE, ("chance gives ", shown(self.layout, slots, value, type_)))
             )
 
     def ended(self, slots: Slots, ending: str, winners: tuple[int, ...]) -> None:
         who = ", ".join(map(seat_name, winners)) or "nobody"
-        text = f"the game ends ({ending.replace('_', ' ')}): {who} win{'s' * (len(winners) < 2)}"
-        slots[LOG].append(Told("end", (text,)))
+        text = f"the game ends ({spaced(ending)}): {who} {'wins' if len(winners) < 2 else 'win'}"
+        slots[LOG].append(Told(EventKind.END, (text,)))

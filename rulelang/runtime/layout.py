@@ -12,10 +12,11 @@ cards on top of or under it. Groups are blocks of [cards, home, fields...] added
 from __future__ import annotations
 
 from array import array
+from enum import StrEnum, auto
 from typing import Any, NamedTuple
 
 from rulelang.errors import Span
-from rulelang.runtime.types import Type
+from rulelang.runtime.types import Kind, Order, Type
 
 Slots = list[Any]
 
@@ -44,6 +45,16 @@ GROUP_HOME = 1
 GROUP_FIELDS = 2
 
 
+class SeenBy(StrEnum):
+    ALL = auto()
+    OWNER = auto()
+    NOBODY = auto()
+
+
+# Hot paths test these, and in Python 3.11 a member of an enum is slow to look up.
+_CARD, _PLAYER, _ALL, _OWNER = Kind.CARD, Kind.PLAYER, SeenBy.ALL, SeenBy.OWNER
+
+
 class Holding(NamedTuple):
     """A variable, zone or list of groups: one slot, or one for each player, row or card.
 
@@ -56,7 +67,15 @@ class Holding(NamedTuple):
     address: int
     copies: int
     span: Span
-    seen_by: str = "all"
+    seen_by: str = SeenBy.ALL
+
+    @property
+    def addresses(self) -> range:
+        return range(self.address, self.address + self.copies)
+
+    @property
+    def is_per_card(self) -> bool:
+        return self.holder is not None and self.holder.kind == _CARD
 
 
 class Table(NamedTuple):
@@ -108,13 +127,32 @@ class Layout:
         sizes = (len(f) + len(self.group_variables[n]) for n, f in self.group_fields.items())
         return GROUP_FIELDS + max(sizes, default=0)
 
+    @property
+    def zone_addresses(self) -> list[int]:
+        return [address for zone in self.zones for address in zone.addresses]
+
+    @property
+    def is_all_in_sight(self) -> bool:
+        """Whether there is no secret choice and no hidden zone, besides the box."""
+        everyone = (1 << self.players) - 1
+        zones = (zone for zone in self.zone_addresses if zone != BOX)
+        return not self.sealed and all(self.audience(zone) == everyone for zone in zones)
+
+    def variables_of(self, card: int) -> list[Holding]:
+        """The variables that a card has, by its types."""
+        pairs = ((v, v.holder.name) for v in self.variables if v.holder and v.is_per_card)
+        return [variable for variable, type_ in pairs if self.card_types[type_] >> card & 1]
+
+    def is_group(self, place: int) -> bool:
+        return place >= len(self.initial)
+
     def opening_slots(self) -> Slots:
         """The slots before setup, with every card in its deck's zone."""
         slots = self.initial.copy()
         slots[WHERE] = array("H", self.homes)
         for card, zone in enumerate(self.homes):
             slots[zone] |= 1 << card
-            if self.holding(zone).type.name == "ordered":
+            if self.holding(zone).type.name == Order.ORDERED:
                 slots[zone + self.listed_count] = (card, *slots[zone + self.listed_count])
         return slots
 
@@ -122,7 +160,7 @@ class Layout:
         """The zone, variable or list of groups that has this slot."""
         if not self._by_address:
             holdings = [*self.zones, *self.variables, *self.group_lists]
-            self._by_address = {h.address + i: h for h in holdings for i in range(h.copies)}
+            self._by_address = {address: h for h in holdings for address in h.addresses}
         return self._by_address[address]
 
     def group_type(self, slots: Slots, group: int) -> str:
@@ -133,7 +171,7 @@ class Layout:
         if zone >= len(self.initial):
             zone = slots[zone + GROUP_HOME]
         holding = self.holding(zone)
-        is_owned = holding.holder is not None and holding.holder.kind == "player"
+        is_owned = holding.holder is not None and holding.holder.kind == _PLAYER
         return zone - holding.address if is_owned else None
 
     def audience(self, zone: int) -> int:
@@ -142,9 +180,9 @@ class Layout:
         if zone >= len(self.initial):
             return everyone
         holding = self.holding(zone)
-        if holding.seen_by == "owner":
+        if holding.seen_by == _OWNER:
             return 1 << (zone - holding.address)
-        return everyone if holding.seen_by == "all" else 0
+        return everyone if holding.seen_by == _ALL else 0
 
     def place_rank(self, slots: Slots, zone: int) -> tuple[int, int, int]:
         """Sorts zones as the rules declare them, then groups as they lie.

@@ -8,12 +8,13 @@ with, or None once it has put a decision in `slots[ASK]`.
 from __future__ import annotations
 
 from collections.abc import Callable
+from enum import StrEnum, auto
 from typing import Any, NamedTuple, Protocol
 
 from rulelang.errors import BrokenClaim, PlayError, Problem, RulelangError, Span
 from rulelang.limits import FUEL as FULL_TANK
 from rulelang.runtime.actions import Action, DecisionKind
-from rulelang.runtime.layout import FUEL, LOG, RANDOM, WHERE, Layout, Slots
+from rulelang.runtime.layout import ASK, FUEL, LOG, RANDOM, WHERE, Layout, Slots
 from rulelang.runtime.naming import in_words, seen_by, shown
 from rulelang.runtime.types import Type
 from rulelang.runtime.values import NONE_USED, Fault, out_of_fuel
@@ -38,11 +39,11 @@ class Mode(NamedTuple):
 
 
 class Rules(Protocol):
-    """What the runtime needs of a `Game`."""
+    """What the runtime needs of a `Compilation`."""
 
-    def _machine(self, mode: Mode) -> Machine: ...
+    def machine(self, mode: Mode) -> Machine: ...
 
-    def _describe(self, with_claims: bool) -> dict[str, Any]: ...
+    def describe(self, with_claims: bool) -> dict[str, Any]: ...
 
 
 class Label(NamedTuple):
@@ -53,8 +54,15 @@ class Label(NamedTuple):
     is_after_turn: bool
 
 
+class PointKind(StrEnum):
+    LINE = auto()
+    ACTION = auto()
+    MET = auto()
+    UNMET = auto()
+
+
 class Point(NamedTuple):
-    """Something that coverage counts: a "line", an "action" taken, or a guard "met"/"unmet"."""
+    """Something that coverage counts: a line run, an action taken, or a guard met or unmet."""
 
     kind: str
     span: Span
@@ -76,6 +84,20 @@ def pay_for(slots: Slots, items: tuple[Any, ...]) -> None:
     slots[FUEL] -= 10 * len(items)
     if slots[FUEL] < 0:
         out_of_fuel()
+
+
+def fresh_copy(slots: Slots) -> Slots:
+    """A copy on which a step can be run."""
+    slots = slots.copy()
+    slots[WHERE], slots[FUEL], slots[LOG] = slots[WHERE][:], FULL_TANK, []
+    return slots
+
+
+def run(slots: Slots, action: Action) -> None:
+    """Take a legal action, in place. Errors come out raw, for `Machine.failure`."""
+    frame = action._run(slots, slots[ASK], action._values)
+    while frame:
+        frame = frame[0](slots, frame)
 
 
 OVER: Frame = (no_actions, None, None)
@@ -127,17 +149,6 @@ class Machine:
             raise self.failure(error) from None
         return slots
 
-    def step(self, slots: Slots, action: Action) -> Slots:
-        """The slots after a legal action. Errors come out raw, for `failure`."""
-        slots = slots.copy()
-        slots[WHERE] = slots[WHERE].__copy__()
-        slots[FUEL] = FULL_TANK
-        slots[LOG] = []
-        frame = action._run(slots, slots[0], action._values)
-        while frame:
-            frame = frame[0](slots, frame)
-        return slots
-
     def call(self, function: Function, slots: Slots, *arguments: Any) -> Any:
         """Call a generated function that only reads."""
         slots[FUEL] = FULL_TANK
@@ -145,6 +156,9 @@ class Machine:
             return function(slots, *arguments)
         except Exception as error:
             raise self.failure(error) from None
+
+    def legal(self, slots: Slots) -> tuple[Action, ...]:
+        return self.call(slots[ASK][0], slots, slots[ASK])  # type: ignore[no-any-return]
 
     def winners_by_scores(self, scores: tuple[int, ...]) -> tuple[int, ...]:
         if len(scores) != self.layout.players:

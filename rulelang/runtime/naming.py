@@ -5,10 +5,13 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from rulelang.runtime.layout import GROUP_HOME, WHERE, Holding, Layout, Slots
-from rulelang.runtime.types import Kind, Type
+from rulelang.runtime.types import CARD, Kind, Type
 from rulelang.runtime.values import MEMBERS
 
 UNSEEN = "?"
+#: Hot paths test these first: in Python 3.11, each `case` on an enum costs as much as a call.
+_SELF_EVIDENT = frozenset({Kind.INT, Kind.BOOL, Kind.TEXT, Kind.WORD})
+_NAMED = frozenset({Kind.PLAYER, Kind.ROW})
 
 
 class Shown(NamedTuple):
@@ -34,18 +37,20 @@ def quoted(text: str) -> str:
 
 def label(layout: Layout, value: Any, type_: Type) -> str:
     """A single value as it is written in an action or a scenario."""
-    if value is None or type_.kind == "bool":
-        return str(value).lower()
+    if value is None:
+        return "none"
     match type_.kind:
-        case "player":
-            return seat_name(value)
-        case "row":
+        case Kind.ROW:
             return str(layout.tables[type_.name].rows[value])
-        case "card":
+        case Kind.PLAYER:
+            return seat_name(value)
+        case Kind.CARD:
             return quoted(layout.names[value])
-        case "text":
+        case Kind.BOOL:
+            return str(value).lower()
+        case Kind.TEXT:
             return quoted(value)
-        case "zone":
+        case Kind.ZONE:
             return holding_name(layout, layout.holding(value), value)
     return str(value)
 
@@ -88,21 +93,26 @@ def place_name(layout: Layout, slots: Slots, zone: int) -> str:
     return f"{holder_name(layout, holding, home)}'s {name}" if holding.holder else name
 
 
+def zone_name(layout: Layout, zone: int) -> str:
+    """`place_name` for a zone, which has the same name in every state."""
+    return place_name(layout, [], zone)
+
+
 def shown(layout: Layout, slots: Slots, value: Any, type_: Type) -> Any:
     """A value as plain data, with each card as a `Shown`."""
-    if value is None:
-        return None
+    if value is None or type_.kind in _SELF_EVIDENT:
+        return value
+    if type_.kind in _NAMED:
+        return label(layout, value, type_)
     match type_.kind:
-        case "card":
+        case Kind.CARD:
             return Shown(layout.names[value], layout.audience(slots[WHERE][value]))
-        case "cards":
-            return Unordered(shown(layout, slots, card, Type(Kind.CARD)) for card in MEMBERS[value])
-        case "list":
+        case Kind.CARDS:
+            return Unordered(shown(layout, slots, card, CARD) for card in MEMBERS[value])
+        case Kind.LIST:
             return [shown(layout, slots, item, type_.item) for item in value]
-        case "zone" | "group":
+        case Kind.ZONE | Kind.GROUP:
             return place_name(layout, slots, value)
-        case "player" | "row":
-            return label(layout, value, type_)
     return value
 
 

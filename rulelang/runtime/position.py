@@ -8,32 +8,32 @@ from typing import Any
 from rulelang.runtime import layout as at
 from rulelang.runtime.layout import Holding, Slots
 from rulelang.runtime.machine import Machine
-from rulelang.runtime.types import Type
+from rulelang.runtime.types import Kind, Type
 from rulelang.runtime.values import MEMBERS
 
 _ENGINE = (at.ACTIVE, at.NEXT, at.PHASE, at.IN_PLAY, at.ENDING, at.WINNERS, at.SCORES)
-_PLACED = ("card", "cards", "zone", "group", "list")
+_PLACED = {Kind.CARD, Kind.CARDS, Kind.ZONE, Kind.GROUP, Kind.LIST}
 
 
 def position(machine: Machine, slots: Slots) -> Hashable:
     """Copies of a card count as one card, and a group is known by where it lies."""
     layout, zones = machine.layout, machine.zones
     faces = layout.faces
-    marks = [v for v in layout.variables if v.holder and v.holder.kind == "card"]
+    marks = [v for v in layout.variables if v.is_per_card]
 
     def key(value: Any, type_: Type) -> Any:
-        if value is None:
-            return None
+        if value is None or type_.kind not in _PLACED:
+            return value
         match type_.kind:
-            case "card":
+            case Kind.CARD:
                 return card_key(value)
-            case "cards":
+            case Kind.CARDS:
                 return tuple(sorted(map(card_key, MEMBERS[value])))
-            case "zone" | "group":
+            case Kind.ZONE | Kind.GROUP:
                 rank = layout.place_rank(slots, value)
                 is_dissolved = value >= layout.groups_from and not slots[value]
                 return (rank, *plain(group_holdings(value), value)) if is_dissolved else rank
-            case "list":
+            case Kind.LIST:
                 return tuple([key(item, type_.item) for item in value])
         return value
 
@@ -60,18 +60,15 @@ def position(machine: Machine, slots: Slots) -> Hashable:
         fields = group_holdings(address)
         return contents(address), *[key(slots[address + f.address], f.type) for f in fields]
 
-    def addresses(holding: Holding) -> range:
-        return range(holding.address, holding.address + holding.copies)
-
     parts: list[Any] = [slots[address] for address in _ENGINE]
     parts.append(slots[at.TURNS] if layout.reads_turns else None)
-    parts += [contents(a) for zone in layout.zones for a in addresses(zone)]
-    parts += [tuple(map(group, slots[a])) for home in layout.group_lists for a in addresses(home)]
-    parts += [slots[a] is None for _, options in layout.sealed for a in addresses(options)]
+    parts += [contents(a) for zone in layout.zones for a in zone.addresses]
+    parts += [tuple(map(group, slots[a])) for home in layout.group_lists for a in home.addresses]
+    parts += [slots[a] is None for _, options in layout.sealed for a in options.addresses]
     per_card = []
     for variable in [*layout.variables, *(choice for choice, _ in layout.sealed)]:
-        values = [key(slots[a], variable.type) for a in addresses(variable)]
-        if variable.holder and variable.holder.kind == "card":
+        values = [key(slots[a], variable.type) for a in variable.addresses]
+        if variable.is_per_card:
             per_card.append(values)
         else:
             parts += values

@@ -24,7 +24,7 @@ def write(machine: Machine, history: History) -> str:
         "seed": None if seed is None else str(seed),
         "scenario": scenario or None,
         "actions": [step if isinstance(step, str) else step.written() for step in steps],
-        **machine.rules._describe(with_claims=bool(scenario)),
+        **machine.rules.describe(with_claims=bool(scenario)),
     }
     return json.dumps(record, indent=1)
 

@@ -3,22 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
+
+import attrs
 
 from rulelang.errors import printable
 from rulelang.runtime.chance import MASK, scramble
 from rulelang.runtime.layout import ASK, LOG, RANDOM, WHERE, Layout, Slots
 from rulelang.runtime.machine import Frame, Machine
 from rulelang.runtime.naming import holding_name, label, seat_name
-from rulelang.runtime.types import Type
+from rulelang.runtime.types import Kind, Type
 from rulelang.runtime.values import MEMBERS, gather
+
+_OF_CARDS = {Kind.CARD, Kind.CARDS}
 
 
 class BadRedeal(Exception):
     """A re-deal in a saved game does not fit the state before it."""
 
 
-class Secret(NamedTuple):
+@attrs.frozen
+class Secret:
     """A choice that another seat has made, and that is not yet revealed."""
 
     seat: int
@@ -26,7 +31,8 @@ class Secret(NamedTuple):
     type: Type
 
 
-class Unseen(NamedTuple):
+@attrs.frozen
+class Unseen:
     """What one seat cannot see of a state: the part that all its re-deals share."""
 
     layout: Layout
@@ -178,13 +184,13 @@ def _zone_name(layout: Layout, zone: int) -> str:
 def _card_names(layout: Layout, cards: Sequence[int]) -> list[Any]:
     """Where a variable could tell copies apart, each but the first is [name, its number]."""
     names, faces = layout.names, layout.faces
-    if any(holds_cards(v.type) or (v.holder and v.holder.kind == "card") for v in layout.variables):
+    if any(holds_cards(v.type) or v.is_per_card for v in layout.variables):
         return [names[c] if c == faces[c] else [names[c], c - faces[c] + 1] for c in cards]
     return [names[card] for card in cards]
 
 
 def holds_cards(type_: Type) -> bool:
-    return holds_cards(type_.item) if type_.kind == "list" else type_.kind in ("card", "cards")
+    return holds_cards(type_.of) if type_.of else type_.kind in _OF_CARDS
 
 
 def paused_values(machine: Machine, ask: Frame) -> Iterator[tuple[Any, Type]]:
@@ -218,13 +224,13 @@ def _exchanged_in_ask(machine: Machine, ask: Frame, new: dict[int, int]) -> Fram
 
 
 def _exchanged(value: Any, type_: Type, new: dict[int, int]) -> Any:
-    if value is None:
-        return None
+    if value is None or not holds_cards(type_):
+        return value
     match type_.kind:
-        case "card":
+        case Kind.CARD:
             return new.get(value, value)
-        case "cards":
+        case Kind.CARDS:
             return gather([new.get(card, card) for card in MEMBERS[value]])
-        case "list" if holds_cards(type_):
+        case Kind.LIST:
             return tuple([_exchanged(item, type_.item, new) for item in value])
     return value

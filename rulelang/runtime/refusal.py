@@ -11,10 +11,11 @@ from rulelang.runtime.layout import ASK, WHERE, Layout, Slots
 from rulelang.runtime.machine import OVER
 from rulelang.runtime.naming import group_label, label, seat_name
 from rulelang.runtime.trace import Trace
+from rulelang.runtime.types import Kind
 
 
 def explain(trace: Trace, text: str, legal: tuple[Action, ...]) -> IllegalAction:
-    machine, slots = trace.machine, trace.slots
+    machine, slots = trace.machine, trace.step.slots
     ask = slots[ASK]
     shown = printable(text[:200])
     if ask is OVER:
@@ -34,7 +35,7 @@ def explain(trace: Trace, text: str, legal: tuple[Action, ...]) -> IllegalAction
     else:
         inquiry = Inquiry(machine.layout, slots, kind, words, legal)
         machine.call(machine.explainers[ask[0], name], slots, ask, inquiry)
-        reason = inquiry.reason + suggestion(text, legal) * (not inquiry.is_about_a_rule)
+        reason = inquiry.reason + (suggestion(text, legal) if not inquiry.is_about_a_rule else "")
     return IllegalAction(f"{seat_name(ask[1])} cannot {shown}: {printable(reason)}")
 
 
@@ -67,7 +68,7 @@ class Inquiry:
         wanted = self.words[start : start + self._width(index)]
         if len(wanted) < self._width(index):
             return []
-        if parameter.type.kind == "card":
+        if parameter.type.kind == Kind.CARD:
             values = [card for card in values if self._is_known(index, card)]
         found = [v for v in values if parameter.is_silent or self._words(index, v) == wanted]
         if not found:
@@ -93,13 +94,13 @@ class Inquiry:
 
     def _width(self, index: int) -> int:
         parameter = self.kind.parameters[index]
-        if parameter.type.kind == "group":
+        if parameter.type.kind == Kind.GROUP:
             return max(1, len(self.layout.group_fields[parameter.type.name]))
         return 0 if parameter.is_silent else 1
 
     def _words(self, index: int, value: Any) -> list[str]:
         type_ = self.kind.parameters[index].type
-        if type_.kind != "group":
+        if type_.kind != Kind.GROUP:
             return words_of(label(self.layout, value, type_))
         fields = [self.slots[value + f.address] for f in self.layout.group_fields[type_.name]]
         return words_of(group_label(self.layout, type_.name, fields))

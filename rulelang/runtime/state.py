@@ -10,10 +10,11 @@ from rulelang import limits
 from rulelang.errors import IllegalAction, PlayError, Problem, UsageError, suggestion
 from rulelang.runtime import history as past
 from rulelang.runtime import layout as at
-from rulelang.runtime.actions import Action, words_of
+from rulelang.runtime.actions import Action, typed_values, words_of
 from rulelang.runtime.chance import INCREMENT, MASK, MULTIPLIER, scramble
-from rulelang.runtime.machine import OVER, Machine
+from rulelang.runtime.machine import OVER, Machine, Mode, Rules
 from rulelang.runtime.naming import place_name, seat_name
+from rulelang.runtime.types import Kind
 from rulelang.runtime.view import View, Viewer
 
 if TYPE_CHECKING:
@@ -113,7 +114,7 @@ class State:
             chosen = actions[actions.index(action)]
         except ValueError:
             chosen = self._find(action)
-        # This is `Machine.step`, written out with literal addresses: it is the hot path.
+        # This is `fresh_copy` and `run`, written out with literal addresses: it is the hot path.
         slots = self._slots.copy()
         slots[2] = _FULL_TANK
         slots[3] = slots[3].__copy__()
@@ -198,26 +199,30 @@ class State:
 
         With None: the last action and all that followed from it, with nothing hidden.
         """
-        from rulelang.runtime import events
+        from rulelang.runtime.hidden import recall
 
-        if seat is None:
-            return tuple(events.of_step(self._machine.layout, self._traced().step, None))
-        return events.since_last_decision(self._traced(), self._seat(seat))
+        return recall.events(self._traced(), None if seat is None else self._seat(seat))
 
     def information_state(self, seat: int) -> str:
         """All that `seat` has seen so far. Equal for states that the seat cannot tell apart."""
-        from rulelang.runtime import events
+        from rulelang.runtime.hidden import recall
 
-        return events.information_state(self._traced(), self._seat(seat))
+        return recall.information_state(self._traced(), self._seat(seat))
 
     def resample(self, seat: int, *, seed: int | None = None) -> State:
         """A state that `seat` cannot tell from this one, with the hidden cards dealt afresh.
 
         Cards that the seat saw move stay where it knows them to be. The generator is seeded anew.
         """
-        from rulelang.runtime.resample import resample
+        from rulelang.runtime.hidden.resample import resample
 
-        return resample(self, self._seat(seat), checked_seed(seed))
+        seat, seed = self._seat(seat), checked_seed(seed)
+        if (deal := resample(self._machine, self._slots, self._traced(), seat, seed)) is None:
+            return self
+        redeal, slots, actions = deal
+        state = make_state(self._machine, slots, (self._history, redeal), self._trace)
+        state._actions = actions
+        return state
 
     @property
     def world(self) -> Inspector:
@@ -238,12 +243,12 @@ class State:
         chosen = self._find(action)
         layout, slots = self._machine.layout, self._slots
         places = []
-        for parameter, value in zip(chosen._kind.parameters, chosen._values, strict=True):
-            if parameter.type.kind == "group":
+        for parameter, value in typed_values(chosen):
+            if parameter.type.kind == Kind.GROUP:
                 places.append(value)
-            elif parameter.type.kind == "card" and value is not None and not self.is_chance:
+            elif parameter.type.kind == Kind.CARD and value is not None and not self.is_chance:
                 zone = slots[at.WHERE][value]
-                places += [zone] * (layout.audience(zone) != 1 << slots[0][1])
+                places += [zone] if layout.audience(zone) != 1 << slots[0][1] else []
         names = dict.fromkeys(place_name(layout, slots, place) for place in places)
         return f"{chosen} [{', '.join(names)}]" if names else str(chosen)
 
@@ -262,14 +267,15 @@ class State:
 
         return record.write(self._machine, self._history)
 
-    @property
-    def _depth(self) -> int:
-        """How many actions have begun and are waiting for this decision."""
-        depth, frame = 0, self._slots[0][2]
-        while frame:
-            depth += self._machine.labels[frame[0]].is_in_action
-            frame = frame[1]
-        return depth
+    def _after(self, step: str | dict[str, Any]) -> State:
+        """The state after a step of a saved game: an action, or a re-deal."""
+        if isinstance(step, str):
+            return self.apply(step)
+        from rulelang.runtime.hidden.resample import repeat
+
+        redeal = repeat(self._machine, self._slots, self._traced(), step)
+        slots = redeal.apply(self._machine, self._slots)
+        return make_state(self._machine, slots, (self._history, redeal), self._trace)
 
     def _traced(self) -> Trace:
         from rulelang.runtime.trace import catch_up
@@ -321,8 +327,6 @@ class State:
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        from rulelang.runtime.replay import replay
-
         start, steps = past.unwind(self._history)
         return replay, (self._machine.rules, self._machine.mode, start, steps)
 
@@ -351,6 +355,23 @@ def begin(machine: Machine, seed: int | None, scenario: str = "") -> State:
     state._slots = machine.begin(None if seed is None else scramble(seed), scenario)
     state._history = (None, (seed, scenario))
     state._actions = state._trace = None
+    return state
+
+
+def replay(rules: Rules, mode: Mode, start: past.Start, steps: list[Any]) -> State:
+    """Rebuild a state from its start and its steps, for pickles and saved games."""
+    from rulelang.runtime.record import damaged
+    from rulelang.runtime.redeal import BadRedeal
+
+    try:
+        state = begin(rules.machine(mode), *start)
+    except PlayError as error:
+        raise damaged(f"in setup, {error}") from None
+    for number, step in enumerate(steps, start=1):
+        try:
+            state = state._after(step)
+        except (IllegalAction, BadRedeal, PlayError) as error:
+            raise damaged(f"at action {number}, {error}") from None
     return state
 
 

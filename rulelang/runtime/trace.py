@@ -8,12 +8,14 @@ from __future__ import annotations
 
 from typing import Any
 
+import attrs
+
 from rulelang.runtime.actions import Action
 from rulelang.runtime.chance import scramble
 from rulelang.runtime.history import History
 from rulelang.runtime.journal import Entry
 from rulelang.runtime.layout import ASK, LOG, Slots
-from rulelang.runtime.machine import Machine
+from rulelang.runtime.machine import Machine, fresh_copy, run
 from rulelang.runtime.redeal import Redeal
 
 
@@ -40,7 +42,7 @@ class Step:
     def legal(self, machine: Machine) -> tuple[Action, ...]:
         """The actions that can follow this step."""
         if self._legal is None:
-            self._legal = machine.call(self.slots[ASK][0], self.slots, self.slots[ASK])
+            self._legal = machine.legal(self.slots)
         return self._legal
 
     def since(self, key: Any) -> tuple[Any, list[Step]]:
@@ -53,14 +55,13 @@ class Step:
         return step.cache[key] if step else None, steps[::-1]
 
 
+@attrs.frozen(eq=False)
 class Trace:
-    __slots__ = ("history", "machine", "slots", "step")
+    """The traced build, and the last step of `history` in it."""
 
-    def __init__(self, machine: Machine, history: History, slots: Slots, step: Step) -> None:
-        self.machine = machine
-        self.history = history
-        self.slots = slots
-        self.step = step
+    machine: Machine
+    history: History
+    step: Step
 
 
 def catch_up(plain: Machine, history: History, trace: Trace | None) -> Trace:
@@ -70,23 +71,24 @@ def catch_up(plain: Machine, history: History, trace: Trace | None) -> Trace:
         pending.append(history)
         history = history[0]
     if trace is None or history is not trace.history:
-        machine = plain.rules._machine(plain.mode._replace(traced=True, coverage=False))
+        machine = plain.rules.machine(plain.mode._replace(traced=True, coverage=False))
         seed, scenario = history[1]
         slots = machine.begin(None if seed is None else scramble(seed), scenario)
-        trace = Trace(machine, history, slots, Step(None, slots))
+        trace = Trace(machine, history, Step(None, slots))
     for history in reversed(pending):
         trace = _advance(trace, history)
     return trace
 
 
 def _advance(trace: Trace, history: History) -> Trace:
-    machine, before = trace.machine, trace.slots
+    machine, before = trace.machine, trace.step.slots
     if isinstance(history[1], Redeal):
         step = Step(trace.step, history[1].apply(machine, before))
         step.redeal = history[1]
-        return Trace(machine, history, step.slots, step)
+        return Trace(machine, history, step)
     actions = trace.step.legal(machine)
     action = actions[actions.index(history[1])]
-    step = Step(trace.step, machine.step(before, action))
+    step = Step(trace.step, fresh_copy(before))
+    run(step.slots, action)
     step.seat, step.action = before[ASK][1], action
-    return Trace(machine, history, step.slots, step)
+    return Trace(machine, history, step)

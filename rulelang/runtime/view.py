@@ -9,7 +9,7 @@ from rulelang.runtime import layout as at
 from rulelang.runtime.layout import Holding, Slots
 from rulelang.runtime.machine import OVER, Machine
 from rulelang.runtime.naming import label, place_name, seen_by, shown
-from rulelang.runtime.types import Kind, Type
+from rulelang.runtime.types import PLAYER, Kind, Type
 from rulelang.runtime.values import MEMBERS
 
 
@@ -64,10 +64,15 @@ class Viewer:
             "ending": slots[at.ENDING],
             "winners": slots[at.WINNERS],
             "scores": slots[at.SCORES],
-            "table": self._holdings(None, 0),
-            "players": [self._holdings(Type(Kind.PLAYER), seat) for seat in range(layout.players)],
-            "rows": self._rows(),
+            **self.holdings(),
             "cards": self._cards(),
+        }
+
+    def holdings(self) -> dict[str, Any]:
+        return {
+            "table": self._holdings(None, 0),
+            "players": [self._holdings(PLAYER, seat) for seat in range(self.layout.players)],
+            "rows": self._rows(),
         }
 
     def _value(self, value: Any, type_: Type) -> Any:
@@ -127,7 +132,9 @@ class Viewer:
     def _rows(self) -> dict[str, Any]:
         layout = self.layout
         holdings = [*layout.zones, *layout.group_lists, *layout.variables]
-        holders = dict.fromkeys(h.holder for h in holdings if h.holder and h.holder.kind == "row")
+        holders = dict.fromkeys(
+            h.holder for h in holdings if h.holder and h.holder.kind == Kind.ROW
+        )
         return {
             holder.name: {
                 label(layout, row, holder): self._holdings(holder, row)
@@ -141,7 +148,7 @@ class Viewer:
         layout, slots = self.layout, self.slots
         found: dict[int, dict[str, Any]] = {}
         for variable in layout.variables:
-            if variable.holder and variable.holder.kind == "card":
+            if variable.holder and variable.is_per_card:
                 for card in MEMBERS[layout.card_types[variable.holder.name]]:
                     if self._sees(slots[at.WHERE][card]):
                         value = self._value(slots[variable.address + card], variable.type)

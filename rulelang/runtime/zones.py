@@ -7,6 +7,7 @@ from typing import Any
 
 from rulelang import limits
 from rulelang.runtime.layout import EMPTIED, GROUP_HOME, SPARE, WHERE, Layout, Slots
+from rulelang.runtime.types import Order
 from rulelang.runtime.values import MEMBERS, Fault, Memo, cards_in, gather
 
 
@@ -24,8 +25,9 @@ class Zones:
         self.order_at = layout.listed_count
         self.bottom_at = 2 * layout.listed_count
         self.group_size = layout.group_size
-        ordered = (zone for zone in layout.zones if zone.type.name == "ordered")
-        self.ordered = {zone.address + i for zone in ordered for i in range(zone.copies)}
+        self.ordered = {
+            a for z in layout.zones if z.type.name == Order.ORDERED for a in z.addresses
+        }
         faces = layout.faces
         self.first_copies = gather(set(faces))
         lasts = {face: card for card, face in enumerate(faces)}
@@ -33,8 +35,7 @@ class Zones:
         #: For each card, the cards that come after all its copies.
         self.after_copies = [(1 << len(faces)) - (2 << lasts[face]) for face in faces]
         self._copies = Memo(self._by_face)
-        holders = (v for v in layout.variables if v.holder and v.holder.kind == "card")
-        self.card_variables = [variable.address for variable in holders]
+        self.card_variables = [v.address for v in layout.variables if v.is_per_card]
 
     def move(self, slots: Slots, card: int, to: int, end: str = "") -> None:
         where = slots[WHERE]

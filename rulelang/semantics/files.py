@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 from typing import Any
 
 from rulelang import bundled, limits
@@ -91,8 +92,8 @@ class RulesFile:
 class Reader:
     """Reads the files of one game, each of them once."""
 
-    def __init__(self) -> None:
-        self._files: dict[str, RulesFile] = {}
+    def __init__(self, known: Iterable[RulesFile] = ()) -> None:
+        self._files = {os.path.realpath(file.path): file for file in known if file.path}
 
     def open(self, name: str | os.PathLike[str], what: str) -> RulesFile:
         """The file for a user's word, which is a bundled name or a path."""

@@ -10,9 +10,8 @@ from typing import Any
 import pytest
 
 import rulelang
-from rulelang import Game, RulelangError
-from rulelang.errors import BrokenClaim, Problem, Source, Span, printable
-from rulelang.semantics import files
+from rulelang import RulelangError, engine
+from rulelang.errors import BrokenClaim, Problem, printable
 from rulelang.testing.failures import Failure
 from rulelang.testing.report import explained
 from rulelang.testing.scenarios import outdated, removal, run_scenarios
@@ -30,19 +29,19 @@ class RulesFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
         try:
             self.game = rulelang.load(self.game_path)
-            claims = self.game._claimed_rules.all("scenario", "invariant")
+            claims = engine.claims(self.game).all
         except RulelangError as error:
             raise self.CollectError(str(error)) from None
         for claim in claims:
-            name = printable(f"{claim.kind}[{claim.name}]")
-            yield Claim.from_parent(self, name=name, key=(claim.kind, claim.name), span=claim.span)
-        yield Claim.from_parent(self, name=_PLAY, key=("", ""), span=self.game._file.header.span)
+            kind = "scenario" if isinstance(claim, engine.Scenario) else "invariant"
+            yield Item.from_parent(self, name=printable(f"{kind}[{claim.name}]"), claim=claim)
+        yield Item.from_parent(self, name=_PLAY, claim=None)
 
     @functools.cached_property
     def problems(self) -> dict[str, Problem | None]:
         """The selected scenarios are run together, since they share their compiling."""
-        items = [i for i in self.session.items if isinstance(i, Claim) and i.file is self]
-        names = [item.key[1] for item in items if item.key[0] == "scenario"]
+        items = [i for i in self.session.items if isinstance(i, Item) and i.file is self]
+        names = [item.claim.name for item in items if isinstance(item.claim, engine.Scenario)]
         return {result.name: result.problem for result in run_scenarios(self.game, names)}
 
     @functools.cached_property
@@ -58,39 +57,32 @@ class RulesFile(pytest.File):
             found[failure.invariant] = failure
             if not isinstance(finding.error, BrokenClaim):
                 break
-            game = _without(self.game, list(found))
+            game = engine.without_invariants(self.game, found)
         return found
 
 
-class Claim(pytest.Item):
-    def __init__(self, *, key: tuple[str, str], span: Span, **rest: Any) -> None:
+class Item(pytest.Item):
+    def __init__(self, *, claim: engine.Scenario | engine.Invariant | None, **rest: Any) -> None:
         super().__init__(**rest)
         assert isinstance(self.parent, RulesFile)
         self.file = self.parent
-        self.key = key
-        self.span = span
+        self.claim = claim
 
     def runtest(self) -> None:
-        kind, name = self.key
+        name = self.claim.name if self.claim else ""
+        is_scenario = isinstance(self.claim, engine.Scenario)
         try:
-            wrong = self.file.problems[name] if kind == "scenario" else self.file.failures.get(name)
+            wrong = self.file.problems[name] if is_scenario else self.file.failures.get(name)
         except RulelangError as error:
             raise pytest.fail.Exception(str(error), pytrace=False) from None
-        if isinstance(wrong, Problem) and (node := outdated(self.file.game, wrong)):
-            advice = f"If you mean to change what it tests, add to your rules: {removal(node)}"
+        if isinstance(wrong, Problem) and (scenario := outdated(self.file.game, wrong)):
+            advice = f"If you mean to change what it tests, add to your rules: {removal(scenario)}"
             pytest.fail(f"{wrong}\n{advice}", pytrace=False)
         if wrong:
             pytest.fail(str(wrong), pytrace=False)
-        if kind == "invariant" and "" in self.file.failures:
+        if isinstance(self.claim, engine.Invariant) and "" in self.file.failures:
             pytest.skip(f"the search was cut short: see '{_PLAY}'")
 
     def reportinfo(self) -> tuple[Path, int, str]:
-        return Path(self.span.source.name), self.span.line - 1, self.name
-
-
-def _without(game: Game, invariants: list[str]) -> Game:
-    lines = [f"remove invariant {name}\n" for name in invariants]
-    text = f'variant "Other invariants" extends "game.rules"\n{"".join(lines)}'
-    variant = files.RulesFile(Source("<pytest>", text))
-    variant.links['"game.rules"'] = game._file
-    return Game(game._file, [variant], {})
+        span = self.claim.span if self.claim else engine.outline(self.file.game).header
+        return Path(span.source.name), span.line - 1, self.name

@@ -2,32 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from enum import auto
 from typing import NamedTuple
 
-from rulelang import Action, Game, State
+from rulelang import Action, Game, State, engine
+from rulelang.engine import Build, Point, PointKind, cards_named, name_of, quoted
 from rulelang.errors import Span
-from rulelang.runtime.layout import WHERE
-from rulelang.runtime.machine import Machine, Point
-from rulelang.runtime.naming import quoted
-from rulelang.syntax.nodes import Node
+from rulelang.words import Tag
 
-SIMPLE_STATEMENTS = (
-    *"assign increase decrease run move draw shuffle acts pays pay cancel take_turns".split(),
-    *"eliminate end_turn end_by stop".split(),
-)
-_STATEMENTS = (
-    *SIMPLE_STATEMENTS,
-    *"let chooses may_choose reveal say if while for repeat unless sealed".split(),
-)
-#: Lines, guards, actions and cards, in the order in which they are reported.
-KINDS = ("lines", "guards", "actions", "cards")
+_MISSED = {PointKind.MET: "never passed", PointKind.UNMET: "never refused anything"}
+
+
+class Subject(Tag):
+    """What coverage counts, in the order in which it is reported."""
+
+    LINES = auto()
+    GUARDS = auto()
+    ACTIONS = auto()
+    CARDS = auto()
 
 
 class Gap(NamedTuple):
     """Something that no test reached. `kind` is "lines", "guards", "actions" or "cards"."""
 
-    kind: str
+    kind: Subject
     span: Span
     message: str
 
@@ -49,87 +48,69 @@ class Tally:
     """Gathers what is reached, over all the builds of one game."""
 
     def __init__(self, game: Game) -> None:
-        self.game = game
+        self.outline = engine.outline(game)
+        self.contents = engine.contents(game)
         self.known: set[Point] = set()
         self.reached: set[Point] = set()
-        self.never_legal = {part.name for part in game._rules.all("action", "reaction")}
+        self.never_legal = {action.name for action in self.outline.actions}
         self.cards: set[str] = set()
         self.used_cards: set[str] = set()
 
-    def add_build(self, machine: Machine) -> None:
-        self.known.update(machine.points)
-        if machine.rules._rules.parts.keys() == self.game._rules.parts.keys():  # type: ignore[attr-defined]
-            self.cards.update(machine.layout.names)
+    def add_build(self, game: Game, build: Build) -> None:
+        """`game` may be this one with other options, or with a scenario's own variants."""
+        self.known.update(build.points)
+        if engine.outline(game).parts == self.outline.parts:
+            self.cards.update(build.layout.names)
 
     def add_legal(self, actions: Iterable[Action]) -> None:
         if self.never_legal:
-            self.never_legal.difference_update([action._kind.name for action in actions])
+            self.never_legal.difference_update(map(name_of, actions))
 
     def add_cards(self, state: State, actions: Iterable[Action]) -> None:
         """Count the cards that these steps named, and those that have left their first zone."""
-        layout = state._machine.layout
-        moved = zip(layout.names, layout.homes, state._slots[WHERE], strict=True)
+        layout = engine.layout_of(state)
+        moved = zip(layout.names, layout.homes, engine.places_of(state), strict=True)
         self.used_cards.update(name for name, home, zone in moved if home != zone)
         if not self.cards <= self.used_cards:
             self.used_cards.update(layout.names[c] for a in actions for c in cards_named(a))
 
     def names_near_gaps(self) -> set[str]:
         """The names that are used by the parts of the rules which have an unreached line."""
-        reached = {point.span for point in self.reached if point.kind == "line"}
-        parts = self.game._rules.parts.values()
-        unreached = (p for p in parts if any(line.span not in reached for line in _statements(p)))
-        return {node.text for part in unreached for node in part.walk() if node.kind == "NAME"}
+        reached = {point.span for point in self.reached if point.kind == PointKind.LINE}
+        return {n for lines, names in self.contents.parts if not lines <= reached for n in names}
 
     def result(self) -> Coverage:
-        parts = list(self.game._rules.parts.values())
-        written = {node.span: node for part in parts for node in part.walk() if node.items}
+        contents, actions = self.contents, self.outline.actions
+        written = [point for point in self.known if point.span in contents.spans]
         # Code that the options drop is in no build, so the text itself must be asked too.
-        lines = {line.span for part in parts for line in _statements(part)}
-        lines |= {part.span for part in parts if part.kind == "ending"}
-        lines |= {p.span for p in self.known if p.kind == "line" and p.span in written}
-        guards = {p.span for p in self.known if p.kind == "met" and p.span in written}
-        actions = [part for part in parts if part.kind in ("action", "reaction")]
+        lines = {line for lines, _ in contents.parts for line in lines}
+        lines |= {*self.outline.endings.values()}
+        lines |= {point.span for point in written if point.kind == PointKind.LINE}
+        guards = {point.span for point in written if point.kind == PointKind.MET}
         reached = {(point.kind, point.span) for point in self.reached}
-        taken = {point.name for point in self.reached if point.kind == "action"}
+        taken = {point.name for point in self.reached if point.kind == PointKind.ACTION}
 
         gaps = [
-            Gap("lines", span, f"never reached: {first_line(span)}")
+            Gap(Subject.LINES, span, f"never reached: {first_line(span)}")
             for span in lines
-            if ("line", span) not in reached
+            if (PointKind.LINE, span) not in reached
         ]
         for span in guards:
-            if missed := [kind for kind in ("met", "unmet") if (kind, span) not in reached]:
-                how = {"met": "never passed", "unmet": "never refused anything"}[missed[0]]
-                how = "never tried" if missed[1:] else how
-                gaps.append(Gap("guards", span, f"{how}: {first_line(span)}"))
+            if missed := [how for kind, how in _MISSED.items() if (kind, span) not in reached]:
+                how = "never tried" if missed[1:] else missed[0]
+                gaps.append(Gap(Subject.GUARDS, span, f"{how}: {first_line(span)}"))
         for action in actions:
             if action.name not in taken:
                 how = "never legal" if action.name in self.never_legal else "legal, but never taken"
-                gaps.append(Gap("actions", action.span, f"{how}: {action.kind} {action.name}"))
+                kind = "reaction" if action.is_reaction else "action"
+                gaps.append(Gap(Subject.ACTIONS, action.span, f"{how}: {kind} {action.name}"))
         for name in self.cards - self.used_cards:
             message = f"never dealt or played: {quoted(name)}"
-            gaps.append(Gap("cards", self._deck_line(name), message))
-        gaps.sort(key=lambda g: (KINDS.index(g.kind), g.span.source.name, g.span.start, g.message))
+            gaps.append(Gap(Subject.CARDS, contents.deck_lines.get(name, contents.deck), message))
+        order = list(Subject)
+        gaps.sort(key=lambda g: (order.index(g.kind), g.span.source.name, g.span.start, g.message))
         counts = map(len, (lines, guards, actions, self.cards))
-        return Coverage(dict(zip(KINDS, counts, strict=True)), tuple(gaps))
-
-    def _deck_line(self, name: str) -> Span:
-        decks = self.game._rules.all("deck")
-        lines = [line for deck in decks for line in deck.lines if line.items[2].text == name]
-        return (lines or decks or [self.game._rules.header])[0].span
-
-
-def _statements(part: Node) -> Iterator[Node]:
-    """The statements that run in play. A `define` is counted by the `return`s that are compiled."""
-    if part.kind not in ("define", "measure"):
-        for block in part.walk():
-            if block.kind == "block":
-                yield from (line for line in block.items if line and line.kind in _STATEMENTS)
-
-
-def cards_named(action: Action) -> list[int]:
-    pairs = zip(action._kind.parameters, action._values, strict=True)
-    return [value for p, value in pairs if p.type.kind == "card" and value is not None]
+        return Coverage(dict(zip(order, counts, strict=True)), tuple(gaps))
 
 
 def first_line(span: Span) -> str:

@@ -9,14 +9,10 @@ from typing import Any
 
 import attrs
 
-from rulelang import PlayError, RulelangError, State
+from rulelang import PlayError, RulelangError, State, engine
+from rulelang.engine import CHANCE, EventKind, Mode, quoted, seat_name
 from rulelang.errors import BrokenClaim, Problem, counted, printable
-from rulelang.runtime.actions import CHANCE
-from rulelang.runtime.machine import Mode
-from rulelang.runtime.naming import quoted, seat_name
-from rulelang.runtime.state import begin
 from rulelang.testing.findings import Finding
-from rulelang.testing.scenarios import scenario_names
 from rulelang.testing.tables import in_rules
 
 _WIDTH = 100
@@ -84,12 +80,12 @@ def failure_of(finding: Finding, found: Finding, with_scenario: bool) -> Failure
 
 def _replayed(finding: Finding) -> tuple[State | None, list[int | None], str]:
     """Play the steps without the claims, so that the step which breaks one is told in full."""
-    game, players = finding.table
+    game, players = finding.table.game, finding.table.players
     seats: list[int | None] = []
     lines: list[str] = []
     state, number = None, 0
     try:
-        state = begin(game._machine(Mode(players, explicit=True)), None)
+        state = engine.build(game, Mode(players, explicit=True)).start()
         _tell(state, lines, number)
         for step in finding.steps:
             seats.append(state.player)
@@ -99,7 +95,7 @@ def _replayed(finding: Finding) -> tuple[State | None, list[int | None], str]:
     except PlayError as error:
         if error.action is not None:
             who = "" if seats[-1] is None else f"{seat_name(seats[-1])}: "
-            lines.append(f"{f'{number}.' * bool(who):>5} {who}{error.action}")
+            lines.append(f"{f'{number}.' if who else '':>5} {who}{error.action}")
     except RulelangError:
         pass  # The rules do not compile for this table.
     if len(lines) > _MOST_LINES_TOLD:
@@ -110,13 +106,13 @@ def _replayed(finding: Finding) -> tuple[State | None, list[int | None], str]:
 
 def _tell(state: State, lines: list[str], number: int) -> None:
     for event in state.events(None):
-        if event.kind == "action":
+        if event.kind == EventKind.ACTION:
             lines.append(f"{number:>4}. {event.text}")
-        elif event.kind == "turn":
+        elif event.kind == EventKind.TURN:
             lines.append(f"  {event.text}")
         else:
             # Cards that are dealt one by one are told together.
-            new = _DEALT.fullmatch(event.text) if event.kind == "move" else None
+            new = _DEALT.fullmatch(event.text) if event.kind == EventKind.MOVE else None
             old = _DEALT.fullmatch(lines[-1]) if lines else None
             if new and old and new[2] == old[2] and len(old[0]) + len(new[1]) + 2 <= _WIDTH:
                 lines[-1] = f"{old[1]}, {new[0]}"
@@ -125,12 +121,11 @@ def _tell(state: State, lines: list[str], number: int) -> None:
 
 
 def _scenario(finding: Finding, seats: list[int | None], invariant: str) -> str:
-    game, players = finding.table
     stem = f"{invariant.replace('_', ' ')} holds" if invariant else "the game can go on"
-    taken = scenario_names(game)
+    taken = engine.claims(finding.table.game).scenarios
     names = (f"{stem} ({n})" if n > 1 else stem for n in range(1, len(taken) + 2))
     lines = [f"scenario {quoted(next(name for name in names if name not in taken))}:"]
-    lines.append(f"    players {players}")
+    lines.append(f"    players {finding.table.players}")
     lines += [f"    set {k} = {in_rules(v)}" for k, v in finding.table.changed_options.items()]
     # A rule may fail within a step that breaks an invariant, before the rest of the steps.
     pairs = zip(seats, finding.steps, strict=False)
@@ -163,11 +158,10 @@ def _wrapped(keyword: str, items: list[str]) -> Iterator[str]:
 
 def _last_test(finding: Finding, invariant: str) -> str:
     """The broken line, if it makes sense on its own. Invariants are checked in any case."""
-    node = finding.table.game._claimed_rules.parts.get(("invariant", invariant))
+    claim = engine.claims(finding.table.game).invariants.get(invariant)
     start = finding.error.problem.span.start
-    for line in node.lines if node and not node.items[1] else ():
-        test = line.items[0].span
+    for test in claim.tests if claim else ():
         if test.start <= start < test.end and "#" not in test.words and len(test.words) < _WIDTH:
-            return str(test.words)
+            return test.words
     turns = finding.error.state.turns if finding.error.state else 0
     return f"turns >= {turns}  # the fault shows on the way here"

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+import attrs
 
-from rulelang import PlayError, State, UsageError
+from rulelang import PlayError, State, UsageError, engine
+from rulelang.engine import CHANCE
 from rulelang.errors import BrokenClaim, Problem
-from rulelang.runtime.actions import CHANCE
-from rulelang.runtime.journal import Picked
-from rulelang.runtime.trace import Step
 from rulelang.testing.checks import Watch
 from rulelang.testing.tables import Table
 
 
-class Finding(NamedTuple):
+@attrs.frozen
+class Finding:
     """`steps` are actions and chance outcomes, from the start.
 
     `watch` is the check that raised `error`, or None if the rules themselves did.
@@ -30,27 +29,14 @@ class Finding(NamedTuple):
 
 
 def finding_of(table: Table, error: PlayError, watch: Watch | None = None) -> Finding:
-    steps = () if error.state is None else explicit_steps(error.state)
-    return Finding(table, steps + (error.action,) * (error.action is not None), error, watch)  # type: ignore[operator]
+    steps = () if error.state is None else engine.explicit_steps(error.state)
+    return Finding(table, steps if error.action is None else (*steps, error.action), error, watch)
 
 
 def is_same_fault(one: PlayError, other: PlayError) -> bool:
     if isinstance(one, BrokenClaim) and isinstance(other, BrokenClaim):
         return one.claim == other.claim
     return type(one) is type(other) and one.problem.span == other.problem.span
-
-
-def explicit_steps(state: State) -> tuple[str, ...]:
-    """A game's actions, with every card drawn and die rolled as a step between them."""
-    if state._machine.mode.explicit:
-        return tuple(map(str, state.history))
-    steps: list[str] = []
-    step: Step | None = state._traced().step
-    while step is not None:
-        steps += [entry.text for entry in step.entries[::-1] if isinstance(entry, Picked)]
-        steps += [str(step.action)] * (step.action is not None)
-        step = step.earlier
-    return tuple(steps[::-1])
 
 
 def as_watch(test: Watch) -> Watch:
@@ -66,7 +52,8 @@ def as_watch(test: Watch) -> Watch:
             detail = ""
         except AssertionError as failed:
             detail = f": {failed}" if str(failed) else ""
-        error = BrokenClaim(Problem(state._machine.span, f"{name} does not hold{detail}"), state)
+        problem = Problem(engine.build_of(state).span, f"{name} does not hold{detail}")
+        error = BrokenClaim(problem, state)
         error.claim = name
         raise error
 

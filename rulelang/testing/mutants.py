@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from rulelang import Game
+from rulelang import Game, engine
+from rulelang.compiler import Compilation
 from rulelang.errors import Source, Span
+from rulelang.outline import SIMPLE_STATEMENTS
 from rulelang.semantics.files import RulesFile
 from rulelang.syntax.nodes import Node
-from rulelang.testing.coverage import SIMPLE_STATEMENTS, first_line
+from rulelang.testing.coverage import first_line
 
 _COMPARISONS = {
     "eq": "!=",
@@ -41,11 +43,12 @@ class Mutant(NamedTuple):
 
 def mutants_of(game: Game) -> list[Mutant]:
     """Every change to the game's own file or, if variants were given, to theirs."""
-    own = {file.source for file in game._variants or [game._file]}
-    parts = [part for part in game._rules.parts.values() if part.kind not in _LEFT_ALONE]
+    compilation = engine.compilation_of(game)
+    own, rules = {file.source for file in compilation.own_files}, compilation.rules
+    parts = [part for part in rules.parts.values() if part.kind not in _LEFT_ALONE]
     found = {
         mutant
-        for part in (*parts, *game._rules.settings.values())
+        for part in (*parts, *rules.settings.values())
         for node in (part.items[1] if part.kind == "option" else part).walk()
         if node.source in own
         for mutant in _changes(node)
@@ -93,4 +96,5 @@ def mutated(game: Game, mutant: Mutant) -> Game:
             new.links = {key: copy(linked) for key, linked in file.links.items()}
         return copies[file]
 
-    return Game(copy(game._file), list(map(copy, game._variants)), game._given)
+    old = engine.compilation_of(game)
+    return Game(Compilation(copy(old.file), list(map(copy, old.variants)), old.given))

@@ -6,10 +6,9 @@ import random
 from collections.abc import Callable
 from typing import NamedTuple
 
-from rulelang import Game, RulelangError, RulesError, UsageError
+from rulelang import Game, RulelangError, RulesError, UsageError, engine
+from rulelang.engine import checked_seed
 from rulelang.errors import Span
-from rulelang.runtime.machine import Mode
-from rulelang.runtime.state import checked_seed
 from rulelang.testing.coverage import Tally
 from rulelang.testing.mutants import Mutant, mutants_of, mutated
 from rulelang.testing.scenarios import run_scenarios, scenario_names
@@ -64,7 +63,7 @@ def mutate(
     for done, mutant in enumerate(mutants, start=1):
         try:
             changed = mutated(game, mutant)
-            changed._program(Mode(players or changed.players[0]))
+            engine.layout(changed, players or changed.players[0])  # Raises if it is faulty.
         except (RulesError, UsageError):
             pass
         else:

@@ -9,29 +9,44 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from enum import IntEnum, auto
 from typing import NamedTuple
 
-from rulelang import Action, PlayError, State
-from rulelang.runtime.chance import scramble
-from rulelang.runtime.layout import ACTIVE, WHERE
-from rulelang.runtime.naming import place_name
+from rulelang import Action, PlayError, State, engine
+from rulelang.engine import (
+    active_seat,
+    cards_named,
+    layout_of,
+    name_of,
+    scramble,
+    values_of,
+)
 from rulelang.testing.checks import Watch
-from rulelang.testing.coverage import cards_named
 from rulelang.testing.tables import Table
 
-DECISION, CARD, DIE, GOAL = "decision", "card", "die", "goal"
+
+class Aim(IntEnum):
+    DECISION = auto()
+    CARD = auto()
+    DIE = auto()
+    GOAL = auto()
 
 
+DECISION, CARD, DIE, GOAL = Aim
+_A_CARD = engine.Kind.CARD
+
+
+# These three are tuples because shrinking makes and hashes them by the hundred thousand.
 class Intention(NamedTuple):
     """`seat` takes an action, is dealt a card or rolls a die, in `turn` or later.
 
-    A "die" is any chance outcome that is not a card. A "goal" is to play a card to the place in
+    A DIE is any chance outcome that is not a card. A GOAL is to play a card to the place in
     `text`, by whatever action will do it. `cards` are the names of those involved.
     """
 
     turn: int
     seat: int
-    kind: str
+    kind: Aim
     text: str
     cards: tuple[str, ...] = ()
 
@@ -70,7 +85,7 @@ class Run:
         #: Whose each turn was.
         self.actives: dict[int, int] = {}
         self.error: PlayError | None = None
-        self._due: dict[str, list[Intention]] = {DECISION: [], CARD: [], DIE: [], GOAL: []}
+        self._due: dict[Aim, list[Intention]] = {aim: [] for aim in Aim}
         self._wanted = {name for each in plan.intentions for name in each.cards}
         self._unplanned = 0
 
@@ -92,7 +107,7 @@ class Run:
                     break
                 if seat is not None:
                     state = self._decide(state, seat)
-                elif actions[0]._kind.parameters[0].type.kind == "card":
+                elif engine.kind_of(actions[0]).parameters[0].type.kind == _A_CARD:
                     state = self._deal(state)
                 else:
                     state = self._roll(state)
@@ -100,7 +115,7 @@ class Run:
             self.error = error
         return self
 
-    def _first_due(self, kind: str, seat: int, actions: tuple[Action, ...]) -> Action | None:
+    def _first_due(self, kind: Aim, seat: int, actions: tuple[Action, ...]) -> Action | None:
         due = self._due[kind]
         for index, each in enumerate(due):
             if each.seat == seat and each.text in actions:
@@ -109,7 +124,7 @@ class Run:
         return None
 
     def _decide(self, state: State, seat: int) -> State:
-        names, actions = state._machine.layout.names, state.actions
+        names, actions = layout_of(state).names, state.actions
 
         def cards(action: Action) -> tuple[str, ...]:
             return tuple([names[card] for card in cards_named(action)])
@@ -118,26 +133,26 @@ class Run:
             self._pursue_a_goal(state, seat)
         planned = self._first_due(DECISION, seat, actions)
         if planned is None and self.plan.roams:
-            kind = actions[self._any(state, len(actions))]._kind
-            kinds = list({each._kind.name: None for each in actions})
-            name = kind.name if self._any(state, 2) else kinds[self._any(state, len(kinds))]
-            alike = [each for each in actions if each._kind.name == name]
+            likely = name_of(actions[self._any(state, len(actions))])
+            kinds = list(dict.fromkeys(map(name_of, actions)))
+            name = likely if self._any(state, 2) else kinds[self._any(state, len(kinds))]
+            alike = [each for each in actions if name_of(each) == name]
             planned = alike[self._any(state, len(alike))]
         if (action := planned) is None:
-            speeds = [self.haste.get(each._kind.name, 1e9) for each in actions]
+            speeds = [self.haste.get(name_of(each), 1e9) for each in actions]
             best = min(speeds)
             quickest = [each for each, speed in zip(actions, speeds, strict=True) if speed == best]
             spare = (each for each in quickest if not self._wanted.intersection(cards(each)))
             action = next(spare, quickest[0])
         self.decisions += 1
-        self.actives[state.turns] = state._slots[ACTIVE]
+        self.actives[state.turns] = active_seat(state)
         intention = Intention(state.turns, seat, DECISION, str(action), cards(action))
         self.moves.append(Move(intention, planned is not None, actions))
         return state.apply(action)
 
     def _pursue_a_goal(self, state: State, seat: int) -> None:
         """Put first the steps that would bring some card to its place, if there are any."""
-        names, goals = state._machine.layout.names, self._due[GOAL]
+        names, goals = layout_of(state).names, self._due[GOAL]
         for goal in (goal for goal in goals if goal.seat == seat):
             for action in state.actions:
                 for card in cards_named(action):
@@ -150,7 +165,7 @@ class Run:
                         return
 
     def _roll(self, state: State) -> State:
-        seat, actions = state._slots[ACTIVE], state.actions
+        seat, actions = active_seat(state), state.actions
         planned = self._first_due(DIE, seat, actions)
         action = planned or actions[self._any(state, len(actions))]
         intention = Intention(state.turns, seat, DIE, str(action))
@@ -160,7 +175,7 @@ class Run:
     def _deal(self, state: State) -> State:
         """Who gets a card shows only once it is dealt, so each seat's first wish is tried."""
         actions, due = state.actions, self._due[CARD]
-        names = state._machine.layout.names
+        names = layout_of(state).names
         tried = set()
         for index, each in enumerate(due):
             if each.seat not in tried and each.text in actions:
@@ -174,9 +189,11 @@ class Run:
                 self.moves.pop()
         start = self._any(state, len(actions))
         in_turn = actions[start:] + actions[:start]
-        action = next((a for a in in_turn if names[a._values[0]] not in self._wanted), in_turn[0])
-        name = names[action._values[0]]
-        intention = Intention(state.turns, state._slots[ACTIVE], CARD, str(action), (name,))
+        action = next(
+            (a for a in in_turn if names[values_of(a)[0]] not in self._wanted), in_turn[0]
+        )
+        name = names[values_of(action)[0]]
+        intention = Intention(state.turns, active_seat(state), CARD, str(action), (name,))
         self.moves.append(Move(intention, False, actions))
         after = state.apply(action)
         seat = _receiver(state, action, after)
@@ -190,7 +207,7 @@ class Run:
 
 def place_of(state: State, card: int) -> str:
     """Where a card lies, without the number that tells like groups apart."""
-    name = place_name(state._machine.layout, state._slots, state._slots[WHERE][card])
+    name = engine.place_name(state, engine.places_of(state)[card])
     return name.rstrip("0123456789").rstrip()
 
 
@@ -200,7 +217,7 @@ def _way(state: State, action: Action, card: int, place: str, steps: int) -> lis
         after = state.apply(action)
         if place_of(after, card) == place:
             return [action]
-        if steps > 1 and after.player == state.player and after._depth:
+        if steps > 1 and after.player == state.player and engine.is_mid_action(after):
             for answer in after.actions[:20]:
                 if rest := _way(after, answer, card, place, steps - 1):
                     return [action, *rest]
@@ -211,21 +228,21 @@ def _way(state: State, action: Action, card: int, place: str, steps: int) -> lis
 
 def _receiver(before: State, outcome: Action, after: State) -> int:
     """The player who has a card that chance picked, or else the one whose turn it was."""
-    owner = after._machine.layout.owner(after._slots, after._slots[WHERE][outcome._values[0]])
-    return before._slots[ACTIVE] if owner is None else owner
+    owner = engine.owner_of(after, engine.places_of(after)[values_of(outcome)[0]])
+    return active_seat(before) if owner is None else owner
 
 
 def plan_of(table: Table, steps: Sequence[str]) -> tuple[Plan, dict[str, float]]:
     """The plan that plays exactly these steps, and what they show of each action's haste."""
     intentions: list[Intention] = []
-    machine = table.machine
+    build = table.build
     try:
         state = table.start()
         for step in steps:
-            action, seat = state._find(step), state.player
-            cards = tuple(machine.layout.names[card] for card in cards_named(action))
+            action, seat = engine.find_action(state, step), state.player
+            cards = tuple(build.layout.names[card] for card in cards_named(action))
             kind = DECISION if seat is not None else CARD if cards else DIE
-            seat = state._slots[ACTIVE] if seat is None else seat
+            seat = active_seat(state) if seat is None else seat
             intentions.append(Intention(state.turns, seat, kind, step, cards))
             before, state = state, state.apply(action)
             if kind == CARD:
@@ -243,14 +260,9 @@ def _haste(table: Table, intentions: list[Intention]) -> dict[str, float]:
         if each.kind == DECISION:
             left[each.turn] -= 1
             following[each.text.partition(" ")[0]].append(left[each.turn])
-    nodes = (node for part in table.game._rules.parts.values() for node in part.walk())
-    closing = {name.text for node in nodes if node.kind == "until" for name in node.items}
-    haste = {}
-    for decision in table.machine.decisions.values():
-        for kind in decision.actions:
-            counts = following[kind.name] or [100]
-            usual = min(sum(counts) / len(counts), 999)
-            haste[kind.name] = (
-                2e3 * bool(kind.parameters) + 1e3 * (kind.name not in closing) + usual
-            )
+    closing, haste = engine.contents(table.game).closing_actions, {}
+    for kind in table.build.actions:
+        counts = following[kind.name] or [100]
+        usual = min(sum(counts) / len(counts), 999)
+        haste[kind.name] = 2e3 * bool(kind.parameters) + 1e3 * (kind.name not in closing) + usual
     return haste

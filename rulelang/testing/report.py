@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 
 import attrs
 
-from rulelang import Game, PlayError, State, UsageError
+from rulelang import Game, PlayError, State, UsageError, engine
+from rulelang.engine import checked_seed
 from rulelang.errors import Problem, Span, counted, printable
-from rulelang.runtime.state import checked_seed
 from rulelang.testing import checks, shrinking
 from rulelang.testing.coverage import Coverage, Tally
 from rulelang.testing.failures import Failure, failure_of
@@ -103,22 +103,22 @@ def check(
     seed, tally = checked_seed(seed), Tally(game)
     watches = [as_watch(test) for test in properties]
     if players is not None:
-        game._table_size(players)
+        engine.table_size(game, players)
     scenarios = {result.name: result.problem for result in run_scenarios(game, tally=tally)}
     search = Search(game, players=players, seed=seed, tally=tally, watches=watches)
     finding = search.run(games)
     inherited = (outdated(game, problem) for problem in scenarios.values() if problem)
     return Report(
         scenarios=scenarios,
-        invariants=tuple(node.name for node in game._claimed_rules.all("invariant")),
-        failure=finding and explained(finding, Table(game, players or 0), shrink_seconds),
+        invariants=tuple(engine.claims(game).invariants),
+        failure=explained(finding, Table(game, players or 0), shrink_seconds) if finding else None,
         coverage=tally.result(),
         seed=seed,
         games=search.games,
         steps=search.steps,
         tables=len(search.tables),
         inconclusive=search.inconclusive,
-        removals=tuple(removal(node) for node in inherited if node),
+        removals=tuple(removal(scenario) for scenario in inherited if scenario),
     )
 
 
@@ -141,7 +141,7 @@ def shrink(
     if not isinstance(state, State):
         raise UsageError(f"shrink takes a state, not {state!r}")
     _expect_seconds(seconds)
-    table, watch = Table(checks.game_of(state), state.players), as_watch(test)
+    table, watch = Table(engine.game_of(state), state.players), as_watch(test)
     try:
         watch(state)
     except PlayError as error:

@@ -9,12 +9,11 @@ from __future__ import annotations
 
 import random
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import Any
 
-from rulelang import Action, Game, PlayError, RulesError, State
-from rulelang.runtime.layout import Layout
-from rulelang.runtime.machine import Point
+from rulelang import Action, Game, PlayError, RulesError, State, engine
+from rulelang.engine import Build, Point, name_of
 from rulelang.testing import checks
 from rulelang.testing.checks import Watch
 from rulelang.testing.coverage import Tally
@@ -29,6 +28,7 @@ _RESUMED_STEPS = (20, 60, 200)
 _LONG_TURN = 400
 _SAVES = 3
 _LEAST_SPACING = 10
+_SOUGHT = (engine.PointKind.LINE, engine.PointKind.ACTION)
 
 
 class _Venue:
@@ -109,16 +109,16 @@ class Search:
             try:
                 if not table.is_allowed:
                     continue
-                machine = table.machine
+                build = table.build
             except RulesError as error:
                 return Finding(table, (), PlayError(error.problems[0]))
             venue.table = table
             self.tables.append(table)
-            self.tally.add_build(machine)
-            for point in machine.points:
+            self.tally.add_build(table.game, build)
+            for point in build.points:
                 if point not in self._numbers:
                     self._numbers[point] = len(self._numbers)
-                    if point.kind in ("line", "action") and point not in self.tally.reached:
+                    if point.kind in _SOUGHT and point not in self.tally.reached:
                         self._unreached.add(self._numbers[point])
                 venue.numbers.append(self._numbers[point])
             # The other tables wait a little, since each of them must be compiled.
@@ -130,25 +130,25 @@ class Search:
     def _one_game(self, venue: _Venue, table: Table) -> Finding | None:
         watch: Watch | None = None
         try:
-            table.machine.reached.clear()
+            build = table.build
+            build.take_reached()
             is_whole = not venue.archive or venue.lead <= 0
-            state, depth = (table.start(), 0) if is_whole else self._somewhere_rare(venue)
+            state, depth = (build.start(), 0) if is_whole else self._somewhere_rare(venue)
             length = _WHOLE_GAME_STEPS if is_whole else self.rng.choice(_RESUMED_STEPS)
             before = self.steps
-            state = self._play(venue, state, depth, length)
+            state = self._play(venue, build, state, depth, length)
             venue.lead += (self.steps - before + 1) * (2 if is_whole else -1)
             if is_whole and not state.is_over:
                 state = self._play_out(venue, state)
             self.finished += state.is_over
-            last: list[Watch] = [checks.within_bounds]
-            last += [checks.measures_work] * (not state.is_chance)
-            for watch in last:
+            last: list[Watch] = [checks.within_bounds, checks.measures_work]
+            for watch in last[:1] if state.is_chance else last:
                 try:
                     watch(state)
                 except PlayError as error:
                     error.state = state
                     raise
-            self._collect(venue, table.machine.reached)
+            self._collect(venue, build, build.take_reached())
             if is_whole and self._saves_left and state.turns < _WHOLE_GAME_STEPS:
                 self._saves_left -= 1
                 watch = checks.save_opens
@@ -165,10 +165,8 @@ class Search:
         visits[thing] += 1
         return venue.archive[thing]
 
-    def _play(self, venue: _Venue, state: State, depth: int, length: int) -> State:
-        machine = state._machine
-        style = Style(self.rng, machine.layout, self._taken)
-        reached, numbers = machine.reached, venue.numbers
+    def _play(self, venue: _Venue, build: Build, state: State, depth: int, length: int) -> State:
+        style = Style(self.rng, build.layout, self._taken)
         seen: dict[str, set[int]] = {}
         sights: set[Hashable] = set()
         played: list[Action] = []
@@ -179,15 +177,14 @@ class Search:
                 if state.player is not None or not actions:
                     self._watch(state)
                     self.tally.add_legal(actions)
-                if news := reached - seen.setdefault(name, set()):
+                if news := build.take_reached() - seen.setdefault(name, set()):
                     seen[name] |= news
-                    things = [(name, numbers[index]) for index in sorted(news)]
+                    things = [(name, venue.numbers[index]) for index in sorted(news)]
                     self._note(venue, things, state, depth + len(played))
-                reached.clear()
                 if state.turns != turn:
                     turn, turn_began = state.turns, len(played)
                     if turn < 16 or turn % 4 == 0:
-                        shapes = [s for s in _shapes(machine.layout, state) if s not in sights]
+                        shapes = [s for s in _shapes(state) if s not in sights]
                         sights.update(shapes)
                         self._note(venue, shapes, state, depth + len(played))
                 elif len(played) - turn_began == _LONG_TURN:
@@ -195,13 +192,13 @@ class Search:
                 if not actions or len(played) >= length:
                     return state
                 action = style.choose(state)
-                name = action._kind.name
+                name = name_of(action)
                 played.append(action)
                 state = state.apply(action)
         finally:
             self.steps += len(played)
-            self._taken.update([action._kind.name for action in played])
-            self._collect(venue, reached.union(*seen.values()))
+            self._taken.update(map(name_of, played))
+            self._collect(venue, build, build.take_reached().union(*seen.values()))
             self.tally.add_cards(state, played)
 
     def _watch(self, state: State) -> None:
@@ -218,10 +215,8 @@ class Search:
             if is_lucky or thing not in archive or depth < archive[thing][1]:
                 archive[thing] = state, depth
 
-    def _collect(self, venue: _Venue, indices: set[int]) -> None:
-        assert venue.table is not None
-        points = venue.table.machine.points
-        self.tally.reached.update([points[index] for index in indices])
+    def _collect(self, venue: _Venue, build: Build, indices: set[int]) -> None:
+        self.tally.reached.update([build.points[index] for index in indices])
         self._unreached.difference_update([venue.numbers[index] for index in indices])
 
     def _play_out(self, venue: _Venue, state: State) -> State:
@@ -229,7 +224,7 @@ class Search:
         if not venue.is_plain or self._steps_to_finish * 5 > self.steps:
             return state
         # If a limit may be off, no length proves anything, so a shorter look will do.
-        is_open = None in checks.game_of(state).options.values()
+        is_open = None in engine.game_of(state).options.values()
         later, count, most = state, 0, checks.LONG_GAME // (10 if is_open else 1)
         while not later.is_over and count < most:
             later, count = checks.at_random(later, self.rng), count + 1
@@ -268,23 +263,9 @@ def _tables(game: Game, choices: list[dict[str, Any]], sizes: list[int]) -> Iter
         yield from (Table(varied, size) for size in sizes)
 
 
-def _shapes(layout: Layout, state: State) -> list[Hashable]:
+def _shapes(state: State) -> Iterable[Hashable]:
     """Rough facts about a state: how large its numbers, zones and groups are."""
-    slots = state._slots
-    shapes: dict[Hashable, None] = {}
-    for holding in layout.variables:
-        if holding.type.kind in ("int", "bool"):
-            for value in dict.fromkeys(slots[holding.address : holding.address + holding.copies]):
-                shapes[holding.name, "is", value and _roughly(value)] = None
-    for holding in layout.zones:
-        for cards in slots[holding.address : holding.address + holding.copies]:
-            shapes[holding.name, "holds", _roughly(cards.bit_count())] = None
-    for holding in layout.group_lists:
-        for groups in slots[holding.address : holding.address + holding.copies]:
-            shapes[holding.name, "has", _roughly(len(groups))] = None
-            for group in groups:
-                shapes[holding.name, "holds", _roughly(slots[group].bit_count())] = None
-    return list(shapes)
+    return {(name, verb, n and _roughly(n)): None for name, verb, n in engine.quantities(state)}
 
 
 def _roughly(number: int) -> int:

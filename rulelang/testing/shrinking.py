@@ -9,10 +9,12 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
+import attrs
+
 from rulelang import PlayError, RulesError
-from rulelang.testing import checks, shortcuts
+from rulelang.testing import checks, dealt_plans
 from rulelang.testing.findings import Finding, is_same_fault
-from rulelang.testing.plans import CARD, DECISION, DIE, Intention, Move, Plan, Run, plan_of
+from rulelang.testing.plans import CARD, DECISION, DIE, Aim, Intention, Move, Plan, Run, plan_of
 from rulelang.testing.tables import Table, with_options
 
 #: Shrinking ends after this many steps, so that it is repeatable, unless time runs out first.
@@ -44,7 +46,7 @@ def shrunk(finding: Finding, seconds: float = SECONDS, given: Table | None = Non
         try:
             checks.turn_can_end(best.error.state)
         except checks.Endless as error:
-            return best._replace(error=error)
+            return attrs.evolve(best, error=error)
         return finding
     return best
 
@@ -163,7 +165,7 @@ class _Shrinker:
             game = self.games.setdefault(game, game)
             self._attempt_at(Table(game, table.players), self.plan.intentions)
         for seat in range(self.plan.table.players)[::-1] if self.may_unseat else ():
-            game, players = self.plan.table
+            game, players = self.plan.table.game, self.plan.table.players
             if seat < players:
                 self._attempt_at(Table(game, players - 1), _without_seat(self.run, seat))
         for turns in range(1, self.plan.table.players):
@@ -179,27 +181,29 @@ class _Shrinker:
 
     def _take_shortcuts(self) -> None:
         run, back = self.run, 0
-        starts = shortcuts.moments(run) if self._all(CARD) else []
+        starts = dealt_plans.moments(run) if self._all(CARD) else []
         while back < min(len(starts), 30):
-            for reach in shortcuts.REACHES:
+            for reach in dealt_plans.REACHES:
                 self.steps += len(run.moves) // 8
-                if self.attempt(self._with(shortcuts.shortcut(run, starts[back], reach))):
+                if self.attempt(self._with(dealt_plans.shortcut(run, starts[back], reach))):
                     return
             back += 1 + back // 3
 
     def _any_shortcut(self) -> Plan:
-        if not (starts := shortcuts.moments(self.run)):
+        if not (starts := dealt_plans.moments(self.run)):
             return self.plan
         rng = self.rng
-        intentions = shortcuts.shortcut(self.run, rng.choice(starts), rng.choice(shortcuts.REACHES))
+        intentions = dealt_plans.shortcut(
+            self.run, rng.choice(starts), rng.choice(dealt_plans.REACHES)
+        )
         if rng.random() < 0.5:
             intentions = [each for each in intentions if each.kind != DIE]
         return self._with(intentions)._replace(luck=rng.randrange(1_000_000))
 
     def _deal_lopsidedly(self) -> Plan:
-        if not shortcuts.moments(self.run):
+        if not dealt_plans.moments(self.run):
             return self.plan
-        intentions = shortcuts.lopsided_deal(self.run, self.rng)
+        intentions = dealt_plans.lopsided_deal(self.run, self.rng)
         if self.rng.random() < 0.3:
             intentions = [each for each in intentions if each.kind != DIE]
         return self._with(intentions)._replace(luck=self.rng.randrange(1_000_000), roams=True)
@@ -228,7 +232,7 @@ class _Shrinker:
             self.attempt(self._with(each for each in self.plan.intentions if not groups[0](each)))
             self._hurry(coarsely=True)
 
-    def _all(self, kind: str) -> list[Intention]:
+    def _all(self, kind: Aim) -> list[Intention]:
         return [each for each in self.plan.intentions if each.kind == kind]
 
     def _hurry(self, coarsely: bool = False) -> None:
@@ -265,7 +269,7 @@ class _Shrinker:
         """Spread `lost` over the dice near a turn. A table may be a track, so a lap may go too."""
         rng = self.rng
         faces = [_pips(m.intention._replace(text=c)) for m in self._rolls()[:1] for c in m.choices]
-        laps = [len(table.rows) for table in self.plan.table.machine.layout.tables.values()]
+        laps = [len(table.rows) for table in self.plan.table.build.layout.tables.values()]
         if laps and rng.random() < 0.7:
             lap = max(laps) if rng.random() < 0.7 else rng.choice(laps)
             lost = (lost + lap // 2) % lap - lap // 2

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from rulelang import Action, Game, State
-from rulelang.runtime.machine import Mode
-from rulelang.runtime.state import begin
+from rulelang import Action, Game, State, engine
+from rulelang.engine import Mode
 from rulelang.testing.strategies import SEEDS, Options, steered, tables
 
 # isort: split
@@ -32,7 +31,7 @@ class GameMachine(RuleBasedStateMachine):
     def start(self, data: st.DataObject, seed: int) -> None:
         table = tables(getattr(self, "game", None), self.players, self.options)  # type: ignore[arg-type]
         game, players = data.draw(table, label="game and players")
-        self.state = begin(game._machine(Mode(players, claims=True)), seed)
+        self.state = engine.build(game, Mode(players, claims=True)).start(seed)
 
     @rule(data=st.data())
     def act(self, data: st.DataObject) -> None:
@@ -49,4 +48,4 @@ class GameMachine(RuleBasedStateMachine):
 
     def _advance(self, state: State) -> None:
         before, self.state = self.state, state
-        self.after_action(before, state._history[1], state)
+        self.after_action(before, engine.last_action(state), state)

@@ -11,8 +11,10 @@ import math
 import random
 from collections.abc import Hashable, Mapping
 
-from rulelang import Action, State
-from rulelang.runtime.layout import Layout
+from rulelang import Action, State, engine
+from rulelang.engine import Kind, Layout, name_of
+
+_CARD = Kind.CARD
 
 
 class _Tastes(dict[Hashable, float]):
@@ -52,7 +54,7 @@ class Style:
         # The kind comes first, so that an action with many values does not crowd out the rest.
         by_kind: dict[str, list[Action]] = {}
         for action in actions:
-            by_kind.setdefault(action._kind.name, []).append(action)
+            by_kind.setdefault(name_of(action), []).append(action)
         known = self.kinds[seat]
         weights = [known.get(name) or self._weigh_kind(seat, name) for name in by_kind]
         alike = list(by_kind.values())[self._index(weights)]
@@ -76,10 +78,10 @@ class Style:
         return weight
 
     def _weigh(self, action: Action) -> float:
-        tastes = self.luck if action.name == "chance" else self.words
+        tastes = self.luck if action.name == engine.CHANCE else self.words
         liking = 0.0
-        for parameter, value in zip(action._kind.parameters, action._values, strict=True):
-            if parameter.type.kind != "card" or value is None:
+        for parameter, value in engine.typed_values(action):
+            if parameter.type.kind != _CARD or value is None:
                 liking += tastes[parameter.type.kind, value]
                 continue
             # Cards that share a field's value are liked together, so that sets come together.

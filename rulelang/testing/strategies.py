@@ -11,13 +11,11 @@ import random
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from rulelang import Game, State, UsageError
-from rulelang.runtime.machine import Mode
-from rulelang.semantics.files import RulesFile
-from rulelang.semantics.options import Option
+from rulelang import Game, State, UsageError, engine
+from rulelang.engine import Mode, Option
 from rulelang.testing import checks
 from rulelang.testing.steering import Style
-from rulelang.testing.tables import Table, expect_game, open_options, other_values
+from rulelang.testing.tables import Table, expect_game, open_options
 
 try:
     from hypothesis import note, reject
@@ -82,9 +80,9 @@ def options(game: Game) -> st.SearchStrategy[dict[str, Any]]:
     expect_game(game)
     choices = {option.name: _values(option) for option in open_options(game)}
     drawn = st.fixed_dictionaries({}, optional=choices)
-    if not game._rules.all("require"):
+    if not engine.outline(game).has_requirements:
         return drawn
-    return drawn.filter(lambda values: bool(_sizes(_varied(game, values))))
+    return drawn.filter(lambda values: bool(engine.table_sizes(_varied(game, values))))
 
 
 def steered(state: State, seed: int, decisions: int) -> Iterator[State]:
@@ -94,7 +92,7 @@ def steered(state: State, seed: int, decisions: int) -> Iterator[State]:
         if state.is_over:
             return
         if count < _STEERED and count % 250 == 0:
-            style = Style(rng, state._machine.layout)
+            style = Style(rng, engine.layout_of(state))
         state = (
             state.apply(style.choose(state)) if count < _STEERED else checks.at_random(state, rng)
         )
@@ -103,7 +101,7 @@ def steered(state: State, seed: int, decisions: int) -> Iterator[State]:
 
 def _noted(state: State, seed: int) -> State:
     """Have Hypothesis say, if a test fails, which game this was."""
-    changed = Table(checks.game_of(state), state.players).changed_options
+    changed = Table(engine.game_of(state), state.players).changed_options
     table = [
         f"{state.players} players",
         f"seed {seed}",
@@ -115,7 +113,7 @@ def _noted(state: State, seed: int) -> State:
 
 
 def _values(option: Option) -> st.SearchStrategy[Any]:
-    values = st.sampled_from([option.default, *other_values(option)])
+    values = st.sampled_from([option.default, *option.samples])
     if isinstance(option.choices, range):
         return values | st.integers(option.choices[0], option.choices[-1])
     return values
@@ -130,15 +128,15 @@ def tables(game: Game, players: int | None, given: Options) -> st.SearchStrategy
         game, sizes = _settled(game, players, given)
         return st.tuples(st.just(game), st.sampled_from(sizes))
     if players is not None and players not in game.players:
-        game._table_size(players)
+        engine.table_size(game, players)
 
     @st.composite
     def drawn(draw: st.DrawFn) -> tuple[Game, int]:
         varied = _varied(game, draw(given))
         size = draw(st.sampled_from(game.players)) if players is None else players
-        if not varied._program(Mode(size)).unmet:
+        if engine.suits(varied, Mode(size)):
             return varied, size
-        sizes = _sizes(varied) if players is None else []
+        sizes = engine.table_sizes(varied) if players is None else []
         return (varied, sizes[size % len(sizes)]) if sizes else reject()
 
     return drawn()
@@ -156,7 +154,7 @@ def _starts(
         if not isinstance(given, st.SearchStrategy):
             varied, sizes = _settled(game, players, given)
             for size in sizes:
-                varied._machine(Mode(size))
+                engine.build(varied, Mode(size))
         return st.tuples(table, SEEDS).map(start)
 
     table = tables(game, players, given)
@@ -167,20 +165,16 @@ def _settled(
     game: Game, players: int | None, given: Mapping[str, Any] | None
 ) -> tuple[Game, list[int]]:
     varied = _varied(game, given or {})
-    sizes = _sizes(varied) if players is None else []
-    return varied, sizes or [varied._table_size(players)]
-
-
-def _sizes(game: Game) -> list[int]:
-    return game._table_sizes() if game._rules.all("require") else list(game.players)
+    sizes = engine.table_sizes(varied) if players is None else []
+    return varied, sizes or [engine.table_size(varied, players)]
 
 
 def _varied(game: Game, values: Mapping[str, Any]) -> Game:
-    varied = Game(game._file, game._variants, {**game._given, **values}) if values else game
-    return _compiled_before(game if varied == game else varied, game._file)
+    varied = engine.varied(game, values) if values else game
+    return _compiled_before(game if varied == game else varied, engine.origin(game))
 
 
 @functools.lru_cache(maxsize=32)
-def _compiled_before(game: Game, origin: RulesFile) -> Game:
+def _compiled_before(game: Game, origin: object) -> Game:
     """An equal game, read from the same files and so with the same claims, if there was one."""
     return game

@@ -20,7 +20,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import rulelang
-from rulelang import bundled
+from rulelang import bundled, engine
 from rulelang.runtime.machine import Mode
 from rulelang.runtime.state import begin
 from rulelang.testing.scenarios import run_scenarios
@@ -47,7 +47,9 @@ HOUSE_RULES = {
 
 def play(game: rulelang.Game, players: int, seeds: Iterable[int]) -> Iterator[rulelang.State]:
     """The last state of a random game for each seed. A broken invariant raises PlayError."""
-    machine = game._machine(Mode(game._table_size(players), claims=True))
+    machine = engine.compilation_of(game).machine(
+        Mode(engine.table_size(game, players), claims=True)
+    )
     for seed in seeds:
         try:
             yield begin(machine, seed).playout(seed=seed)
@@ -106,7 +108,7 @@ def _scenarios(label: str, game: rulelang.Game) -> bool:
 def _soak_game(args: argparse.Namespace) -> Iterator[bool]:
     game = rulelang.load(args.game, variants=args.variant)
     label = " + ".join(Path(name).stem for name in (args.game, *args.variant))
-    for players in [args.players] if args.players else game._table_sizes():
+    for players in [args.players] if args.players else engine.table_sizes(game):
         yield _soak(label, game, {players: range(args.games)})
 
 
@@ -122,7 +124,7 @@ def _soak_house_rules(args: argparse.Namespace) -> Iterator[bool]:
             game = rulelang.load(name, variants=stack)
             if len(stack) == 1:
                 yield _scenarios(label, game)
-            sizes = [args.players] if args.players else game._table_sizes()
+            sizes = [args.players] if args.players else engine.table_sizes(game)
             shares = {size: range(i, args.games, len(sizes)) for i, size in enumerate(sizes)}
             yield _soak(label, game, {size: seeds for size, seeds in shares.items() if seeds})
 

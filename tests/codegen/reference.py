@@ -8,6 +8,7 @@ import itertools
 import operator
 from unittest import mock
 
+from rulelang import engine
 from rulelang.runtime import layout as at
 from rulelang.runtime.machine import Mode
 from rulelang.semantics import fold
@@ -89,7 +90,12 @@ PURE = {
 
 def unsimplified(game, players):
     with mock.patch.dict(fold._RULES, clear=True):
-        return lower(game._rules, game._options, game._values, Mode(players))
+        return lower(
+            engine.compilation_of(game).rules,
+            engine.compilation_of(game).options,
+            engine.compilation_of(game).values,
+            Mode(players),
+        )
 
 
 class Reference:

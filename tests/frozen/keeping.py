@@ -11,11 +11,10 @@ import json
 from pathlib import Path
 
 import rulelang
-from rulelang import bundled
+from rulelang import bundled, engine
 from rulelang.cli import main as command_line
 from rulelang.runtime.machine import Mode
 from rulelang.runtime.record import VERSION
-from rulelang.runtime.state import begin
 from rulelang.semantics.parts import named_lines
 from tests.frozen import digests
 
@@ -74,8 +73,8 @@ def _samples():
     bazaar = rulelang.load(HERE / "syntax_1/bazaar.rules")
     yield "redeal", _halfway(_halfway(bazaar.start(3, seed=1)).resample(0, seed=1))
     name = "a sale is paid in cash first"
-    machine = bazaar._machine(Mode(3, claims=True, scenarios=(name,)))
-    yield "scenario", _halfway(begin(machine, 1, name))
+    build = engine.build(bazaar, Mode(3, claims=True, scenarios=(name,)))
+    yield "scenario", _halfway(build.start(1, name))
 
 
 def _callable_names(name, function):
@@ -110,7 +109,7 @@ def _part_names():
     parts = {}
     for name in bundled.paths("", "classics"):
         game = rulelang.load(name)
-        for (kind, own), node in game._rules.parts.items():
+        for (kind, own), node in engine.compilation_of(game).rules.parts.items():
             if kind != "require" or node.items[0]:
                 lines = [f" > {line}" for line, _ in named_lines(node)]
                 for line in ["", *lines]:

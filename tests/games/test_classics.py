@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import rulelang
-from rulelang import bundled
+from rulelang import bundled, engine
 from rulelang.runtime.machine import Mode
 from rulelang.testing.scenarios import run_scenarios
 from tests.benchmarks import soak
@@ -45,7 +45,7 @@ def test_random_games_keep_the_invariants_and_the_declared_bounds(name):
     game = rulelang.load(name)
 
     for players in game.players:
-        declared = game._program(Mode(players))
+        declared = engine.compilation_of(game).program(Mode(players))
         (lowest, highest), longest = declared.score_range, declared.longest_game
         for end in soak.play(game, players, range(30)):
             assert lowest <= min(end.scores) <= max(end.scores) <= highest

@@ -7,9 +7,9 @@ from fractions import Fraction
 import pytest
 
 import rulelang
+from rulelang import engine
 from rulelang.errors import BrokenClaim
 from rulelang.runtime.machine import Mode
-from rulelang.runtime.state import begin
 from rulelang.testing.scenarios import run_scenarios, scenario_names
 from tests.benchmarks import soak
 
@@ -33,7 +33,7 @@ def changed(game, text, **options):
 
 def builders_game(game, players, seed):
     """The last state of a game between keen builders, with every invariant checked."""
-    state = begin(game._machine(Mode(players, claims=True)), seed)
+    state = engine.build(game, Mode(players, claims=True)).start(seed)
     chooser = random.Random(seed)
     while not state.is_over:
         weights = [KEEN.get(action.split()[0], 1) for action in state.actions]

@@ -82,7 +82,8 @@ def test_each_opponent_is_charged_the_fourfold_rent(hotel_rent, owed):
         "    then plays == 0\n",
         options={"hotel_rent": hotel_rent},
     )
-    ((_, problem, state),) = run_scenarios(game, ["built"])
+    (result,) = run_scenarios(game, ["built"])
+    problem, state = result.problem, result.state
 
     assert problem is None
     for seat in (1, 2):

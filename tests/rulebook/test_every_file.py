@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import rulelang
-from rulelang import bundled
+from rulelang import bundled, engine
 from rulelang.rulebook.book import book_of
 from rulelang.rulebook.document import rendered
 from rulelang.rulebook.html import to_html
@@ -30,7 +30,7 @@ RAW = re.compile(
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
 def test_every_line_of_every_game_is_put_into_words_in_both_formats(path):
     game = rulelang.load(path)
-    book = book_of(game, game._table_size(None))
+    book = book_of(game, engine.table_size(game, None))
     items = [item for chapter in book.chapters for s in chapter.sections for item in s.items]
 
     assert items

@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 
 import rulelang
+from rulelang import engine
+from rulelang.compiler import Compilation
 from rulelang.errors import Source
 from rulelang.rulebook.parts import topics_of
 from rulelang.semantics.files import Reader
@@ -44,7 +46,9 @@ def test_every_part_is_listed(topics):
     headings = [part.heading for topic in topics for part in topic.parts]
     parts = [heading for heading in headings if not heading.startswith("phase ")]
 
-    assert len(parts) == len(game._rules.parts) + len(game._claimed_rules.all(*CLAIMS))
+    assert len(parts) == len(engine.compilation_of(game).rules.parts) + len(
+        engine.compilation_of(game).claimed_rules.all(*CLAIMS)
+    )
 
 
 def test_every_way_to_change_a_part_is_in_the_language(topics):
@@ -65,5 +69,4 @@ def test_every_listed_part_and_line_can_be_named_by_a_variant(topics, tmp_path, 
         for edit in edits + [f"remove {name}\n"] * (" " in name):
             write("v.rules", f'variant "V" extends "bazaar.rules"\n{edit}')
             # Merged but not compiled, since other rules may need what is gone.
-            game = rulelang.Game(Reader().read("v.rules"), [], {})
-            assert game._claimed_rules.parts
+            assert Compilation(Reader().read("v.rules"), [], {}).claimed_rules.parts

@@ -6,10 +6,10 @@ import pytest
 from markdown_it import MarkdownIt
 
 import rulelang
-from rulelang import bundled
+from rulelang import bundled, engine
 from rulelang.errors import Source
-from rulelang.rulebook.source import source_of
 from rulelang.semantics.extension import with_cells
+from rulelang.semantics.source import source_of
 from rulelang.syntax.parser import parse
 from tests.cli.running import GEMS, run, write
 from tests.rulebook.reading import rulebook, section
@@ -160,7 +160,10 @@ def test_a_bundled_games_page_has_every_action_and_links_only_within_itself(name
 
     assert len(ids) == len(set(ids))
     assert links <= {f"#{anchor}" for anchor in ids}
-    assert {f"action-{node.name}" for node in rulelang.load(name)._rules.all("action")} <= set(ids)
+    assert {
+        f"action-{node.name}"
+        for node in engine.compilation_of(rulelang.load(name)).rules.all("action")
+    } <= set(ids)
 
 
 def shape(node):
@@ -171,7 +174,7 @@ def shape(node):
 
 @pytest.mark.parametrize("name", GAMES)
 def test_a_merged_part_is_written_as_text_that_means_the_same(name):
-    for (kind, _), part in rulelang.load(name)._rules.parts.items():
+    for (kind, _), part in engine.compilation_of(rulelang.load(name)).rules.parts.items():
         (again,) = parse(Source("again", "\n".join(source_of(part, with_notes=True))))
         if kind == "table":
             assert [row.name for row in with_cells(again.items[1]).items if row.kind == "row"] == [

@@ -4,7 +4,7 @@ import functools
 import random
 
 import rulelang
-from rulelang import bundled
+from rulelang import bundled, engine
 
 GAMES = sorted(bundled.paths("", "classics"))
 _LOW_LIMITS = {"turn_limit": 3, "round_turn_limit": 4, "rounds": 2, "max_rounds": 2}
@@ -23,7 +23,7 @@ def short_game(name):
 
 def table_size(rules):
     """Three players where the rules allow it, so that someone is a bystander."""
-    return 3 if 3 in rules._table_sizes() else None
+    return 3 if 3 in engine.table_sizes(rules) else None
 
 
 def walk(state, seed, limit):

@@ -5,9 +5,12 @@ import json
 import random
 
 import pytest
+from pyrsistent import pvector
 
 import rulelang
-from rulelang.runtime import events, layout, telling, view
+from rulelang.runtime import events, layout, view
+from rulelang.runtime.hidden import recall
+from rulelang.runtime.journal import Moved
 from tests.runtime.playing import (
     DEAL,
     GAMES,
@@ -30,7 +33,7 @@ def changed_draws(name, seed, limit=130):
     for node in pick.sample(nodes, min(4, len(nodes))):
         outcomes = pick.sample(node.actions, 2)
         one, other = map(node.apply, outcomes)
-        moves = [e for e in one._traced().step.entries if hasattr(e, "origin")]
+        moves = [e for e in one._traced().step.entries if isinstance(e, Moved)]
         audience = moves[0].to.audience
         holders = {seat for seat in range(node.players) if audience >> seat & 1}
         yield one, other, {outcome.arguments[0] for outcome in outcomes}, holders
@@ -81,8 +84,8 @@ def test_a_face_down_card_changes_what_its_holder_sees_and_nobody_else(name):
     [
         (view.Viewer, "_sees", lambda self, zone: True),
         (view.Viewer, "_sees", lambda self, zone: False),
-        (telling, "_audience", lambda entry: -1),
-        (telling, "_audience", lambda entry: 0),
+        (events, "_audience", lambda entry: -1),
+        (events, "_audience", lambda entry: 0),
     ],
     ids=["open views", "blind views", "open events", "blind events"],
 )
@@ -108,8 +111,8 @@ def test_a_seat_forgets_nothing(name):
 
 
 def test_the_recall_property_finds_a_forgetful_seat(monkeypatch):
-    after = events._after
-    monkeypatch.setattr(events, "_after", lambda *given: after(*given[:3], None))
+    after, blank = recall._after, recall._Memory(pvector(), False)
+    monkeypatch.setattr(recall, "_after", lambda *given: after(*given[:3], blank))
 
     with pytest.raises(AssertionError):
         check_recall(states("hearts", 1, 20))

@@ -9,11 +9,12 @@ from collections import Counter
 import pytest
 
 import rulelang
-from rulelang.runtime import knowledge, layout
-from rulelang.runtime.arrangements import Arrangements
+from rulelang import engine
+from rulelang.runtime import layout
+from rulelang.runtime.hidden import knowledge
+from rulelang.runtime.hidden.arrangements import Arrangements
 from rulelang.runtime.machine import Mode
 from rulelang.runtime.redeal import Redeal
-from rulelang.runtime.state import begin
 from rulelang.runtime.values import MEMBERS, gather
 from tests.runtime.playing import (
     DEAL,
@@ -45,7 +46,9 @@ def holders(state, seat, card):
 def check_resampling(name):
     """In a build that checks the invariants at every decision."""
     rules = game(name)
-    start = begin(rules._machine(Mode(rules._table_size(table_size(rules)), claims=True)), 5)
+    start = engine.build(
+        rules, Mode(engine.table_size(rules, table_size(rules)), claims=True)
+    ).start(5)
     for number, state in enumerate(walk(start, 5, 150)):
         for seat in {state.player or 0, number % state.players} if number % 7 < 2 else ():
             deal = state.resample(seat, seed=number)
@@ -87,9 +90,9 @@ def assert_truth_is_allowed(state, seat):
     known = knowledge.knowledge_of(trace.machine, trace.step, 1 << seat)
     zones, faces = trace.machine.zones, trace.machine.layout.faces
     for zone, positions in known.positions.items():
-        placed = zones.placed(trace.slots, zone)[: len(positions)]
+        placed = zones.placed(trace.step.slots, zone)[: len(positions)]
         spots = {spot: [card] for spot, card in zip(positions, placed, strict=True)}
-        spots[zone] = MEMBERS[trace.slots[zone] & ~gather(placed)]
+        spots[zone] = MEMBERS[trace.step.slots[zone] & ~gather(placed)]
         for spot, cards in spots.items():
             assert len(cards) == known.sizes[spot]
             allowed = Counter(faces[card] for card in MEMBERS[known.may_hold[spot]])

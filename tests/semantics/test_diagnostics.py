@@ -8,7 +8,7 @@ import re
 import pytest
 
 import rulelang
-from rulelang import bundled
+from rulelang import bundled, engine
 from tests.small import play, rules, start
 
 FAULTS = [
@@ -153,7 +153,7 @@ def test_what_is_never_used_or_never_legal_gets_a_warning():
         """)
     )
 
-    assert [(problem.line, problem.message) for problem in game._warnings()[:4]] == [
+    assert [(problem.line, problem.message) for problem in engine.warnings(game)[:4]] == [
         (3, "warning: the define 'spare' is never used"),
         (5, "warning: 'eat' can never be legal: no rule ever asks for it"),
         (6, "warning: 'never' can never be legal: '1 > 2' is never true"),
@@ -164,7 +164,7 @@ def test_what_is_never_used_or_never_legal_gets_a_warning():
 def test_a_let_that_hides_a_variable_or_is_never_read_gets_a_warning():
     game = rulelang.loads(rules("action go:\n    let n = 1\n    let spare = n"))
 
-    assert [problem.message.partition(";")[0] for problem in game._warnings()[:2]] == [
+    assert [problem.message.partition(";")[0] for problem in engine.warnings(game)[:2]] == [
         "warning: this 'n' hides the variable of that name",
         "warning: this 'spare' is never used",
     ]
@@ -179,7 +179,7 @@ def test_a_fault_that_a_variant_causes_in_its_base_shows_the_variants_line():
 
 @pytest.mark.parametrize("name", bundled.paths("", "classics", "variants"))
 def test_bundled_rules_have_no_warnings(name):
-    assert rulelang.load(name)._warnings() == []
+    assert engine.warnings(rulelang.load(name)) == []
 
 
 def slips(count, seed):

@@ -3,6 +3,7 @@
 import pytest
 
 import rulelang
+from rulelang import engine
 from tests.small import play, rules, start, variables
 
 TABLE = "table Stop:\n    name  fare\n    a     1\n    b     4\n    c     none\n"
@@ -178,12 +179,11 @@ def test_a_requirement_refuses_a_table_size_and_is_skipped_by_default():
 
 def test_an_invariant_sees_the_final_result():
     from rulelang.runtime.machine import Mode
-    from rulelang.runtime.state import begin
 
     game = rulelang.loads(rules("invariant for_ever: not is_over"))
 
     with pytest.raises(rulelang.PlayError, match="invariant 'for_ever' does not hold"):
-        begin(game._machine(Mode(2, claims=True)), 0).playout(0)
+        engine.build(game, Mode(2, claims=True)).start(0).playout(0)
 
 
 def test_a_renamed_card_answers_to_both_names():

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import rulelang
-from rulelang import bundled
+from rulelang import bundled, engine
 from rulelang.semantics.parts import named_lines
 from rulelang.testing.scenarios import run_scenarios, scenario_names
 
@@ -906,7 +906,7 @@ def test_a_keyword_tells_apart_two_lines_of_one_name(tmp_path):
 
 @pytest.mark.parametrize("name", bundled.paths("", "classics"))
 def test_each_line_of_a_bundled_game_has_a_name_of_its_own(name):
-    for (kind, _), part in rulelang.load(name)._rules.parts.items():
+    for (kind, _), part in engine.compilation_of(rulelang.load(name)).rules.parts.items():
         names = [line for line, _ in named_lines(part)]
 
         assert kind == "deck" or len(names) == len(set(names))

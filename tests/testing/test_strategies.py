@@ -5,7 +5,7 @@ from hypothesis import Phase, given, settings
 from hypothesis.stateful import invariant, run_state_machine_as_test
 
 import rulelang
-from rulelang import testing
+from rulelang import engine, testing
 from tests import small
 
 DEAL = rulelang.load("monopoly_deal")
@@ -61,7 +61,7 @@ def test_options_leave_alone_what_the_caller_set():
 
 def test_drawn_options_and_table_sizes_suit_each_other():
     states = examples(testing.states(SMALL, options=testing.options(SMALL)), 40)
-    tables = {(state._machine.rules.options["loud"], state.players) for state in states}
+    tables = {(engine.game_of(state).options["loud"], state.players) for state in states}
 
     assert tables == {(False, 2), (False, 3), (True, 3)}
     assert {s.players for s in examples(testing.games(SMALL, options={"loud": True}), 5)} == {3}

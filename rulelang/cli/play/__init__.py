@@ -6,7 +6,7 @@ import os
 
 import click
 
-from rulelang import State, UsageError
+from rulelang import State, UsageError, engine
 from rulelang.cli import flags, saved
 from rulelang.cli.play.session import HUMAN, Session
 from rulelang.errors import printable
@@ -60,7 +60,7 @@ def command(
         named = named or sitting
     else:
         loaded = flags.load(game, variants, settings)
-        if players is None and named and len(named) > loaded._table_size(None):
+        if players is None and named and len(named) > engine.table_size(loaded, None):
             players = len(named)
         state = loaded.start(players, seed=seed)
     raise SystemExit(Session(state, _filled(named, state), save).run())

@@ -7,24 +7,20 @@ from typing import Any
 
 from rich.text import Text
 
-from rulelang import State
+from rulelang import State, engine
 from rulelang.cli import terminal
-from rulelang.cli.play.facts import Facts, variables_of
-from rulelang.cli.play.ink import Ink, with_seats
+from rulelang.cli.play.components import Components, variables_of
+from rulelang.cli.play.narration import Narrator, in_full
 from rulelang.cli.play.screen import Screen
-from rulelang.cli.play.story import Story, in_full
+from rulelang.cli.play.styles import Styles, with_seats
+from rulelang.engine import Event, seat_name
 from rulelang.errors import printable
-from rulelang.rulebook.words import listed, spaced
-from rulelang.runtime.events import Event
-from rulelang.runtime.naming import seat_name
-from rulelang.runtime.view import Viewer
+from rulelang.words import listed, spaced
 
 
 def view_of(state: State, seat: int | None) -> dict[str, Any]:
     """A seat's view, or with None, one in which nothing is hidden."""
-    if seat is None:
-        return Viewer(state._machine, state._slots, None).everything()
-    return state.view(seat).to_dict()
+    return engine.full_view(state) if seat is None else state.view(seat).to_dict()
 
 
 def events_of(states: Sequence[State], seat: int | None) -> list[Event]:
@@ -36,12 +32,14 @@ def events_of(states: Sequence[State], seat: int | None) -> list[Event]:
 class Display:
     def __init__(self, state: State, names: Sequence[str]) -> None:
         self.console = terminal.console()
-        self.facts = Facts(state)
+        self.components = Components(state)
         has_colour = self.console.color_system is not None and not self.console.no_color
         is_unicode = self.console.encoding.startswith("utf")
-        self.ink = Ink(self.facts, has_colour=has_colour and is_unicode)
+        self.styles = Styles(self.components, has_colour=has_colour and is_unicode)
         self.names = names
-        self.title = printable(" + ".join([self.facts.game.title, *self.facts.game.variants]))
+        self.title = printable(
+            " + ".join([self.components.game.title, *self.components.game.variants])
+        )
 
     @property
     def width(self) -> int:
@@ -73,15 +71,15 @@ class Display:
             phase = f", {spaced(view['phase'])} phase" if view["phase"] else ""
             moment = f"turn {view['turns'] + 1} ({seat_name(view['active'])}){phase}"
         self.heading(f"{self.title}: {moment}")
-        self.show(Screen(self.ink, view, self.names, self.width).lines())
+        self.show(Screen(self.styles, view, self.names, self.width).lines())
 
-    def story(
+    def narrate(
         self, events: Iterable[Event], since: dict[str, Any] | None = None, *, full: bool = False
     ) -> list[Text]:
         """Events in words. `since` is the view before them, if they do not begin with setup."""
         if full:
             return in_full(events)
-        return Story(variables_of(since or self.facts.opening)).tell(events)
+        return Narrator(variables_of(since or self.components.opening)).tell(events)
 
     def result(self, state: State) -> None:
         if not state.is_over:
@@ -90,7 +88,7 @@ class Display:
             return
         names = [f"{seat_name(seat)} {self.names[seat]}".strip() for seat in range(state.players)]
         winners = [names[seat] for seat in state.winners]
-        verdict = f"{listed(winners) or 'Nobody'} win{'s' * (len(winners) < 2)}"
+        verdict = f"{listed(winners) or 'Nobody'} {'wins' if len(winners) < 2 else 'win'}"
         if len(winners) == state.players > 1:
             verdict = "A tie"
         self.say(f"{verdict}.", "bold")

@@ -8,12 +8,12 @@ from typing import Any
 
 from rich.text import Text
 
-from rulelang import Action, State
-from rulelang.cli.play.ink import Ink, flowed, in_columns, is_blank, with_seats
+from rulelang import Action, State, engine
+from rulelang.cli.play.styles import Styles, flowed, in_columns, is_blank, with_seats
 from rulelang.cli.terminal import text
+from rulelang.engine import Kind, words_of
 from rulelang.errors import printable
-from rulelang.rulebook.words import spaced
-from rulelang.runtime.actions import words_of
+from rulelang.words import spaced
 
 _MOST_LINES_OF_ONE_ACTION = 10
 
@@ -58,14 +58,16 @@ class Menu:
             )
         ]
 
-    def lines(self, ink: Ink, view: dict[str, Any], width: int, *, in_full: bool) -> list[Text]:
-        lines = _question(ink, view, width)
+    def lines(
+        self, styles: Styles, view: dict[str, Any], width: int, *, in_full: bool
+    ) -> list[Text]:
+        lines = _question(styles, view, width)
         digits = max(map(len, self.choices))
         in_hand = {
             card
             for name, zone in view["players"][view["player"]]["zones"].items()
             for card in zone["cards"] or ()
-            if name in ink.facts.private
+            if name in styles.components.private
         }
         for group in self._groups():
             places = [self.state.describe(action).removeprefix(action) for _, action in group]
@@ -75,7 +77,7 @@ class Menu:
             ):
                 places = [""] * len(group)
             items = [
-                text(f"{number:>{digits}} ", "bold") + _described(ink, action, place, in_hand)
+                text(f"{number:>{digits}} ", "bold") + _described(styles, action, place, in_hand)
                 for (number, action), place in zip(group, places, strict=True)
             ]
             rows = in_columns(items, width - 2)
@@ -102,14 +104,14 @@ class Menu:
         return groups
 
 
-def _described(ink: Ink, action: Action, place: str, in_hand: set[str]) -> Text:
+def _described(styles: Styles, action: Action, place: str, in_hand: set[str]) -> Text:
     """An action, and what its one card says if the hand does not already show that."""
     words = action.arguments
-    said = ink.print_on(words[0]) if len(words) == 1 and words[0] not in in_hand else Text()
-    is_card = bool(said) and words[0] in ink.facts.cards
-    aside = with_seats(f" ({said})" * is_card + place, "dim")
-    swatches = ink.colours_of(words)[:-1]
-    return Text.assemble(with_seats(action), " " * bool(swatches), swatches, aside)
+    said = styles.print_on(words[0]) if len(words) == 1 and words[0] not in in_hand else Text()
+    is_card = bool(said) and words[0] in styles.components.cards
+    aside = with_seats((f" ({said})" if is_card else "") + place, "dim")
+    swatches = styles.colours_of(words)[:-1]
+    return Text.assemble(with_seats(action), (" " if swatches else ""), swatches, aside)
 
 
 def _loose(words: str) -> list[str]:
@@ -118,24 +120,26 @@ def _loose(words: str) -> list[str]:
 
 def _note(action: Action) -> str:
     """An action's note, and how it is written if bare numbers would leave that unclear."""
-    kind = action._kind
+    kind = engine.kind_of(action)
     spoken = [parameter for parameter in kind.parameters if not parameter.is_silent]
-    is_unclear = len(spoken) > 1 and any(p.type.kind in ("int", "bool") for p in spoken)
-    form = f" ({kind.name} {' '.join(f'<{p.name}>' for p in spoken)})" * is_unclear
+    is_unclear = len(spoken) > 1 and any(p.type.kind in (Kind.INT, Kind.BOOL) for p in spoken)
+    form = f" ({kind.name} {' '.join(f'<{p.name}>' for p in spoken)})" if is_unclear else ""
     return printable(kind.note + form).strip()
 
 
-def _question(ink: Ink, view: dict[str, Any], width: int) -> list[Text]:
+def _question(styles: Styles, view: dict[str, Any], width: int) -> list[Text]:
     decision = view["decision"]
-    about = f": {spaced(decision['name'])}" * (decision["name"] != "turn")
+    about = f": {spaced(decision['name'])}" if decision["name"] != "turn" else ""
     lines = [with_seats(f"p{view['player'] + 1} to decide{about}", "bold")]
     items = []
     for name, value in decision["context"].items():
         if not is_blank(value) or type(value) is int:
-            said = ink.print_on(value) if isinstance(value, str) else Text()
-            is_row = isinstance(value, str) and value in ink.facts.rows
-            items.append(ink.pair(name, value) + text(f" ({said})" * bool(said and is_row), "dim"))
-    items += [ink.pair("you chose", value) for value in decision["sealed"]]
+            said = styles.print_on(value) if isinstance(value, str) else Text()
+            is_row = isinstance(value, str) and value in styles.components.rows
+            items.append(
+                styles.pair(name, value) + text((f" ({said})" if said and is_row else ""), "dim")
+            )
+    items += [styles.pair("you chose", value) for value in decision["sealed"]]
     if items and lines[0].cell_len + sum(item.cell_len + 3 for item in items) <= width:
         lines[0] = Text("   ").join([lines[0], *items])
     else:

@@ -7,11 +7,11 @@ from typing import Any
 
 from rich.text import Text
 
-from rulelang.cli.play.ink import Ink, flowed, in_columns, is_blank, seat_style, with_seats
+from rulelang.cli.play.styles import Styles, flowed, in_columns, is_blank, seat_style, with_seats
 from rulelang.cli.terminal import text
+from rulelang.engine import seat_name
 from rulelang.errors import counted, printable
-from rulelang.rulebook.words import spaced
-from rulelang.runtime.naming import seat_name
+from rulelang.words import spaced
 
 Data = dict[str, Any]
 
@@ -24,9 +24,9 @@ _SHORTEST_TRACK = 14
 
 
 class Screen:
-    def __init__(self, ink: Ink, view: Data, names: Sequence[str], width: int) -> None:
-        self.ink = ink
-        self.facts = ink.facts
+    def __init__(self, styles: Styles, view: Data, names: Sequence[str], width: int) -> None:
+        self.styles = styles
+        self.components = styles.components
         self.view = view
         self.names = names
         self._margin = max(len("table"), *(len(f"p{i + 1} {n}") for i, n in enumerate(names))) + 2
@@ -63,7 +63,7 @@ class Screen:
 
     def _shared(self) -> list[Text]:
         table = self.view["table"]
-        opening = self.facts.opening["table"]["variables"]
+        opening = self.components.opening["table"]["variables"]
         variables = {
             name: value
             for name, value in table["variables"].items()
@@ -75,25 +75,25 @@ class Screen:
                 loose = [self._row(name, row) for row in rows if not self._owner(name, row)]
                 lines += self._labelled(name, [row for row in loose if row])
         marked = [
-            self.ink.card(card["name"]) + self._aside([*pairs, with_seats(f"in {card['zone']}")])
+            self.styles.card(card["name"]) + self._aside([*pairs, with_seats(f"in {card['zone']}")])
             for card in self.view["cards"]
-            if card["name"] not in self._drawn and (pairs := self.ink.pairs(card["variables"]))
+            if card["name"] not in self._drawn and (pairs := self.styles.pairs(card["variables"]))
         ]
         return lines + self._labelled("cards", marked)
 
     def _cards(self, names: list[str], *, swatches: bool = True) -> list[Text]:
         """Cards with copies counted, and the variables of each that has no copy in sight."""
-        items = self.ink.cards(names, swatches=swatches)
+        items = self.styles.cards(names, swatches=swatches)
         for item, name in zip(items, dict.fromkeys(names), strict=True):
             if len(found := [card for card in self.view["cards"] if card["name"] == name]) == 1:
-                item.append(self._aside(self.ink.pairs(found[0]["variables"])))
+                item.append(self._aside(self.styles.pairs(found[0]["variables"])))
                 self._drawn.add(name)
         return items
 
     def _tracks(self) -> Iterator[Text]:
         """A long table whose rows the players stand on is drawn as a strip, with their numbers."""
         players = self.view["players"]
-        for rows in self.facts.tables.values():
+        for rows in self.components.tables.values():
             step = min(2, self._room // max(1, len(rows)))
             for variable, value in players[0]["variables"].items():
                 if (
@@ -102,7 +102,7 @@ class Screen:
                     and len(rows) >= _SHORTEST_TRACK
                     and step
                 ):
-                    yield Text(" " * (step - 1)).join(map(self.ink.square, rows))
+                    yield Text(" " * (step - 1)).join(map(self.styles.square, rows))
                     places = {
                         seat: players[seat]["variables"][variable] for seat in self.view["in_play"]
                     }
@@ -135,7 +135,7 @@ class Screen:
     def _noughts(self, seat: int) -> list[Text]:
         """For a seat that has nothing else to show."""
         variables = self.view["players"][seat]["variables"].items()
-        pairs = [self.ink.pair(name, value) for name, value in variables if type(value) is int]
+        pairs = [self.styles.pair(name, value) for name, value in variables if type(value) is int]
         return flowed(pairs, self._room, _GAP) or [Text()]
 
     def _holdings(self, held: Data, variables: Data, most: int) -> list[Text]:
@@ -146,22 +146,22 @@ class Screen:
             cards = [card for card in zone["cards"] or () if card not in self._gridded]
             if not zone["count"] or (zone["cards"] and not cards) or name == "box":
                 continue
-            count = self.ink.pair(name, counted(zone["count"], "card"))
+            count = self.styles.pair(name, counted(zone["count"], "card"))
             if not cards:
                 brief.append(count)
-            elif name in self.facts.private:
+            elif name in self.components.private:
                 own += self._in_hand(name, cards)
-            elif name in self.facts.ordered and len(cards) > 1 and is_shared:
-                brief.append(count + text(", top ", "dim") + self.ink.card(cards[-1]))
+            elif name in self.components.ordered and len(cards) > 1 and is_shared:
+                brief.append(count + text(", top ", "dim") + self.styles.card(cards[-1]))
             elif len(set(cards)) > most:
                 brief.append(count)
-            elif name in self.facts.ordered:
-                lines += self._labelled(name, [self.ink.card(card) for card in cards])
+            elif name in self.components.ordered:
+                lines += self._labelled(name, [self.styles.card(card) for card in cards])
             else:
                 lines += self._labelled(
-                    name + self._worth(cards) * (not is_shared), self._cards(cards)
+                    name + (self._worth(cards) if not is_shared else ""), self._cards(cards)
                 )
-        brief += [self.ink.pair(name, self._short(value)) for name, value in variables.items()]
+        brief += [self.styles.pair(name, self._short(value)) for name, value in variables.items()]
         for name, groups in held["groups"].items():
             lines += self._groups(name, groups)
         return [*flowed(brief, self._room, _GAP), *lines, *own]
@@ -169,18 +169,18 @@ class Screen:
     def _short(self, value: Any) -> Any:
         """A variable that holds many cards is given as their number: `look` lists them."""
         is_many = isinstance(value, list) and len(value) > _MOST_CARDS_IN_A_VARIABLE
-        is_cards = is_many and all(isinstance(v, str) and v in self.facts.cards for v in value)
+        is_cards = is_many and all(isinstance(v, str) and v in self.components.cards for v in value)
         return counted(len(value), "card") if is_cards else value
 
     def _worth(self, cards: list[str]) -> str:
         """The total of a field called `value`, if all the cards have one."""
-        values = [self.facts.cards[card].get("value") for card in cards]
+        values = [self.components.cards[card].get("value") for card in cards]
         numbers = [value for value in values if type(value) is int]
         return f" (value {sum(numbers)})" if len(numbers) == len(cards) else ""
 
     def _in_hand(self, name: str, cards: list[str]) -> list[Text]:
         items = self._cards(cards)
-        prints = [self.ink.print_on(card) for card in dict.fromkeys(cards)]
+        prints = [self.styles.print_on(card) for card in dict.fromkeys(cards)]
         if len(items) > _MOST_CARDS_EXPLAINED or not any(prints):
             return self._labelled(name, items)
         items = [item + self._aside([said]) for item, said in zip(items, prints, strict=True)]
@@ -189,8 +189,8 @@ class Screen:
     def _groups(self, name: str, groups: list[Data]) -> list[Text]:
         lines, short = [], []
         for group in groups:
-            title = Text(" ").join(map(self.ink.value, group["fields"].values())) or text(name)
-            title += self._aside(self.ink.pairs(group["variables"]))
+            title = Text(" ").join(map(self.styles.value, group["fields"].values())) or text(name)
+            title += self._aside(self.styles.pairs(group["variables"]))
             title += text(f" {self._count_of(group)}: ", "dim")
             cards = self._cards(group["cards"], swatches=False)
             first, *rest = flowed(cards, self._room - title.cell_len) or [Text()]
@@ -202,7 +202,9 @@ class Screen:
 
     def _count_of(self, group: Data) -> str:
         """The number of cards, and the `size` that the row naming the group gives, if any."""
-        rows = (self.facts.rows.get(v, {}) for v in group["fields"].values() if isinstance(v, str))
+        rows = (
+            self.components.rows.get(v, {}) for v in group["fields"].values() if isinstance(v, str)
+        )
         size = next((cells["size"] for cells in rows if type(cells.get("size")) is int), None)
         return f"({len(group['cards'])}/{size})" if size else f"({len(group['cards'])})"
 
@@ -218,27 +220,29 @@ class Screen:
         return next(((name, value) for name, value in variables.items() if value in seats), None)
 
     def _changes(self, table: str, row: str, but: str = "") -> list[Text]:
-        held, opening = self.view["rows"][table][row], self.facts.opening["rows"][table][row]
+        held, opening = self.view["rows"][table][row], self.components.opening["rows"][table][row]
         parts = [
-            self.ink.pair(name, value)
+            self.styles.pair(name, value)
             for name, value in held["variables"].items()
             if name != but and (value != opening["variables"][name] or not is_blank(value))
         ]
         for name, zone in held["zones"].items():
             if zone["count"]:
-                parts.append(self.ink.pair(name, zone["cards"] or counted(zone["count"], "card")))
+                parts.append(
+                    self.styles.pair(name, zone["cards"] or counted(zone["count"], "card"))
+                )
         for name, groups in held["groups"].items():
-            parts += [self.ink.pair(name, group["cards"]) for group in groups]
+            parts += [self.styles.pair(name, group["cards"]) for group in groups]
         return parts
 
     def _row(self, table: str, row: str, but: str = "") -> Text:
         changes = self._changes(table, row, but)
-        return self.ink.value(row) + self._aside(changes) if changes or but else Text()
+        return self.styles.value(row) + self._aside(changes) if changes or but else Text()
 
     def _grids(self) -> Iterator[Text]:
         """Cards or rows that have a `row` and a `column` are drawn where those say."""
-        cards = {_cell(fields): name for name, fields in self.facts.cards.items()}
-        names = [name for name, fields in self.facts.cards.items() if _cell(fields)]
+        cards = {_cell(fields): name for name, fields in self.components.cards.items()}
+        names = [name for name, fields in self.components.cards.items() if _cell(fields)]
         if names and len(names) == len(cards.keys() - {None}):
             holders = {
                 card: seat
@@ -257,7 +261,7 @@ class Screen:
                 self._gridded.update(names)
                 yield from lines
         for table, rows in self.view["rows"].items():
-            cells = {row: _cell(self.facts.tables[table][row]) for row in rows}
+            cells = {row: _cell(self.components.tables[table][row]) for row in rows}
             marks = {cell: self._mark(table, row) for row, cell in cells.items() if cell}
             if len(marks) == len(rows) and (lines := _grid(marks, self._room)):
                 self._gridded.add(table)
@@ -266,7 +270,7 @@ class Screen:
     def _mark(self, table: str, row: str) -> Text:
         held = self.view["rows"][table][row]
         values = [*held["variables"].values(), *(zone["cards"] for zone in held["zones"].values())]
-        shown = [self.ink.value(value) for value in values if not is_blank(value)]
+        shown = [self.styles.value(value) for value in values if not is_blank(value)]
         return Text(" ").join(shown) or text(row, "dim")
 
 

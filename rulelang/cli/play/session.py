@@ -12,19 +12,17 @@ from collections.abc import Callable, Sequence
 
 from rich.text import Text
 
-from rulelang import Action, IllegalAction, PlayError, State, UsageError, limits
+from rulelang import Action, IllegalAction, PlayError, State, UsageError, engine, limits
 from rulelang.cli import saved, terminal
 from rulelang.cli.play import undo
 from rulelang.cli.play.display import Display, events_of, view_of
 from rulelang.cli.play.keyboard import Keyboard, interrupted_by_signals
-from rulelang.cli.play.look import look
+from rulelang.cli.play.lookup import look
 from rulelang.cli.play.menu import Menu
+from rulelang.engine import seat_name
 from rulelang.errors import Problem, counted, printable, suggestion
 from rulelang.lab.bots import BotError, bot_named, decide
-from rulelang.rulebook.words import listed
-from rulelang.runtime.history import unwind
-from rulelang.runtime.layout import WHERE
-from rulelang.runtime.naming import seat_name
+from rulelang.words import listed
 
 HUMAN = "human"
 
@@ -47,15 +45,15 @@ class Session:
         self.seats = list(seats)
         self.bots = {seat: bot_named(name) for seat, name in enumerate(seats) if name != HUMAN}
         self.humans = [seat for seat in range(state.players) if seat not in self.bots]
-        self.states = list(saved.states_until(state))
+        self.states = list(engine.states_until(state))
         self.path = path
         you = "(you)" if len(self.humans) == 1 else ""
         names = [you if name == HUMAN else f"({printable(name)[-20:]})" for name in seats]
         self.display = Display(state, names)
         self.keyboard = Keyboard(self.display.console)
-        self._seed = zlib.crc32(repr(unwind(state._history)[0][0]).encode())
+        self._seed = zlib.crc32(repr(engine.seed_of(state)).encode())
         self._kept = state if path and os.path.exists(path) else None
-        self._has_secrets = self.display.facts.has_secrets
+        self._has_secrets = self.display.components.has_secrets
         #: The seat whose view is on the screen.
         self._looking: int | None = None
 
@@ -82,7 +80,7 @@ class Session:
 
     def _play(self) -> None:
         if self.humans:
-            if notes := " ".join(self.display.facts.game._rules.notes):
+            if notes := self.display.components.outline.about:
                 self.display.say(notes, "italic")
             self.display.say("Type 'help' for the commands.", "dim")
         while True:
@@ -110,11 +108,10 @@ class Session:
                 action = decide(self.bots[state.player], state, seed)
             self._take(action)
         message = f"no person has had a decision for {limits.PLAYOUT_DECISIONS:,} steps"
-        raise PlayError(Problem(self.state._machine.span, message), self.state)
+        raise PlayError(Problem(engine.build_of(self.state).span, message), self.state)
 
     def _take(self, action: Action) -> None:
-        # Tracing first lets each state hand its trace to the next, instead of starting afresh.
-        self.state._traced()
+        engine.keep_events(self.state)
         self.states.append(self.state.apply(action))
 
     # ------------------------------------------------------------------ The screen
@@ -144,7 +141,7 @@ class Session:
     def _tell_news(self, seat: int) -> None:
         last = undo.last_decision(self.states, [seat])
         since = None if last is None else view_of(self.states[last], seat)
-        lines = self.display.story(self.state.events(seat), since)
+        lines = self.display.narrate(self.state.events(seat), since)
         if (extra := len(lines) - _MOST_LINES_OF_STORY) > 1:
             lines = [Text(f"({extra} earlier lines: type 'log')", "dim"), *lines[extra:]]
         if lines:
@@ -154,13 +151,15 @@ class Session:
     def _show_choices(self, *, in_full: bool) -> None:
         view, display = view_of(self.state, self._looking), self.display
         if not self.state.is_over:
-            display.show(Menu(self.state).lines(display.ink, view, display.width, in_full=in_full))
+            display.show(
+                Menu(self.state).lines(display.styles, view, display.width, in_full=in_full)
+            )
 
     def _finish(self) -> bool:
         """Show the end of the game. Returns whether an undo has opened it again."""
         display = self.display
         if not self.humans:
-            display.show(display.story(events_of(self.states, None)))
+            display.show(display.narrate(events_of(self.states, None)))
         else:
             # Each person sees the end as their own seat does, beginning with who is looking.
             order = sorted(self.humans, key=lambda seat: seat != self._looking)
@@ -210,19 +209,22 @@ class Session:
         if not near and not any(name.startswith(typed.lower()) for name in self._commands()):
             near = menu.abbreviated(typed)
         if not typed or typed.isdigit():
-            problem = f"There is no choice {typed[:20]}. " * bool(typed)
+            problem = f"There is no choice {typed[:20]}. " if typed else ""
             self.display.say(f"{problem}Type a number from the list, or 'help'.")
         elif len(near) == 1:
             self._take(near[0])
         elif near:
             some = [f"{numbers[action]} ({action})" for action in near[:6]]
-            self.display.say(f"That could be {listed(some + ['others'] * (len(near) > 6), 'or')}.")
+            some += ["others"] if near[6:] else []
+            self.display.say(f"That could be {listed(some, 'or')}.")
         else:
             try:
-                self._take(self.state._find(typed))
+                self._take(engine.find_action(self.state, typed))
             except IllegalAction as refusal:
-                hint = suggestion(typed, self._commands()) * ("no action called" in str(refusal))
-                self.display.say(f"{refusal}{hint * ('did you mean' not in str(refusal))}", "red")
+                reason = str(refusal)
+                is_unknown = "no action called" in reason and "did you mean" not in reason
+                hint = suggestion(typed, self._commands()) if is_unknown else ""
+                self.display.say(reason + hint, "red")
 
     def _commands(self) -> dict[str, Callable[[str], None]]:
         display = self.display
@@ -245,11 +247,11 @@ class Session:
 
     def _look(self, name: str) -> None:
         view = view_of(self.state, self._looking)
-        self.display.show(look(self.display.ink, view, name, self.display.width))
+        self.display.show(look(self.display.styles, view, name, self.display.width))
 
     def _log(self, how: str) -> None:
         events = events_of(self.states, self._looking)
-        self.display.show(self.display.story(events, full=how == "all"))
+        self.display.show(self.display.narrate(events, full=how == "all"))
 
     def _undo(self, _: str) -> None:
         assert self._looking is not None
@@ -291,7 +293,7 @@ class Session:
             self.display.say(f"The game is not saved: {error}", "red")
 
     def _new_path(self, folder: str = "") -> str:
-        return saved.unused_name(self.display.facts.game.title, folder)
+        return saved.unused_name(self.display.components.game.title, folder)
 
     def _rescue(self) -> str:
         """Save wherever it can be done, and return the path as a shell would take it."""
@@ -315,7 +317,7 @@ class Session:
         """Say which rule failed and what led there, with nothing that the reader may not see."""
         reader = self._looking if self._looking is not None else next(iter(self.humans), None)
         path, state = self._rescue(), self.state
-        lines = self.display.story(events_of(self.states, reader))[-2 * _STEPS_BEFORE_A_FAILURE :]
+        lines = self.display.narrate(events_of(self.states, reader))[-2 * _STEPS_BEFORE_A_FAILURE :]
         who = "chance" if state.player is None else seat_name(state.player)
         if error.state is None or error.state != state:
             step = f"It failed while {who} was thinking ahead."
@@ -337,10 +339,6 @@ class Session:
 
 def _offers_hidden_cards(state: State) -> bool:
     """Whether a choice names a card that not every seat can see."""
-    layout, everyone = state._machine.layout, (1 << state.players) - 1
-    return any(
-        layout.audience(state._slots[WHERE][value]) != everyone
-        for action in state.actions
-        for parameter, value in zip(action._kind.parameters, action._values, strict=True)
-        if parameter.type.kind == "card" and value is not None
-    )
+    layout, where = engine.layout_of(state), engine.places_of(state)
+    cards = (card for action in state.actions for card in engine.cards_named(action))
+    return any(layout.audience(where[card]) != (1 << state.players) - 1 for card in cards)

@@ -5,11 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import pairwise
 
-from rulelang import State
-from rulelang.rulebook.words import listed
-from rulelang.runtime.journal import Moved, Revealed
-from rulelang.runtime.layout import RANDOM
-from rulelang.runtime.naming import seat_name
+from rulelang import State, engine
+from rulelang.engine import seat_name
+from rulelang.words import listed
 
 
 def last_decision(states: Sequence[State], seats: Sequence[int]) -> int | None:
@@ -22,20 +20,11 @@ def warning(states: Sequence[State]) -> str:
     seat = states[0].player
     assert seat is not None
     passed = []
-    if any(a.is_chance or a._slots[RANDOM] != b._slots[RANDOM] for a, b in pairwise(states)):
+    if any(a.is_chance or engine.has_used_seed(a, b) for a, b in pairwise(states)):
         passed.append("a chance step")
-    elif any(_shows_a_hidden_card(state, seat) for state in states[1:]):
+    elif any(engine.has_shown_a_card(state, seat) for state in states[1:]):
         passed.append("a hidden card that you have now seen")
     others = {state.player for state in states[1:-1]} - {seat}
     if names := [seat_name(other) for other in sorted(o for o in others if o is not None)]:
         passed.append(f"{'a decision' if len(names) == 1 else 'decisions'} by {listed(names)}")
     return f"This goes back past {listed(passed)}." if passed else ""
-
-
-def _shows_a_hidden_card(state: State, seat: int) -> bool:
-    for entry in state._traced().step.entries:
-        if isinstance(entry, Moved) and (entry.to.audience & ~entry.origin.audience) >> seat & 1:
-            return True
-        if isinstance(entry, Revealed) and (entry.audience & ~entry.place.audience) >> seat & 1:
-            return True
-    return False

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-import contextlib
 import random
-from typing import Any
 
-from rulelang import limits
-from rulelang.runtime.actions import CHANCE
-from rulelang.runtime.layout import FUEL, WHERE
-from rulelang.runtime.naming import quoted
-from rulelang.testing.coverage import cards_named
+from rulelang import engine
+from rulelang.engine import (
+    CHANCE,
+    cards_named,
+    find_action,
+    layout_of,
+    owner_of,
+    places_of,
+    quoted,
+)
 from rulelang.testing.plans import CARD, DIE, GOAL, Intention, Run, place_of
 
 #: Which cards to deal: those that the rest of the game touches, with the others in their groups;
@@ -21,23 +24,27 @@ GROUPS, ZONES, LAST_PLAYER, EVERYONE = REACHES = range(4)
 def moments(run: Run) -> list[int]:
     """The steps at which a player begins an action, the latest first."""
     steps = enumerate(run.states)
-    return [step for step, state in steps if state.player is not None and not state._depth][::-1]
+    return [
+        step
+        for step, state in steps
+        if state.player is not None and not engine.is_mid_action(state)
+    ][::-1]
 
 
 def shortcut(run: Run, moment: int, reach: int) -> list[Intention]:
     """Deal the cards that matter, play them to where they lay at `moment`, and go on as before."""
     state = run.states[moment]
-    layout, slots = state._machine.layout, state._slots
+    layout, where = layout_of(state), places_of(state)
     owners = {
         card: seat
         for card in _cards_that_matter(run, moment, reach)
-        if (seat := layout.owner(slots, slots[WHERE][card])) is not None
+        if (seat := owner_of(state, where[card])) is not None
     }
     # What lies in the open has to be played there. What is hidden is taken to be just dealt.
     earlier = [
         Intention(0, seat, GOAL, place_of(state, card), (layout.names[card],))
         for card, seat in sorted(owners.items())
-        if layout.audience(slots[WHERE][card]) != 1 << seat
+        if layout.audience(where[card]) != 1 << seat
     ]
     busiest = max(sum(each.seat == seat for each in earlier) for seat in range(state.players))
     start = min(state.turns, state.turns % state.players + state.players * ((busiest + 1) // 2))
@@ -57,9 +64,9 @@ def lopsided_deal(run: Run, rng: random.Random) -> list[Intention]:
     A fault that needs a hand to have run out of the other kinds then shows at once.
     """
     seat, state = _last_player(run), run.states[-1]
-    layout, slots = state._machine.layout, state._slots
-    held = [card for card, zone in enumerate(slots[WHERE]) if layout.owner(slots, zone) == seat]
-    cards = [card for card in held if layout.audience(slots[WHERE][card]) == 1 << seat]
+    layout, where = layout_of(state), places_of(state)
+    held = [card for card, zone in enumerate(where) if owner_of(state, zone) == seat]
+    cards = [card for card in held if layout.audience(where[card]) == 1 << seat]
     fields = [values for _, values in layout.card_fields.values() if values]
     if fields:
         values = rng.choice(fields)
@@ -87,34 +94,22 @@ def _last_player(run: Run) -> int:
 def _touched(run: Run, step: int) -> set[int]:
     """The cards that a step names or moves."""
     before = run.states[step]
-    cards = set(cards_named(before._find(run.moves[step].intention.text)))
-    old = before._slots[WHERE]
-    new = run.states[step + 1]._slots[WHERE] if step + 1 < len(run.states) else _last_places(run)
+    action = find_action(before, run.moves[step].intention.text)
+    cards, old = set(cards_named(action)), places_of(before)
+    has_failed = step + 1 == len(run.states)
+    new = (
+        engine.places_at_failure(before, action) if has_failed else places_of(run.states[step + 1])
+    )
     return cards if old == new else cards | {c for c, zone in enumerate(old) if zone != new[c]}
-
-
-def _last_places(run: Run) -> Any:
-    """Where the cards were when the last step failed: it is run in place, to keep its work."""
-    state = run.states[-1]
-    action = state._find(run.moves[-1].intention.text)
-    slots = state._slots.copy()
-    slots[WHERE], slots[FUEL] = slots[WHERE][:], limits.FUEL
-    with contextlib.suppress(Exception):  # It is known to fail, and how.
-        frame = action._run(slots, slots[0], action._values)
-        while frame:
-            frame = frame[0](slots, frame)
-    return slots[WHERE]
 
 
 def _cards_that_matter(run: Run, moment: int, reach: int) -> set[int]:
     state = run.states[moment]
-    layout, slots = state._machine.layout, state._slots
-    where = slots[WHERE]
+    layout, where = layout_of(state), places_of(state)
     cards = set().union(*(_touched(run, step) for step in range(moment, len(run.moves))))
     if reach in (GROUPS, ZONES):
-        least = layout.groups_from if reach == GROUPS else 0
-        places = {where[card] for card in cards if where[card] >= least}
+        places = {where[card] for card in cards if reach == ZONES or layout.is_group(where[card])}
     else:
         last = _last_player(run)
-        places = {zone for zone in where if reach == EVERYONE or layout.owner(slots, zone) == last}
+        places = {zone for zone in where if reach == EVERYONE or owner_of(state, zone) == last}
     return cards | {card for card, zone in enumerate(where) if zone in places}

@@ -9,10 +9,10 @@ from typing import Any
 
 from rich.text import Text
 
-from rulelang.cli.play.facts import Facts, Fields
+from rulelang.cli.play.components import Components, Fields
 from rulelang.cli.terminal import text
 from rulelang.errors import printable
-from rulelang.rulebook.words import spaced
+from rulelang.words import spaced
 
 _SEAT_STYLES = ("cyan", "magenta", "green", "yellow", "blue", "red")
 #: A row or a word with one of these names is drawn with a square of that colour.
@@ -51,11 +51,11 @@ def is_blank(value: Any) -> bool:
     return not value or (isinstance(value, list) and all(map(is_blank, value)))
 
 
-class Ink:
+class Styles:
     """Writes the values of one game. Swatches are left out where there is no colour."""
 
-    def __init__(self, facts: Facts, *, has_colour: bool) -> None:
-        self.facts = facts
+    def __init__(self, components: Components, *, has_colour: bool) -> None:
+        self.components = components
         self._has_colour = has_colour
 
     def _swatches(self, values: Iterable[Any]) -> Text:
@@ -71,39 +71,39 @@ class Ink:
 
     def square(self, row: str) -> Text:
         """A row as one character: a square of its colour, or else a dot."""
-        return self._swatches(self.facts.rows[row].values())[:1] or text(".", "dim")
+        return self._swatches(self.components.rows[row].values())[:1] or text(".", "dim")
 
     def colours_of(self, words: Sequence[str]) -> Text:
         """The swatches of the last of these cards or rows that has any."""
         found = (
-            self._swatches([word, *(self.facts.cards.get(word) or {}).values()])
+            self._swatches([word, *(self.components.cards.get(word) or {}).values()])
             for word in reversed(words)
         )
         return next(filter(None, found), Text())
 
     def card(self, name: str) -> Text:
-        return self._swatches(self.facts.cards.get(name, {}).values()) + text(printable(name))
+        return self._swatches(self.components.cards.get(name, {}).values()) + text(printable(name))
 
     def cards(self, names: Sequence[str], *, swatches: bool = True) -> list[Text]:
         """Cards in order of first appearance, with copies counted."""
         return [
             (self.card(name) if swatches else text(printable(name)))
-            + text(f" x{count}" * (count > 1), "dim")
+            + text((f" x{count}" if count > 1 else ""), "dim")
             for name, count in Counter(names).items()
         ]
 
     def value(self, value: Any) -> Text:
         if isinstance(value, list):
             items = [self.value(item) for item in value[:_LONGEST_LIST]]
-            more = f" and {len(value) - len(items)} more" * (len(value) > len(items))
+            more = f" and {len(value) - len(items)} more" if len(value) > len(items) else ""
             is_numbers = all(type(item) is int for item in value)
             return Text("/" if is_numbers else ", ").join(items) + more if value else Text("none")
         if value is None or isinstance(value, bool):
             return Text({None: "none", True: "yes", False: "no"}[value])
-        if value in self.facts.rows:
-            title = printable(spaced(self.facts.title(value)))
-            return self._swatches([value, *self.facts.rows[value].values()]) + text(title)
-        return self.card(value) if value in self.facts.cards else with_seats(str(value))
+        if value in self.components.rows:
+            title = printable(spaced(self.components.title(value)))
+            return self._swatches([value, *self.components.rows[value].values()]) + text(title)
+        return self.card(value) if value in self.components.cards else with_seats(str(value))
 
     def pair(self, name: str, value: Any) -> Text:
         """A variable and its value. A flag that is set is just its name."""
@@ -117,7 +117,7 @@ class Ink:
     def print_on(self, name: str) -> Text:
         """What a card or row says beyond its name, in brief."""
         parts = []
-        for field, value in self.facts.news(name).items():
+        for field, value in self.components.news(name).items():
             items = value if isinstance(value, list) else [value]
             words = spaced("/".join(map(str, items)))
             if is_blank(value):

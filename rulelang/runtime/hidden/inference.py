@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 
 from rulelang.errors import PlayError
-from rulelang.runtime.layout import ASK, WHERE, Slots
+from rulelang.runtime.actions import cards_named, kind_of
+from rulelang.runtime.events import comes_to_light
+from rulelang.runtime.layout import WHERE, Slots
 from rulelang.runtime.machine import Machine
-from rulelang.runtime.telling import comes_to_light
 from rulelang.runtime.trace import Step
 from rulelang.runtime.values import MEMBERS, gather
 
@@ -20,11 +21,10 @@ def ruled_out(
     The guards are tried on a zone that holds only the cards played, and then with one card more.
     """
     action, actor, layout = step.action, step.seat, machine.layout
-    if action is None or actor is None or step.earlier is None or action._kind.is_secret:
+    if action is None or actor is None or step.earlier is None or kind_of(action).is_secret:
         return
     before, faces = step.earlier.slots, layout.faces
-    pairs = zip(action._kind.parameters, action._values, strict=True)
-    played = [v for p, v in pairs if p.type.kind == "card" and before[WHERE][v] in may_hold]
+    played = [card for card in cards_named(action) if before[WHERE][card] in may_hold]
     if not all(comes_to_light(step, card, watchers) for card in played):
         return
     for zone in [z for z in may_hold if z > 0 and layout.audience(z) == 1 << actor]:
@@ -59,6 +59,6 @@ def _allows(machine: Machine, before: Slots, action: str, zone: int, cards: int)
         slots[zone + zones.order_at] = MEMBERS[cards] if zone in zones.ordered else ()
         slots[zone + zones.bottom_at] = ()
     try:
-        return action in machine.call(slots[ASK][0], slots, slots[ASK])
+        return action in machine.legal(slots)
     except PlayError:
         return None

@@ -7,9 +7,10 @@ when a card comes to light, it is taken to be whichever of its copies was best k
 
 from __future__ import annotations
 
-import copy
+import attrs
+from pyrsistent import PMap, PSet, pmap, pset
 
-from rulelang.runtime.inference import ruled_out
+from rulelang.runtime.hidden.inference import ruled_out
 from rulelang.runtime.journal import Moved, Place, Revealed, Shuffled, Told
 from rulelang.runtime.layout import Slots
 from rulelang.runtime.machine import Machine
@@ -18,49 +19,59 @@ from rulelang.runtime.trace import Step
 from rulelang.runtime.values import MEMBERS
 
 
+@attrs.define
 class Knowledge:
     """What all the seats in the bit mask `watchers` know in common."""
 
-    def __init__(self, machine: Machine, watchers: int) -> None:
-        self.machine = machine
-        self.watchers = watchers
-        #: By spot: a zone's address, or a negative number for a position.
-        self.may_hold: dict[int, int] = {}
-        self.sizes: dict[int, int] = {}
-        #: The positions of each hidden zone, from the bottom up.
-        self.positions: dict[int, tuple[int, ...]] = {}
-        #: The slots of the variables that were last set to, or for, a card out of sight.
-        self.set_unseen: frozenset[int] = frozenset()
-        self._positions_made = 0
-        layout, slots = machine.layout, machine.opening
-        for zone in (z.address + i for z in layout.zones for i in range(z.copies)):
+    machine: Machine
+    watchers: int
+    #: By spot: a zone's address, or a negative number for a position. A plain dictionary, because
+    #: a card that comes to light rewrites all of it, and seeded deals rest on its order.
+    may_hold: dict[int, int] = attrs.field(factory=dict)
+    sizes: PMap[int, int] = attrs.field(factory=pmap)
+    #: The positions of each hidden zone, from the bottom up.
+    positions: PMap[int, tuple[int, ...]] = attrs.field(factory=pmap)
+    #: The slots of the variables that were last set to, or for, a card out of sight.
+    set_unseen: PSet[int] = attrs.field(factory=pset)
+    positions_made: int = 0
+
+    @classmethod
+    def at_opening(cls, machine: Machine, watchers: int) -> Knowledge:
+        self, layout, slots = cls(machine, watchers), machine.layout, machine.opening
+        for zone in layout.zone_addresses:
             if self._sees(audience := layout.audience(zone)):
                 continue
-            self.may_hold[zone], self.sizes[zone], self.positions[zone] = 0, 0, ()
+            self.may_hold[zone] = 0
+            self.sizes, self.positions = self.sizes.set(zone, 0), self.positions.set(zone, ())
             placed = machine.zones.placed(slots, zone)
-            for index, card in enumerate(placed or MEMBERS[slots[zone]]):
-                self._put(Place(zone, "", audience, index if placed else None), 1 << card)
+            for index, card in enumerate(placed):
+                self._put(Place(zone, "", audience, index), 1 << card)
+            if not placed:
+                self._add(zone, slots[zone], slots[zone].bit_count())
+        return self
 
-    def copy(self) -> Knowledge:
-        twin = copy.copy(self)
-        twin.may_hold, twin.sizes = self.may_hold.copy(), self.sizes.copy()
-        twin.positions = self.positions.copy()
-        return twin
+    def branch(self) -> Knowledge:
+        """The same knowledge, which can grow while this stays as it is."""
+        return attrs.evolve(self, may_hold=self.may_hold.copy())
+
+    @property
+    def hidden_zones(self) -> list[int]:
+        return [spot for spot in self.may_hold if spot > 0]
 
     def follow(self, step: Step) -> None:
         for entry in step.entries:
             if isinstance(entry, Moved):
                 self._move(entry)
             elif isinstance(entry, Revealed):
-                if self._sees(entry.audience) and entry.place.address in self.positions:
-                    self.pin(entry.card, entry.twins, self._spot(entry.place))
+                if self._sees(entry.audience) and entry.origin.address in self.may_hold:
+                    self.pin(entry.card, entry.twins, self._spot(entry.origin))
             elif isinstance(entry, Shuffled):
                 self._shuffle(entry.address)
             elif isinstance(entry, Told) and entry.address is not None:
                 if all(is_seen(part, self.watchers) for part in entry.parts):
-                    self.set_unseen -= {entry.address}
+                    self.set_unseen = self.set_unseen.discard(entry.address)
                 else:
-                    self.set_unseen |= {entry.address}
+                    self.set_unseen = self.set_unseen.add(entry.address)
 
     def pin(self, card: int, twins: int, spot: int) -> None:
         """The card has been seen in this spot."""
@@ -76,10 +87,11 @@ class Knowledge:
         """Become the knowledge of fewer seats, who look at the zones that they can see."""
         self.watchers = watchers
         layout = self.machine.layout
-        for zone in [zone for zone in self.positions if self._sees(layout.audience(zone))]:
+        for zone in [zone for zone in self.hidden_zones if self._sees(layout.audience(zone))]:
             for card in MEMBERS[slots[zone]]:
                 self._identify(card, self.machine.zones.twins(slots, card), zone)  # type: ignore[attr-defined]
-            del self.may_hold[zone], self.sizes[zone], self.positions[zone]
+            self._forget(zone)
+            self.positions = self.positions.remove(zone)
         self._settle()
 
     def _sees(self, audience: int) -> bool:
@@ -93,43 +105,51 @@ class Knowledge:
 
     def _move(self, move: Moved) -> None:
         cards = 1 << move.card
-        if is_hidden := move.origin.address in self.positions:
+        if is_hidden := move.origin.address in self.may_hold:
             spot = self._spot(move.origin)
-            if self._sees(move.origin.audience | move.to.audience):
+            if self._sees(move.audience):
                 self._identify(move.card, move.twins, spot)
             else:
                 cards = self.may_hold[spot]
             self._take(move.origin.address, spot)
-        if move.to.address in self.positions:
+        if move.to.address in self.may_hold:
             self._put(move.to, cards)
         if is_hidden:
             self._settle()
 
     def _take(self, zone: int, spot: int) -> None:
-        self.sizes[spot] -= 1
         if spot != zone:
-            self.positions[zone] = tuple(p for p in self.positions[zone] if p != spot)
-            del self.may_hold[spot], self.sizes[spot]
-        elif not self.sizes[spot]:
-            self.may_hold[spot] = 0
+            self._forget(spot)
+            left = tuple(other for other in self.positions[zone] if other != spot)
+            self.positions = self.positions.set(zone, left)
+        else:
+            self.sizes = self.sizes.set(zone, size := self.sizes[zone] - 1)
+            self.may_hold[zone] = self.may_hold[zone] if size else 0
 
     def _put(self, place: Place, cards: int) -> None:
         zone, index = place.address, place.position
         if index is None or place.audience:
-            self.may_hold[zone] |= cards
-            self.sizes[zone] += 1
+            self._add(zone, cards, 1)
         else:
-            self._positions_made += 1
-            spot, others = -self._positions_made, self.positions[zone]
-            self.positions[zone] = (*others[:index], spot, *others[index:])
-            self.may_hold[spot], self.sizes[spot] = cards, 1
+            self.positions_made += 1
+            spot, others = -self.positions_made, self.positions[zone]
+            self.positions = self.positions.set(zone, (*others[:index], spot, *others[index:]))
+            self.may_hold[spot], self.sizes = cards, self.sizes.set(spot, 1)
+
+    def _add(self, zone: int, cards: int, count: int) -> None:
+        self.may_hold[zone] |= cards
+        self.sizes = self.sizes.set(zone, self.sizes[zone] + count)
+
+    def _forget(self, spot: int) -> None:
+        del self.may_hold[spot]
+        self.sizes = self.sizes.remove(spot)
 
     def _shuffle(self, zone: int) -> None:
-        if zone in self.positions and zone not in self.machine.zones.ordered:
+        if zone in self.may_hold and zone not in self.machine.zones.ordered:
             for spot in self.positions[zone]:
-                self.may_hold[zone] |= self.may_hold.pop(spot)
-                self.sizes[zone] += self.sizes.pop(spot)
-            self.positions[zone] = ()
+                self._add(zone, self.may_hold[spot], 1)
+                self._forget(spot)
+            self.positions = self.positions.set(zone, ())
 
     def _identify(self, card: int, twins: int, spot: int) -> None:
         """Strike out a card that has come to light in `spot`."""
@@ -158,9 +178,10 @@ class Knowledge:
             for spot, cards in may_hold.items():
                 if not cards & in_doubt:
                     continue
-                if (cards & ~in_doubt).bit_count() == self.sizes[spot]:
+                size = self.sizes[spot]
+                if (cards & ~in_doubt).bit_count() == size:
                     may_hold[spot] = cards & ~in_doubt
-                elif cards.bit_count() == self.sizes[spot]:
+                elif cards.bit_count() == size:
                     for other in may_hold:
                         may_hold[other] &= ~cards
                     may_hold[spot] = cards
@@ -171,12 +192,12 @@ class Knowledge:
 
 
 def knowledge_of(machine: Machine, last: Step, watchers: int) -> Knowledge:
-    """What the watchers know after a step. It is shared: copy it before changing it."""
+    """What the watchers know after a step. It is shared: branch it before changing it."""
     key = ("knows", watchers)
     known, steps = last.since(key)
     if not steps:
         return known  # type: ignore[no-any-return]
-    knowledge = known.copy() if known else Knowledge(machine, watchers)
+    knowledge = known.branch() if known else Knowledge.at_opening(machine, watchers)
     everyone = (1 << machine.layout.players) - 1
     for step in steps:
         if step.redeal is None:
@@ -185,7 +206,7 @@ def knowledge_of(machine: Machine, last: Step, watchers: int) -> Knowledge:
             knowledge.follow(step)
         elif watchers not in (everyone, 1 << step.redeal.seat):
             # What the other seats saw in private did not happen in this deal.
-            knowledge = knowledge_of(machine, step, everyone).copy()
+            knowledge = knowledge_of(machine, step, everyone).branch()
             knowledge.look(step.slots, watchers)
     last.cache[key] = knowledge
     return knowledge

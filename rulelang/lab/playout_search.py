@@ -8,16 +8,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Hashable
-from typing import TYPE_CHECKING
 
+from rulelang import Action, State
+from rulelang.engine import Generator
 from rulelang.lab.lookahead import chance_outcome, uses_chance
-from rulelang.lab.sight import Paths, Sight
+from rulelang.lab.node_keys import NodeKeys, Paths
 from rulelang.lab.situation import Situation, with_fresh_deals
-from rulelang.runtime.chance import Generator
-
-if TYPE_CHECKING:
-    from rulelang.runtime.actions import Action
-    from rulelang.runtime.state import State
 
 Scores = tuple[int, ...]
 #: The weight of trying the less tried, for scores scaled to lie between 0 and 1.
@@ -61,15 +57,15 @@ def search_by_playouts(situation: Situation, iterations: int) -> Action:
 
 class _Tree:
     def __init__(self, world: State, generator: Generator) -> None:
-        self._sight = Sight(world)
+        self._keys = NodeKeys(world)
         self._generator = generator
         self._nodes: dict[Hashable, _Node] = {}
         self._lowest, self._highest = math.inf, -math.inf
 
     def iterate(self, state: State) -> _Node:
         """Play one sample to its end, learn from it, and return the root."""
-        sight, paths = self._sight, self._sight.start
-        growth = _PERFECT_GROWTH if sight.is_perfect else _GROWTH
+        keys, paths = self._keys, self._keys.start
+        growth = _PERFECT_GROWTH if keys.is_perfect else _GROWTH
         visited: list[tuple[_Node, int]] = []
         behind: list[tuple[State, Paths, Hashable]] = []
         root = scores = key = None
@@ -77,7 +73,7 @@ class _Tree:
             if state.is_chance:
                 state = state.apply(chance_outcome(state, self._generator))
                 continue
-            key = key or (state.position if sight.is_perfect else sight.key(state, paths))
+            key = key or (state.position if keys.is_perfect else keys.key(state, paths))
             if (node := self._nodes.get(key)) is None:
                 if not growth and root is not None:
                     break
@@ -98,7 +94,7 @@ class _Tree:
                 break
             action = state.actions[state.actions.index(node.actions[edge])]
             paths, state, key = (
-                sight.after(paths, state, action),
+                keys.after(paths, state, action),
                 state.apply(action),
                 node.leads_to[edge],
             )
@@ -115,7 +111,7 @@ class _Tree:
     def _grown(self, state: State) -> _Node:
         assert state.player is not None
         node = _Node(state.player, state.actions)
-        for edge, action in enumerate(node.actions if self._sight.is_perfect else ()):
+        for edge, action in enumerate(node.actions if self._keys.is_perfect else ()):
             after = state.apply(action)
             if uses_chance(state, after):
                 continue
@@ -128,7 +124,7 @@ class _Tree:
 
     def _settle(self, node: _Node) -> Scores | None:
         """A node is certain when all its actions are, or one wins as well as any game seen."""
-        if node.result is None and self._sight.is_perfect:
+        if node.result is None and self._keys.is_perfect:
             for edge, position in enumerate(node.leads_to):
                 if child := self._nodes.get(position):
                     node.certain[edge] = child.result

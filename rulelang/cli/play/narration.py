@@ -9,11 +9,10 @@ from typing import Any
 
 from rich.text import Text
 
-from rulelang.cli.play.ink import with_seats
+from rulelang.cli.play.styles import with_seats
+from rulelang.engine import UNSEEN, Event, EventKind, in_words, quoted
 from rulelang.errors import counted
-from rulelang.rulebook.words import capitalised, spaced
-from rulelang.runtime.events import Event
-from rulelang.runtime.naming import UNSEEN, in_words, quoted
+from rulelang.words import capitalised, spaced
 
 _MOVE = re.compile(r'(?P<cards>.*"|a card|\d+ cards) from (?P<origin>.+?)(?<!\'s) to (?P<to>.+)')
 _NUMBER = re.compile(r"-?\d+")
@@ -23,10 +22,13 @@ _MOST_CARDS_NAMED = 13
 
 def in_full(events: Iterable[Event]) -> list[Text]:
     """Every event, as the engine words it."""
-    return [with_seats(_EFFECT * (e.kind not in ("action", "turn")) + e.text) for e in events]
+    return [
+        with_seats((_EFFECT if e.kind not in (EventKind.ACTION, EventKind.TURN) else "") + e.text)
+        for e in events
+    ]
 
 
-class Story:
+class Narrator:
     """`variables` has the values before the first event, so that changes can be given as such."""
 
     def __init__(self, variables: Mapping[str, Any]) -> None:
@@ -37,33 +39,35 @@ class Story:
         steps = _steps(events)
         for index, (head, *effects) in enumerate(steps):
             told = list(self._effects(head, effects))
-            if head is not None and head.kind == "turn":
+            if head is not None and head.kind == EventKind.TURN:
                 # A turn of one action needs no heading: the action says whose it is.
                 coming = [step[0].kind for step in steps[index + 1 : index + 3]]
-                if told or coming == ["action", "action"]:
+                if told or coming == [EventKind.ACTION, EventKind.ACTION]:
                     lines.append(with_seats(f"-- {head.text} --", "dim"))
             lines += told
         return lines
 
     def _effects(self, head: Event | None, effects: list[Event]) -> Iterator[Text]:
         """An action, what followed from it, and last the variables that ended up different."""
-        changes = dict(e.text.rpartition(" = ")[::2] for e in effects if e.kind == "set")
+        changes = dict(e.text.rpartition(" = ")[::2] for e in effects if e.kind == EventKind.SET)
         # Where the rules tell the story themselves, they have said what was rolled and changed.
-        is_told = any(event.kind == "say" for event in effects)
-        left_out = ("set", "chance") if is_told else ("set",)
+        is_told = any(event.kind == EventKind.SAY for event in effects)
+        left_out = (EventKind.SET, EventKind.CHANCE) if is_told else (EventKind.SET,)
         effects = _with_moves_joined([event for event in effects if event.kind not in left_out])
-        if head is not None and head.kind == "action":
+        if head is not None and head.kind == EventKind.ACTION:
             line = with_seats(head.text)
             if effects and (move := _parts_of(effects[0])) and _is_named_in(effects[0], head):
                 line += with_seats(f" -> {move['to']}", "dim")
                 effects = effects[1:]
             yield line
-        for _, run in groupby((event for event in effects if event.kind != "end"), _run_of):
+        for _, run in groupby((event for event in effects if event.kind != EventKind.END), _run_of):
             yield _in_one_line(list(run))
-        is_routine = head is not None and head.kind == "turn"
+        is_routine = head is not None and head.kind == EventKind.TURN
         if changed := self._changed(changes, only_numbers=is_told, is_routine=is_routine):
             yield with_seats(_EFFECT + changed, "dim")
-        yield from (with_seats(capitalised(e.text), "bold") for e in effects if e.kind == "end")
+        yield from (
+            with_seats(capitalised(e.text), "bold") for e in effects if e.kind == EventKind.END
+        )
 
     def _changed(self, changes: dict[str, str], *, only_numbers: bool, is_routine: bool) -> str:
         """The game's own variables are left out: they are mostly counters, and on the table."""
@@ -91,16 +95,16 @@ def _run_of(event: Event) -> object:
     """Neighbours share a line if they are dice, or cards in sight that go to one place."""
     if (move := _parts_of(event)) and UNSEEN not in event.cards:
         return move["to"]
-    return (event.kind,) if event.kind == "chance" else object()
+    return (event.kind,) if event.kind == EventKind.CHANCE else object()
 
 
 def _in_one_line(run: list[Event]) -> Text:
     first, words = run[0], run[0].text
-    if first.kind == "chance":
+    if first.kind == EventKind.CHANCE:
         words = ", ".join([words, *(e.text.removeprefix("chance gives ") for e in run[1:])])
     elif len(run) > 1:
         words = f"{_listed(tuple(card for e in run for card in e.cards))} to {_run_of(first)}"
-    styles = {"move": "dim", "shuffle": "dim", "out": "bold"}
+    styles = {EventKind.MOVE: "dim", EventKind.SHUFFLE: "dim", EventKind.OUT: "bold"}
     return with_seats(_EFFECT + words, styles.get(first.kind, ""))
 
 
@@ -108,7 +112,7 @@ def _steps(events: Iterable[Event]) -> list[list[Any]]:
     """Each action or new turn, with its effects. What comes before the first has no head."""
     steps: list[list[Any]] = [[None]]
     for event in events:
-        if event.kind in ("action", "turn"):
+        if event.kind in (EventKind.ACTION, EventKind.TURN):
             steps.append([])
         steps[-1].append(event)
     return steps
@@ -116,7 +120,7 @@ def _steps(events: Iterable[Event]) -> list[list[Any]]:
 
 def _parts_of(event: Event) -> re.Match[str] | None:
     """A move's origin and destination, unless a zone with "to" in its name leaves them unclear."""
-    match = _MOVE.fullmatch(event.text) if event.kind == "move" else None
+    match = _MOVE.fullmatch(event.text) if event.kind == EventKind.MOVE else None
     return None if match is None or re.search(r"(?<!'s) to ", match["to"]) else match
 
 

@@ -8,24 +8,23 @@ from typing import Any
 
 from rich.text import Text
 
-from rulelang.cli.play.ink import Ink, flowed, with_seats
+from rulelang.cli.play.styles import Styles, flowed, with_seats
 from rulelang.cli.terminal import text
+from rulelang.engine import seat_name
 from rulelang.errors import counted, printable, suggestion
-from rulelang.rulebook.source import source_of
-from rulelang.rulebook.words import listed, spaced
-from rulelang.runtime.naming import seat_name
+from rulelang.words import listed, spaced
 
 Data = dict[str, Any]
 Answer = Callable[[], list[Text]]
 
 
-def look(ink: Ink, view: Data, typed: str, width: int) -> list[Text]:
+def look(styles: Styles, view: Data, typed: str, width: int) -> list[Text]:
     """What the rules print about a name, and what this view shows of it."""
-    subjects = list(_Looker(ink, view, width).subjects())
+    subjects = list(_Subjects(styles, view, width).subjects())
     wanted = _key(typed)
     if not wanted:
-        tables = [f"'look {name}'" for name in ink.facts.tables]
-        whole = f" For a whole table: {listed(tables, 'or')}." * bool(tables)
+        tables = [f"'look {name}'" for name in styles.components.tables]
+        whole = f" For a whole table: {listed(tables, 'or')}." if tables else ""
         return [text(f"Name a card, a zone, a row of a table or an action.{whole}")]
     found = [answer for name, answer in subjects if _key(name) == wanted]
     near = list(dict.fromkeys(name for name, _ in subjects if wanted in _key(name)))
@@ -43,21 +42,24 @@ def _key(name: str) -> str:
     return " ".join(spaced(name).replace('"', "").lower().split())
 
 
-class _Looker:
-    def __init__(self, ink: Ink, view: Data, width: int) -> None:
-        self.ink = ink
-        self.facts = ink.facts
+class _Subjects:
+    def __init__(self, styles: Styles, view: Data, width: int) -> None:
+        self.styles = styles
+        self.components = styles.components
         self.view = view
         self.width = width
 
     def subjects(self) -> Iterator[tuple[str, Answer]]:
-        for card in self.facts.cards:
+        for card in self.components.cards:
             yield card, partial(self._card, card)
-        for table, rows in self.facts.tables.items():
+        for table, rows in self.components.tables.items():
             yield table, partial(self._table, table)
             for row, cells in rows.items():
                 titles = [cell for cell in cells.values() if isinstance(cell, str)]
-                for name in [row, *(title for title in titles if title not in self.facts.rows)]:
+                for name in [
+                    row,
+                    *(title for title in titles if title not in self.components.rows),
+                ]:
                     yield name, partial(self._row, table, row)
         holders = {"": self.view["table"]}
         holders |= {f"{seat_name(i)}'s ": held for i, held in enumerate(self.view["players"])}
@@ -68,25 +70,22 @@ class _Looker:
                 yield name, partial(self._groups, owner + spaced(name), groups)
             for name, value in held["variables"].items():
                 yield name, partial(self._variable, owner + spaced(name), value)
-        for node in self.facts.game._rules.all("action", "reaction"):
-            yield node.name, partial(self._rule, node)
+        for action, lines in self.components.actions:
+            yield action.name, partial(self._rule, lines)
 
     def _listing(self, title: Text, items: list[Text], separator: str = "   ") -> list[Text]:
         return [title, *(Text("  ") + line for line in flowed(items, self.width - 2, separator))]
 
     def _card(self, name: str) -> list[Text]:
-        kinds = [kind for kind in self.facts.card_types[name] if kind != "Card"]
-        title = self.ink.card(name) + text(f" ({', '.join(kinds)})" * bool(kinds), "dim")
-        lines = self._listing(title, self.ink.pairs(self.facts.cards[name]))
-        rules = self.facts.game._rules
+        kinds = [kind for kind in self.components.card_types[name] if kind != "Card"]
+        title = self.styles.card(name) + text((f" ({', '.join(kinds)})" if kinds else ""), "dim")
+        lines = self._listing(title, self.styles.pairs(self.components.cards[name]))
+        outline = self.components.outline
         users = [
-            node
-            for node in rules.all("action", "reaction")
-            if node.items[1] is not None
-            and any(b.items[1] and b.items[1].text in (*kinds, name) for b in node.items[1].items)
+            action for action in outline.actions if not action.takes.isdisjoint([*kinds, name])
         ]
-        notes = [node.note for node in rules.all("card") if node.name in kinds and node.note]
-        notes += [f"{node.name}: {node.note}" for node in users if node.note]
+        notes = [note for kind, note in outline.card_notes.items() if kind in kinds and note]
+        notes += [f"{action.name}: {action.note}" for action in users if action.note]
         return lines + [text(f"  {printable(note)}", "italic") for note in notes]
 
     def _about(self, table: str, row: str) -> list[Text]:
@@ -98,23 +97,26 @@ class _Looker:
             if value == row
         ]
         cells = {
-            name: cell for name, cell in self.facts.tables[table][row].items() if name != "title"
+            name: cell
+            for name, cell in self.components.tables[table][row].items()
+            if name != "title"
         }
-        cards = [name for name, fields in self.facts.cards.items() if row in fields.values()]
+        cards = [name for name, fields in self.components.cards.items() if row in fields.values()]
         # A card that bears the row's title stands for it, and so says whose it is.
         holders = [
             with_seats(f"in {seat_name(seat)}'s {spaced(name)}")
             for seat, player in enumerate(self.view["players"])
             for name, zone in player["zones"].items()
-            if self.facts.title(row) in cards and self.facts.title(row) in (zone["cards"] or ())
+            if self.components.title(row) in cards
+            and self.components.title(row) in (zone["cards"] or ())
         ]
-        return self.ink.pairs({**cells, **held["variables"]}) + holders + here
+        return self.styles.pairs({**cells, **held["variables"]}) + holders + here
 
     def _row(self, table: str, row: str) -> list[Text]:
-        return self._listing(self.ink.value(row), self._about(table, row))
+        return self._listing(self.styles.value(row), self._about(table, row))
 
     def _table(self, table: str) -> list[Text]:
-        names = {row: self.ink.value(row) for row in self.facts.tables[table]}
+        names = {row: self.styles.value(row) for row in self.components.tables[table]}
         margin = max((name.cell_len for name in names.values()), default=0) + 2
         lines = []
         for row, name in names.items():
@@ -124,21 +126,23 @@ class _Looker:
         return lines
 
     def _zone(self, title: str, zone: Data) -> list[Text]:
-        hidden = ", hidden from you" * (zone["cards"] is None and zone["count"] > 0)
+        hidden = ", hidden from you" if zone["cards"] is None and zone["count"] > 0 else ""
         heading = with_seats(f"{title}: {counted(zone['count'], 'card')}{hidden}")
-        return self._listing(heading, [self.ink.card(card) for card in zone["cards"] or ()], ", ")
+        return self._listing(
+            heading, [self.styles.card(card) for card in zone["cards"] or ()], ", "
+        )
 
     def _groups(self, title: str, groups: list[Data]) -> list[Text]:
         lines = [with_seats(f"{title}: {len(groups) or 'none'}")]
         for group in groups:
-            heading = Text("  ").join(self.ink.pairs({**group["fields"], **group["variables"]}))
-            listing = self._listing(heading, self.ink.cards(group["cards"]), ", ")
+            heading = Text("  ").join(self.styles.pairs({**group["fields"], **group["variables"]}))
+            listing = self._listing(heading, self.styles.cards(group["cards"]), ", ")
             lines += [Text("  ") + line for line in listing if line]
         return lines
 
     def _variable(self, title: str, value: Any) -> list[Text]:
         items = value if isinstance(value, list) and value else [value]
-        return [with_seats(f"{title}: ") + Text(", ").join(map(self.ink.value, items))]
+        return [with_seats(f"{title}: ") + Text(", ").join(map(self.styles.value, items))]
 
-    def _rule(self, node: Any) -> list[Text]:
-        return [text(line) for line in source_of(node, with_notes=True)]
+    def _rule(self, lines: list[str]) -> list[Text]:
+        return [text(line) for line in lines]

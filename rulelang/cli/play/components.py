@@ -5,28 +5,27 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from rulelang import Game, State
-from rulelang.runtime.naming import shown
-from rulelang.runtime.types import Kind, Type
-from rulelang.runtime.view import Viewer
+from rulelang import State, engine
+from rulelang.engine import Kind, Order, SeenBy, Type
 
 Fields = dict[str, Any]
 
 _MANY_CARDS = 20
 
 
-class Facts:
+class Components:
     """Card fields, table cells and notes by name, as the plain data that views use."""
 
     def __init__(self, state: State) -> None:
-        machine = state._machine
-        layout = machine.layout
-        assert isinstance(machine.rules, Game)
-        self.game: Game = machine.rules
+        build, self.game = engine.build_of(state), engine.game_of(state)
+        layout, contents = build.layout, engine.contents(self.game)
+        self.outline = engine.outline(self.game)
+        #: Each action and reaction, with its lines in the rules.
+        self.actions = list(zip(self.outline.actions, contents.action_texts, strict=True))
 
         def plain(value: Any, type_: Type) -> Any:
-            is_place = "card" in type_.kind or type_.kind in ("zone", "group")
-            return None if is_place else shown(layout, machine.opening, value, type_)
+            is_place = type_.kind in (Kind.CARD, Kind.CARDS, Kind.ZONE, Kind.GROUP)
+            return None if is_place else build.in_view(value, type_)
 
         self.cards: dict[str, Fields] = {name: {} for name in layout.names}
         for field, (type_, values) in layout.card_fields.items():
@@ -50,17 +49,12 @@ class Facts:
         }
         self.rows = {row: cells for table in self.tables.values() for row, cells in table.items()}
         self._dull = {"row", "column", *filter(self._is_dull, layout.card_fields)}
-        self.ordered = {zone.name for zone in layout.zones if zone.type.name == "ordered"}
-        self.private = {zone.name for zone in layout.zones if zone.seen_by == "owner"}
+        self.ordered = {zone.name for zone in layout.zones if zone.type.name == Order.ORDERED}
+        self.private = {zone.name for zone in layout.zones if zone.seen_by == SeenBy.OWNER}
         #: The view before setup, to tell what has changed since.
-        self.opening = _opening(Viewer(machine, machine.opening, None))
-        is_shown_to_one = any(
-            node.kind == "reveal" and node.items[1] is not None
-            for part in self.game._rules.parts.values()
-            for node in part.walk()
-        )
+        self.opening = build.opening_view()
         #: Whether one seat can ever know something that another does not.
-        self.has_secrets = bool(self.private or layout.sealed or is_shown_to_one)
+        self.has_secrets = bool(self.private or layout.sealed or contents.reveals_in_private)
 
     def title(self, value: Any) -> Any:
         """A row's `title` if it has one, and any other value as it is."""
@@ -89,15 +83,6 @@ def _says(name: str, value: Any) -> bool:
     """Whether all the words of a value are in a name."""
     name_words, words = (set(re.findall(r"[^\W\d_]+|\d+", str(x).lower())) for x in (name, value))
     return words <= name_words
-
-
-def _opening(viewer: Viewer) -> dict[str, Any]:
-    seats = range(viewer.layout.players)
-    return {
-        "table": viewer._holdings(None, 0),
-        "players": [viewer._holdings(Type(Kind.PLAYER), seat) for seat in seats],
-        "rows": viewer._rows(),
-    }
 
 
 def variables_of(view: dict[str, Any]) -> dict[str, Any]:

@@ -7,59 +7,63 @@ from random import Random
 from typing import Any
 
 from rulelang.runtime import redeal as redeals
-from rulelang.runtime.arrangements import Arrangements
-from rulelang.runtime.knowledge import Knowledge, knowledge_of
+from rulelang.runtime.actions import Action, cards_named
+from rulelang.runtime.hidden.arrangements import Arrangements
+from rulelang.runtime.hidden.knowledge import Knowledge, knowledge_of
 from rulelang.runtime.layout import ASK, WHERE, Slots
 from rulelang.runtime.machine import Machine
 from rulelang.runtime.redeal import Redeal, Secret, Unseen, holds_cards, paused_values
-from rulelang.runtime.state import State, make_state
 from rulelang.runtime.trace import Trace
-from rulelang.runtime.types import Type
+from rulelang.runtime.types import Kind, Type
 from rulelang.runtime.values import MEMBERS, gather
 
 #: Deals to try, when a rule lets hidden cards decide what is legal.
 _ATTEMPTS = 200
+#: A re-deal, the slots after it, and the actions of the player to decide, if there is one.
+_Deal = tuple[Redeal, Slots, tuple[Action, ...] | None]
 
 
-def resample(state: State, seat: int, seed: int) -> State:
-    unseen, arrangements = _prepared(state, seat)
-    random = Random(seed).random
-    for _ in range(_ATTEMPTS):
-        if dealt := _dealt(state, Redeal(unseen, seed, arrangements.sample(random)), random):
-            return dealt
-    return _dealt(state, Redeal(unseen, seed, unseen.cards), random) or state
+def resample(machine: Machine, before: Slots, trace: Trace, seat: int, seed: int) -> _Deal | None:
+    """A re-deal in which the decision now could have come about, if one can be found."""
+    unseen, arrangements = _prepared(trace, seat)
+    random, player = Random(seed).random, before[ASK][1]
+    for attempt in range(_ATTEMPTS + 1):
+        cards = arrangements.sample(random) if attempt < _ATTEMPTS else unseen.cards
+        redeal = Redeal(unseen, seed, cards)
+        slots = redeal.apply(machine, before)
+        if not _choose_secrets(machine, slots, redeal, random):
+            continue
+        actions = None if player is None else machine.legal(slots)
+        if player is None or (
+            actions == trace.step.legal(trace.machine) if player == seat else actions
+        ):
+            return redeal, slots, actions
+    return None
 
 
-def _dealt(state: State, redeal: Redeal, random: Callable[[], float]) -> State | None:
-    """The state after a re-deal, or None if the decision now could not have come about in it."""
-    machine = state._machine
-    slots = redeal.apply(machine, state._slots)
+def _choose_secrets(
+    machine: Machine, slots: Slots, redeal: Redeal, random: Callable[[], float]
+) -> bool:
+    """Make the other seats' secret choices afresh. False if one would have had none to make."""
     for secret in redeal.unseen.secrets:
         if not (options := redeals.secret_options(machine, slots, secret)):
-            return None
+            return False
         redeal.choices.append(options[int(random() * len(options))])
         slots[secret.address] = redeal.choices[-1]
-    dealt = make_state(machine, slots, (state._history, redeal), state._trace)
-    if state.player is None:
-        return dealt
-    actions = dealt._actions = machine.call(slots[ASK][0], slots, slots[ASK])
-    return dealt if (actions == state.actions if state.player == redeal.seat else actions) else None
+    return True
 
 
-def repeat(state: State, written: dict[str, Any]) -> State:
-    """The state after a re-deal from a saved game. Raises BadRedeal if it does not fit."""
-    machine, slots = state._machine, state._slots
-    unseen, _ = _prepared(state, redeals.read_seat(written, state.players))
-    redeal = redeals.read(written, unseen, machine, slots)
-    return make_state(machine, redeal.apply(machine, slots), (state._history, redeal), state._trace)
+def repeat(machine: Machine, slots: Slots, trace: Trace, written: dict[str, Any]) -> Redeal:
+    """A re-deal from a saved game. Raises BadRedeal if it does not fit."""
+    unseen, _ = _prepared(trace, redeals.read_seat(written, machine.layout.players))
+    return redeals.read(written, unseen, machine, slots)
 
 
-def _prepared(state: State, seat: int) -> tuple[Unseen, Arrangements]:
-    trace = state._traced()
+def _prepared(trace: Trace, seat: int) -> tuple[Unseen, Arrangements]:
     cache, key = trace.step.cache, ("resample", seat)
     if key not in cache:
         knowledge = knowledge_of(trace.machine, trace.step, 1 << seat)
-        unseen = _unseen(trace.machine, trace.slots, seat, knowledge)
+        unseen = _unseen(trace.machine, trace.step.slots, seat, knowledge)
         allowed = _allowed(trace, unseen, knowledge)
         cache[key] = unseen, Arrangements(unseen.cards, allowed)
     return cache[key]  # type: ignore[no-any-return]
@@ -67,17 +71,16 @@ def _prepared(state: State, seat: int) -> tuple[Unseen, Arrangements]:
 
 def _unseen(machine: Machine, slots: Slots, seat: int, knowledge: Knowledge) -> Unseen:
     layout, zones = machine.layout, machine.zones
-    hidden = [zone for zone in knowledge.positions if slots[zone]]
+    hidden = [zone for zone in knowledge.hidden_zones if slots[zone]]
     cards = [c for z in hidden for c in (*zones.placed(slots, z), *MEMBERS[zones.bag(slots, z)])]
-    references, marks = [], []
+    references, marks, unseen = [], [], sorted(knowledge.set_unseen)
     for variable in layout.variables:
-        addresses = range(variable.address, variable.address + variable.copies)
-        set_unseen = sorted(knowledge.set_unseen.intersection(addresses))
+        set_unseen = [address for address in unseen if address in variable.addresses]
         if holds_cards(variable.type):
             references += [(address, variable.type) for address in set_unseen]
-        if set_unseen and variable.holder and variable.holder.kind == "card":
+        if set_unseen and variable.holder and variable.is_per_card:
             marks.append((variable.address, layout.card_types[variable.holder.name]))
-    for address in sorted(a for a in knowledge.set_unseen if a >= layout.groups_from):
+    for address in filter(layout.is_group, unseen):
         offset = (address - layout.groups_from) % layout.group_size
         variables = layout.group_variables[layout.group_type(slots, address - offset)]
         references += [(address, v.type) for v in variables if v.address == offset]
@@ -93,13 +96,13 @@ def _unseen(machine: Machine, slots: Slots, seat: int, knowledge: Knowledge) -> 
 
 def _allowed(trace: Trace, unseen: Unseen, knowledge: Knowledge) -> list[int]:
     """For each of the unseen cards, those that could be in its place."""
-    machine, slots = trace.machine, trace.slots
+    machine, slots = trace.machine, trace.step.slots
     spots: list[int] = []
     for zone, count in unseen.zones:
         positions = knowledge.positions[zone]
         spots += (*positions, *[zone] * (count - len(positions)))
     if named := _named_in_actions(trace, unseen):
-        knowledge = knowledge.copy()
+        knowledge = knowledge.branch()
         for card, spot in zip(unseen.cards, spots, strict=True):
             if named >> card & 1:
                 knowledge.pin(card, 1 << card, spot)
@@ -113,23 +116,21 @@ def _allowed(trace: Trace, unseen: Unseen, knowledge: Knowledge) -> list[int]:
 
 def _named_in_actions(trace: Trace, unseen: Unseen) -> int:
     """The hidden cards that the seat can read in the texts of its own legal actions."""
-    machine, slots = trace.machine, trace.slots
+    machine, slots = trace.machine, trace.step.slots
     ask, faces, where = slots[ASK], machine.layout.faces, slots[WHERE]
     if ask[1] != unseen.seat:
         return 0
-    named = {
-        (faces[value], where[value])
-        for action in trace.step.legal(machine)
-        for parameter, value in zip(action._kind.parameters, action._values, strict=True)
-        if parameter.type.kind == "card" and value is not None
-    }
+    actions = trace.step.legal(machine)
+    named = {(faces[card], where[card]) for action in actions for card in cards_named(action)}
     return gather(card for card in unseen.cards if (faces[card], where[card]) in named)
 
 
 def _typed_cards(values: Iterable[tuple[Any, Type]]) -> Iterator[tuple[int, str]]:
     """Each single card that the values hold, with the type that the rules take it to be."""
     for value, type_ in values:
-        if value is not None and type_.kind == "card":
+        if value is None or not holds_cards(type_):
+            continue
+        if type_.kind == Kind.CARD:
             yield value, type_.name
-        elif value is not None and type_.kind == "list":
+        elif type_.kind == Kind.LIST:
             yield from _typed_cards((item, type_.item) for item in value)

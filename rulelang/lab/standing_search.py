@@ -9,18 +9,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Hashable, Sequence
-from typing import TYPE_CHECKING
 
+from rulelang import Action, State, engine
+from rulelang.engine import Generator
 from rulelang.lab.greedy import lines_from, ranked
 from rulelang.lab.lookahead import DECISIVE, Choice, Line, Lookahead, worth
-from rulelang.lab.sight import Sight
+from rulelang.lab.node_keys import NodeKeys
 from rulelang.lab.situation import Situation
-from rulelang.runtime.chance import Generator
-from rulelang.runtime.layout import ACTIVE, FUEL
-
-if TYPE_CHECKING:
-    from rulelang.runtime.actions import Action
-    from rulelang.runtime.state import State
 
 #: Iterations for each sampled state. Samples are used again, since their lines are then known.
 _PER_SAMPLE = 40
@@ -72,12 +67,12 @@ class _Tree:
     ) -> None:
         world = worlds[0]
         self._generator = generator
-        self._sight = Sight(world)
+        self._keys = NodeKeys(world)
         self._looks = [Lookahead(seat, generator) for seat in range(world.players)]
         pace = (len(world.history) + _SPAN) / (world.turns + 1)
         self._horizon = world.turns + max(1, round(_SPAN / pace))
-        is_answer = world._depth and world.player != world._slots[ACTIVE]
-        if is_answer and not self._sight.is_perfect:
+        is_answer = engine.is_mid_action(world) and world.player != engine.active_seat(world)
+        if is_answer and not self._keys.is_perfect:
             # The rest of the turn hangs on cards that a few samples can only guess at. Worse, it
             # is searched hardest after the best answer, which then seems the most dangerous.
             self._horizon = world.turns
@@ -153,11 +148,10 @@ class _Tree:
 
     def _place(self, state: State, depth: int) -> tuple[_Node, int]:
         """A state's node and sample. The same plays in another order lead to the same ones."""
-        key = depth, self._sight.present(state)
+        key = depth, self._keys.present(state)
         node = self._nodes[key] = self._nodes.get(key) or self._grown(state, None, depth)
-        ours = state._slots
         for sample, known in enumerate(node.samples):
-            if known._slots[:FUEL] == ours[:FUEL] and known._slots[FUEL + 1 :] == ours[FUEL + 1 :]:
+            if engine.have_same_future(known, state):
                 return node, sample
         node.samples.append(state)
         return node, len(node.samples) - 1

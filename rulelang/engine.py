@@ -1,0 +1,169 @@
+"""All that testing, the lab, the adapters and the commands need beyond the public API.
+
+Nothing here shows how a state is stored or how the rules are run, so either can change behind it.
+"""
+
+# isort: skip_file
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, cast
+
+from rulelang.compiler import Compilation
+from rulelang.errors import Problem, RulesError, Source
+from rulelang.game import Game, Name
+from rulelang.outline import (
+    Claims, Contents, Deed, Forced, Invariant, Outline, Scenario, Then, Verb, Word, contents_of,
+    heading_of,
+)  # fmt: skip
+from rulelang.runtime.actions import (
+    CHANCE, ActionKind, DecisionKind, Parameter, cards_named, kind_of, name_of, typed_values,
+    values_of, words_of,
+)  # fmt: skip
+from rulelang.runtime.builds import Build, build_of, rules_of
+from rulelang.runtime.chance import INCREMENT, MASK, MULTIPLIER, Generator, derive, scramble
+from rulelang.runtime.events import Event
+from rulelang.runtime.journal import EventKind
+from rulelang.runtime.layout import Holding, Layout, SeenBy
+from rulelang.runtime.machine import Mode, Point, PointKind
+from rulelang.runtime.naming import (
+    UNSEEN, group_label, in_words, label, quoted, seat_name, zone_name,
+)  # fmt: skip
+from rulelang.runtime.queries import (
+    active_seat, asks_again, chance_tickets, check_then, decision_of, explicit_steps, find_action,
+    full_view, has_seat_measure, has_shown_a_card, has_used_seed, have_same_future, is_mid_action,
+    keep_events, last_action, layout_of, owner_of, place_name, places_at_failure, places_of,
+    quantities, question_of, seat_measure, seed_of, states_until, view_keys,
+)  # fmt: skip
+from rulelang.runtime.record import FORMAT
+from rulelang.runtime.state import State, checked_seed
+from rulelang.runtime.types import Kind, Order, Type
+from rulelang.semantics.files import RulesFile
+from rulelang.semantics.options import Option
+
+#: What is handed on from other modules. The functions below are public too.
+__all__ = [
+    "CHANCE", "FORMAT", "INCREMENT", "MASK", "MULTIPLIER", "UNSEEN", "ActionKind", "Build",
+    "DecisionKind", "Deed", "Event", "EventKind", "Forced", "Generator", "Holding", "Invariant",
+    "Kind", "Layout", "Mode", "Name", "Option", "Order", "Parameter", "Point", "PointKind",
+    "Scenario", "SeenBy", "Then", "Type", "Verb", "Word", "active_seat", "asks_again", "build_of",
+    "cards_named", "chance_tickets", "check_then", "checked_seed", "decision_of", "derive",
+    "explicit_steps", "find_action", "full_view", "group_label", "has_seat_measure",
+    "has_shown_a_card", "has_used_seed", "have_same_future", "heading_of", "in_words",
+    "is_mid_action", "keep_events", "kind_of", "label", "last_action", "layout_of", "name_of",
+    "owner_of", "place_name", "places_at_failure", "places_of", "quantities", "question_of",
+    "quoted", "scramble", "seat_measure", "seat_name", "seed_of", "states_until", "typed_values",
+    "values_of", "view_keys", "words_of", "zone_name",
+]  # fmt: skip
+
+
+def compilation_of(game: Game) -> Compilation:
+    """The stages of a game, trees and all. Only the rulebook and the mutants may ask for it."""
+    return game._compilation
+
+
+def game_of(state: State) -> Game:
+    return Game(cast(Compilation, rules_of(state)))
+
+
+def build(game: Game, mode: Mode) -> Build:
+    """Compile a game, unless that has been done. Raises RulesError."""
+    return Build(game._compilation.machine(mode))
+
+
+def suits(game: Game, mode: Mode) -> bool:
+    """Whether the game's `require`s allow the mode's table size. Raises RulesError."""
+    return not game._compilation.program(mode).unmet
+
+
+def table_size(game: Game, players: int | None) -> int:
+    """Check a number of players, or find the fewest that the rules allow. Raises UsageError."""
+    return game._compilation.table_size(players)
+
+
+def table_sizes(game: Game) -> list[int]:
+    """The numbers of players that suit the options too."""
+    return game._compilation.table_sizes()
+
+
+def layout(game: Game, players: int) -> Layout:
+    """The cards, tables, zones and variables."""
+    return game._compilation.layout(players)
+
+
+def decisions(game: Game, players: int) -> list[DecisionKind]:
+    return game._compilation.decisions(players)
+
+
+def actions(game: Game, players: int) -> Iterator[tuple[ActionKind, list[bool]]]:
+    """Each action, and for each parameter whether its cards may lie in different places."""
+    return game._compilation.actions(players)
+
+
+def bounds(game: Game, mode: Mode) -> tuple[tuple[int, int] | None, int | None]:
+    """The lowest and highest score, and the most decisions, as far as the rules declare them."""
+    program = game._compilation.program(mode)
+    return program.score_range, program.longest_game
+
+
+def declared_options(game: Game) -> Mapping[str, Option]:
+    return game._compilation.options
+
+
+def given_options(game: Game) -> Mapping[str, Any]:
+    """The options that were set by the caller, and not by a file."""
+    return game._compilation.given
+
+
+def varied(game: Game, options: Mapping[str, Any]) -> Game:
+    """`Game.with_options`, but nothing is compiled, and so no rule is checked, until it is used."""
+    return Game(game._compilation.with_options(options))
+
+
+def without_invariants(game: Game, names: Iterable[str]) -> Game:
+    lines = "".join(f"remove invariant {name}\n" for name in names)
+    variant = RulesFile(Source("<pytest>", f'variant "Other invariants" extends "game"\n{lines}'))
+    variant.links['"game"'] = game._compilation.file
+    return Game(game._compilation.with_variants([variant]))
+
+
+def fingerprint(game: Game) -> object:
+    """Plain data that is equal for equal games, in any process."""
+    return game._compilation.key
+
+
+def origin(game: Game) -> object:
+    """Equal for games made from one reading of a file, which so have the same claims."""
+    return game._compilation.file
+
+
+def outline(game: Game) -> Outline:
+    return game._compilation.outline
+
+
+def contents(game: Game) -> Contents:
+    """This walks through all the rules, so keep the result."""
+    return contents_of(game._compilation.rules)
+
+
+def claims(game: Game) -> Claims:
+    """Raises RulesError if the claims cannot be read."""
+    return game._compilation.claims
+
+
+def scenario_tables(
+    game: Game, names: Iterable[str]
+) -> tuple[dict[tuple[Game, int], list[str]], dict[str, RulesError]]:
+    """These scenarios by their own game and number of players, and the faults of the rest."""
+    tables, faulty = game._compilation.scenario_tables(names, trusting=True)
+    return {(Game(own), size): alike for (own, size), alike in tables.items()}, faulty
+
+
+def faults(game: Game) -> Iterator[Problem]:
+    """What is wrong at any table size, or failing that, in any scenario."""
+    return game._compilation.faults()
+
+
+def warnings(game: Game) -> list[Problem]:
+    return game._compilation.warnings()

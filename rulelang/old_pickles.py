@@ -1,0 +1,24 @@
+"""What the pickles of version 0.1 look for in modules that are gone. This one answers for them."""
+
+from __future__ import annotations
+
+import sys
+from typing import Any
+
+from rulelang.game import Game
+from rulelang.runtime import state
+
+for _gone in ("runtime.replay", "runtime.telling"):
+    sys.modules[f"rulelang.{_gone}"] = sys.modules[__name__]
+
+
+def replay(game: Game, *rest: Any) -> state.State:
+    return state.replay(game._compilation, *rest)
+
+
+def __getattr__(name: str) -> Any:
+    if name != "Event":
+        raise AttributeError(name)
+    from rulelang.runtime.events import Event
+
+    return Event

@@ -1,0 +1,54 @@
+"""A compiled game as those outside the runtime see it."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from rulelang.runtime.machine import Machine, Rules
+from rulelang.runtime.naming import shown
+from rulelang.runtime.state import State, begin
+from rulelang.runtime.types import Type
+from rulelang.runtime.view import Viewer
+
+
+class Build:
+    """A game compiled in one `Mode`. It tells nothing of how the rules are run."""
+
+    def __init__(self, machine: Machine) -> None:
+        self._machine = machine
+        self.mode = machine.mode
+        self.layout = machine.layout
+        #: The game's first line, for faults that belong to no rule.
+        self.span = machine.span
+        #: What coverage counts.
+        self.points = machine.points
+        #: Whether each measure takes a seat.
+        self.measures = {name: takes_seat for name, (_, takes_seat) in machine.measures.items()}
+        self.actions = [kind for each in machine.decisions.values() for kind in each.actions]
+        self.chances = [kind for each in machine.chances.values() for kind in each.actions]
+
+    def start(self, seed: int | None = None, scenario: str = "") -> State:
+        """The first state, of the game or of a scenario. With explicit chance there is no seed."""
+        return begin(self._machine, seed, scenario)
+
+    def take_reached(self) -> set[int]:
+        """The indices of the points that any state has reached since this was last called."""
+        reached = self._machine.reached.copy()
+        self._machine.reached.clear()
+        return reached
+
+    def opening_view(self) -> dict[str, Any]:
+        """The "table", "players" and "rows" of a view, as they are before setup."""
+        return Viewer(self._machine, self._machine.opening, None).holdings()
+
+    def in_view(self, constant: Any, type_: Type) -> Any:
+        """A card's field or a table's cell, as a view would give it."""
+        return shown(self.layout, self._machine.opening, constant, type_)
+
+
+def build_of(state: State) -> Build:
+    return Build(state._machine)
+
+
+def rules_of(state: State) -> Rules:
+    return state._machine.rules

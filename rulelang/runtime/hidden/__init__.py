@@ -1,0 +1,1 @@
+"""What each seat knows and remembers, and fresh deals of what it does not."""

@@ -1,0 +1,193 @@
+"""Questions about a state that the public API does not answer. Those on hot paths check nothing.
+
+A card is its index in `Layout.names`. A place is a number that stands for a zone or a group.
+"""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from operator import attrgetter
+from typing import Any
+
+from rulelang.errors import Span
+from rulelang.runtime import naming
+from rulelang.runtime.actions import Action, DecisionKind
+from rulelang.runtime.history import unwind
+from rulelang.runtime.journal import Moved, Picked, Revealed
+from rulelang.runtime.layout import ACTIVE, ASK, FUEL, RANDOM, WHERE, Layout
+from rulelang.runtime.machine import fresh_copy, run
+from rulelang.runtime.state import State, begin
+from rulelang.runtime.types import Kind
+from rulelang.runtime.view import Viewer
+
+_NUMBERS = (Kind.INT, Kind.BOOL)
+_PUBLIC = (*_NUMBERS, Kind.PLAYER, Kind.ROW, Kind.WORD)
+
+layout_of: Callable[[State], Layout] = attrgetter("_machine.layout")
+#: The legal action that a text means. Raises IllegalAction.
+find_action: Callable[[State, object], Action] = State._find
+
+
+def active_seat(state: State) -> int:
+    """Whose turn it is, whoever must decide."""
+    return state._slots[ACTIVE]  # type: ignore[no-any-return]
+
+
+def question_of(state: State) -> Hashable:
+    """Stands for the line of the rules that is asking, within one build."""
+    return state._slots[ASK][0]  # type: ignore[no-any-return]
+
+
+def decision_of(state: State) -> DecisionKind | None:
+    """What a player must decide now, if one must."""
+    return state._machine.decisions.get(state._slots[ASK][0])
+
+
+def is_mid_action(state: State) -> bool:
+    """Whether an action has begun, and is waiting for this decision."""
+    frame = state._slots[ASK][2]
+    while frame and not state._machine.labels[frame[0]].is_in_action:
+        frame = frame[1]
+    return bool(frame)
+
+
+def asks_again(before: State, after: State) -> bool:
+    """Whether the same player is back at the same question, in the same turn."""
+    return before._slots[ASK] == after._slots[ASK] and before.turns == after.turns
+
+
+def has_used_seed(before: State, after: State) -> bool:
+    """Whether seeded chance has drawn or rolled anything between two states."""
+    return bool(before._slots[RANDOM] != after._slots[RANDOM])
+
+
+def have_same_future(one: State, other: State) -> bool:
+    """Whether two states differ in nothing but how they came about, even as to copies of cards."""
+    ours, theirs = one._slots, other._slots
+    return ours[:FUEL] == theirs[:FUEL] and ours[FUEL + 1 :] == theirs[FUEL + 1 :]
+
+
+def chance_tickets(state: State) -> Sequence[Action]:
+    """The outcomes of a chance step, each as many times as makes them equally likely."""
+    ask = state._slots[ASK]
+    return ask[0](state._slots, ask, True)  # type: ignore[no-any-return]
+
+
+def seat_measure(state: State, name: str, seat: int) -> int | None:
+    """A measure of one player, or None if the rules have none of this name."""
+    machine = state._machine
+    function, takes_seat = machine.measures.get(name, (None, False))
+    return machine.call(function, state._slots, seat) if function and takes_seat else None
+
+
+def has_seat_measure(state: State, name: str) -> bool:
+    return state._machine.measures.get(name, (None, False))[1]
+
+
+def check_then(state: State, line: Span) -> None:
+    """Raise BrokenClaim unless a `then` of the state's scenario holds."""
+    state._machine.call(state._machine.probes[line], state._slots)
+
+
+def places_of(state: State) -> Sequence[int]:
+    """The place of each card."""
+    return state._slots[WHERE]  # type: ignore[no-any-return]
+
+
+def places_at_failure(state: State, action: Action) -> Sequence[int]:
+    """The place of each card at the moment when an action, which is known to fail, does so."""
+    slots = fresh_copy(state._slots)
+    with contextlib.suppress(Exception):
+        run(slots, action)
+    return slots[WHERE]  # type: ignore[no-any-return]
+
+
+def owner_of(state: State, place: int) -> int | None:
+    return state._machine.layout.owner(state._slots, place)
+
+
+def place_name(state: State, place: int) -> str:
+    return naming.place_name(state._machine.layout, state._slots, place)
+
+
+def quantities(state: State) -> Iterator[tuple[str, str, int | None]]:
+    """What each number "is", how many cards each place "holds", how many groups each list "has"."""
+    layout, slots = state._machine.layout, state._slots
+    for holding in layout.variables:
+        if holding.type.kind in _NUMBERS:
+            for value in dict.fromkeys(slots[holding.address : holding.address + holding.copies]):
+                yield holding.name, "is", value
+    for holding in layout.zones:
+        for zone in holding.addresses:
+            yield holding.name, "holds", slots[zone].bit_count()
+    for holding in layout.group_lists:
+        for home in holding.addresses:
+            yield holding.name, "has", len(slots[home])
+            for group in slots[home]:
+                yield holding.name, "holds", slots[group].bit_count()
+
+
+def view_keys(layout: Layout) -> Callable[[State], Hashable]:
+    """A quick key for what the player to decide sees: the actions, cards, groups and variables."""
+    # Variables are public, but one that holds a card could give away which it is.
+    plain = (v for v in layout.variables if v.type.kind in _PUBLIC and not v.is_per_card)
+    public = [address for variable in plain for address in variable.addresses]
+    seen = [
+        [zone for zone in layout.zone_addresses if layout.audience(zone) >> seat & 1] + public
+        for seat in range(layout.players)
+    ]
+
+    def key(state: State) -> Hashable:
+        slots = state._slots
+        seat = slots[ASK][1]
+        return seat, state.actions, *[slots[at] for at in seen[seat]], *slots[layout.groups_from :]
+
+    return key
+
+
+def full_view(state: State) -> dict[str, Any]:
+    """The data of a view in which nothing is hidden."""
+    return Viewer(state._machine, state._slots, None).everything()
+
+
+def seed_of(state: State) -> int | None:
+    return unwind(state._history)[0][0]
+
+
+def last_action(state: State) -> Action:
+    """The action that `apply` took to make this state."""
+    return state._history[1]  # type: ignore[no-any-return]
+
+
+def states_until(last: State) -> Iterator[State]:
+    """Every state of a game, from the first to this one."""
+    start, steps = unwind(last._history)
+    yield (state := begin(last._machine, *start))
+    for step in steps:
+        yield (state := state._after(step if isinstance(step, str) else step.written()))
+
+
+def keep_events(state: State) -> None:
+    """Work out the events so far, so that the states which follow need not start afresh."""
+    state._traced()
+
+
+def explicit_steps(state: State) -> tuple[str, ...]:
+    """A game's actions, with every card drawn and die rolled as a step between them."""
+    if state._machine.mode.explicit:
+        return tuple(map(str, state.history))
+    texts = []
+    for step in state._traced().step.since(None)[1]:
+        texts += [] if step.action is None else [str(step.action)]
+        texts += [entry.text for entry in step.entries if isinstance(entry, Picked)]
+    return tuple(texts)
+
+
+def has_shown_a_card(state: State, seat: int) -> bool:
+    """Whether the last step let a seat see a card that was hidden from it."""
+    return any(
+        (entry.audience & ~entry.origin.audience) >> seat & 1
+        for entry in state._traced().step.entries
+        if isinstance(entry, Moved | Revealed)
+    )
