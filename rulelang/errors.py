@@ -68,6 +68,10 @@ class Problem(NamedTuple):
     def column(self) -> int:
         return self.span.column
 
+    def place(self) -> tuple[str, int]:
+        """A key that sorts problems by file, and then from the top down."""
+        return self.span.source.name, self.span.start
+
     def __str__(self) -> str:
         text = f"{self.span}: {printable(self.message)}\n{self.span.excerpt()}"
         if self.related is not None:
@@ -144,7 +148,7 @@ def a(noun: str) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def printable(text: str) -> str:

@@ -12,10 +12,9 @@ from rulelang.check.scope import EMPTY, Scope
 from rulelang.check.typed import INVALID, NOTHING, Expr, Fixed, Formula, Local
 from rulelang.errors import suggestion
 from rulelang.runtime import types
+from rulelang.runtime.layout import SeenBy
 from rulelang.runtime.types import PLAYER, Kind, Order, Type
 from rulelang.syntax import ast
-
-_AUDIENCES = ("all", "owner", "nobody")
 
 
 def formula(check: Checker, node: ast.Define | ast.Measure) -> Formula:
@@ -129,13 +128,13 @@ def _zone(check: Checker, node: ast.Zone, holder: Type | None) -> Place:
                 others = ", 'seen by ...' or 'refilled from ...'"
                 order = Order(_one_of(trait.word, (Order.ORDERED, Order.SHUFFLED), others))
             case ast.SeenBy():
-                seen_by = _one_of(trait.who, _AUDIENCES, "")
+                seen_by = SeenBy(_one_of(trait.who, tuple(SeenBy), ""))
             case ast.RefilledFrom():
                 refilled_from = check.symbols.zone(trait.zone, holder)
     traits = ast.Node(node.traits[0].span._replace(end=node.traits[-1].span.end))
     if seen_by is None:
         raise traits.fault("say who sees it: 'seen by all', 'owner' or 'nobody'")
-    if seen_by == "owner" and holder != PLAYER:
+    if seen_by is SeenBy.OWNER and holder != PLAYER:
         raise traits.fault("only a zone under 'each player has' has an owner")
     return Place(node, Type(Kind.ZONE, order), holder, None, seen_by, refilled_from)
 

@@ -9,6 +9,7 @@ from rulelang.check.options import Option
 from rulelang.check.scope import Scope
 from rulelang.check.typed import Fixed, Local
 from rulelang.errors import Problem, Span
+from rulelang.runtime.layout import SeenBy
 from rulelang.runtime.types import Type
 from rulelang.syntax import ast
 from rulelang.variants.rules import Rules
@@ -37,7 +38,7 @@ class Place:
     type: Type
     holder: Type | None
     initial: Fixed | None = None
-    seen_by: str = "all"
+    seen_by: SeenBy = SeenBy.ALL
     refilled_from: ast.Zone | None = None
 
 

@@ -69,8 +69,7 @@ class Problems:
         return already_told() if self.unread else place.fault(message)
 
     def in_order(self) -> tuple[Problem, ...]:
-        ordered = sorted(self.found, key=lambda p: (p.span.source.name, p.span.start))
-        return tuple(ordered[: limits.PROBLEMS])
+        return tuple(sorted(self.found, key=Problem.place)[: limits.PROBLEMS])
 
 
 class Once:

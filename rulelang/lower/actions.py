@@ -15,7 +15,7 @@ from rulelang.lower.statements import Statements
 from rulelang.lower.steps import store
 from rulelang.runtime import layout as at
 from rulelang.runtime.actions import ActionKind
-from rulelang.runtime.machine import Point
+from rulelang.runtime.machine import Point, PointKind
 from rulelang.runtime.types import BOOL, TEXT
 from rulelang.syntax import ast
 
@@ -48,7 +48,7 @@ def _action(statements: Statements, action: Action) -> ir.ActionRule:
     if name in lower.model.awaited and isinstance(action.node, ast.Action):
         epilogue.append(store(span, at.RESULT, const(name, TEXT)))
     if lower.coverage:
-        steps.append(ir.Reach(span, Point("action", span, name)))
+        steps.append(ir.Reach(span, Point(PointKind.ACTION, span, name)))
     spent: list[Stmt] = []
     for line in action.opening:
         if isinstance(line, typed.Line):
@@ -77,8 +77,8 @@ def _place_guards(lower: Expressions, action: Action, choices: list[ir.Choice]) 
         if build.is_true(test):
             continue
         if lower.coverage and not isinstance(test, ir.Const):
-            met = ir.Mark(BOOL, Point("met", line.line, line.name), TRUE)
-            unmet = ir.Mark(BOOL, Point("unmet", line.line, line.name), FALSE)
+            met = ir.Mark(BOOL, Point(PointKind.MET, line.line, line.name), TRUE)
+            unmet = ir.Mark(BOOL, Point(PointKind.UNMET, line.line, line.name), FALSE)
             test = build.choice(BOOL, test, met, unmet)
         needed = [choice for choice in choices if choice.local in test.free]
         (needed[-1].guards if needed else early).append(ir.Guard(line.name, test, line.span))

@@ -24,7 +24,7 @@ from rulelang.lower.places import Places
 from rulelang.runtime import layout as at
 from rulelang.runtime import values
 from rulelang.runtime.layout import Layout, Table
-from rulelang.runtime.machine import Point
+from rulelang.runtime.machine import Point, PointKind
 from rulelang.runtime.types import ADDRESS, BOOL, PLAYER, TEXT, ZONE, Kind, Type, list_of, optional
 from rulelang.syntax import ast
 
@@ -147,7 +147,9 @@ class Expressions:
                 self.span = node.span
                 value = self.value(node.value)
                 return (
-                    ir.Mark(value.type, Point("line", node.span), value) if self.coverage else value
+                    ir.Mark(value.type, Point(PointKind.LINE, node.span), value)
+                    if self.coverage
+                    else value
                 )
             case typed.Some():
                 return build.some(self.value(node.tests), node.wanted)

@@ -13,7 +13,7 @@ from rulelang.ir.build import TRUE, binary, choice, const, loop, read
 from rulelang.ir.nodes import Const, Local, LoopKind, Stmt
 from rulelang.lower.expressions import Expressions
 from rulelang.lower.steps import when
-from rulelang.runtime.machine import Claim, Point
+from rulelang.runtime.machine import Claim, Point, PointKind
 from rulelang.runtime.types import BOOL, INT, PLAYER, list_of
 from rulelang.syntax import ast
 from rulelang.variants.parts import keyword
@@ -64,7 +64,9 @@ class Hooks:
         lower, seats = self.lower, self.lower.seats
         lower.span = span
         winners, scores = Local("", seats.type), Local("", list_of(INT))
-        steps: list[Stmt] = [ir.Reach(span, Point("line", span, name))] if lower.coverage else []
+        steps: list[Stmt] = (
+            [ir.Reach(span, Point(PointKind.LINE, span, name))] if lower.coverage else []
+        )
         if ending.scores:
             steps.append(ir.Assign(ending.scores.span, scores, lower.value(ending.scores.value)))
         if ending.winners:

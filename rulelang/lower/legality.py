@@ -16,10 +16,7 @@ def never_legal(
     model: Model, programs: Iterable[ir.Program]
 ) -> dict[ast.Action | ast.Reaction, str]:
     """Those that none of these programs could offer, and why. Takes no more than it needs."""
-    offers = (
-        part for part in model.rules.parts.values() if isinstance(part, ast.Action | ast.Reaction)
-    )
-    declared = {node.span: node for node in offers}
+    declared = {node.span: node for node in model.rules.offers}
     reasons: dict[Span, str] = dict.fromkeys(declared, NEVER_ASKED)
     for program in programs:
         for rule in _asked_for(program):

@@ -15,7 +15,7 @@ from rulelang.errors import Span, fault
 from rulelang.ir import nodes as ir
 from rulelang.ir.build import const
 from rulelang.runtime import layout as at
-from rulelang.runtime.layout import Holding, Layout
+from rulelang.runtime.layout import Holding, Layout, SeenBy
 from rulelang.runtime.types import Kind, Order, Type
 from rulelang.syntax import ast
 
@@ -48,7 +48,7 @@ class Places:
         layout.initial += [()] * (2 * layout.listed_count)
         layout.zones = [
             *(self._zones[place.node] for place in zones),
-            box._replace(seen_by="nobody"),
+            box._replace(seen_by=SeenBy.NOBODY),
         ]
         for place in zones:
             if place.refilled_from is not None:

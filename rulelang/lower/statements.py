@@ -18,7 +18,7 @@ from rulelang.lower.hooks import Hooks
 from rulelang.lower.questions import CANCELLED, CANCELLED_OUTRIGHT, Questions
 from rulelang.lower.steps import store, when
 from rulelang.runtime import layout as at
-from rulelang.runtime.machine import Point
+from rulelang.runtime.machine import Point, PointKind
 
 
 def payment_key(name: str) -> str:
@@ -45,7 +45,7 @@ class Statements:
         lower.span = span
         steps: list[Stmt] = []
         if lower.coverage and not isinstance(line.statement, typed.Step | typed.Phase):
-            steps.append(ir.Reach(span, Point("line", span)))
+            steps.append(ir.Reach(span, Point(PointKind.LINE, span)))
         for chance in line.chances:
             source = lower.value(chance.source)
             steps.append(ir.Chance(chance.span, lower.declare(chance.local), source))

@@ -2,29 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
-from rulelang import Game
+from rulelang import Game, engine
+from rulelang.compiler import Compilation
 from rulelang.errors import Source, Span
-from rulelang.semantics.files import RulesFile
-from rulelang.syntax.nodes import Node
-from rulelang.testing.coverage import SIMPLE_STATEMENTS, first_line
+from rulelang.syntax import ast
+from rulelang.syntax.ast import Relation
+from rulelang.testing.coverage import first_line
+from rulelang.variants.files import RulesFile
 
-_COMPARISONS = {
-    "eq": "!=",
-    "ne": "==",
-    "lt": "<=",
-    "le": "<",
-    "gt": ">=",
-    "ge": ">",
-    "in": "not in",
-    "not_in": "in",
-    "is": "is not",
-    "is_not": "is",
+_PAIRS = {
+    Relation.EQUAL: Relation.UNEQUAL,
+    Relation.LESS: Relation.AT_MOST,
+    Relation.MORE: Relation.AT_LEAST,
+    Relation.IN: Relation.NOT_IN,
+    Relation.IS: Relation.IS_NOT,
 }
+_COMPARISONS = _PAIRS | {other: one for one, other in _PAIRS.items()}
 #: Parts that do not bear on play.
-_LEFT_ALONE = ("players", "score_range", "longest", "measure")
+_LEFT_ALONE = ast.Players | ast.ScoreRange | ast.LongestGame | ast.Measure
+#: Statements that later lines need, or that no claim can notice.
+_NEVER_DROPPED = ast.Let | ast.Chooses | ast.Return | ast.Reveal | ast.Say
 
 
 class Mutant(NamedTuple):
@@ -41,41 +40,40 @@ class Mutant(NamedTuple):
 
 def mutants_of(game: Game) -> list[Mutant]:
     """Every change to the game's own file or, if variants were given, to theirs."""
-    own = {file.source for file in game._variants or [game._file]}
-    parts = [part for part in game._rules.parts.values() if part.kind not in _LEFT_ALONE]
-    found = {
-        mutant
-        for part in (*parts, *game._rules.settings.values())
-        for node in (part.items[1] if part.kind == "option" else part).walk()
-        if node.source in own
-        for mutant in _changes(node)
-    }
+    compilation = engine.compilation_of(game)
+    own, rules = {file.source for file in compilation.own_files}, compilation.rules
+    parts = [part for part in rules.parts.values() if not isinstance(part, _LEFT_ALONE)]
+    roots = [part.default if isinstance(part, ast.Option) else part for part in parts]
+    nodes = (node for root in (*roots, *rules.settings.values()) for node in root.walk())
+    found = {mutant for node in nodes if node.span.source in own and (mutant := _changed(node))}
     return sorted(found, key=lambda m: (m.span.source.name, m.span.start, m.change))
 
 
-def _changes(node: Node) -> Iterator[Mutant]:
-    kind, span = node.kind, node.span
-    if kind == "INT":
-        more = str(int(node.text) + 1)
-        yield Mutant("number", span, more, f"{node.text} becomes {more}")
-    elif kind in _COMPARISONS:
-        between = Span(node.source, node.items[0].end, node.items[1].start)
-        old = node.source.text[between.start : between.end]
-        sign = Span(node.source, between.end - len(old.lstrip()), between.start + len(old.rstrip()))
-        new = _COMPARISONS[kind]
-        yield Mutant("comparison", sign, new, f"'{sign.words}' becomes '{new}'")
-    elif kind == "require":
-        yield Mutant("guard", node.items[1].span, "true", "this guard always passes")
-    elif kind == "spend":
-        # The line keeps its name, by which a variant may know it.
-        amount = Span(node.source, node.start, node.items[0].end)
-        yield Mutant("guard", amount, "spend 0", f"'{first_line(span)}' spends nothing")
-    elif kind in ("exempt", "optional"):
-        yield Mutant("guard", node.items[1].span, "false", f"nothing is {kind}")
-    elif kind in ("binder", "filtered") and node.items[-1] is not None:
-        yield Mutant("guard", node.items[-1].span, "true", "this 'where' lets everything through")
-    elif kind in SIMPLE_STATEMENTS:
-        yield Mutant("statement", span, "let dropped_line = 0", f"'{span.words}' is dropped")
+def _changed(node: ast.Node) -> Mutant | None:
+    span = node.span
+    match node:
+        case ast.Number():
+            more = str(node.value + 1)
+            return Mutant("number", span, more, f"{node.value} becomes {more}")
+        case ast.Comparison():
+            start, end = node.left.span.end, node.right.span.start
+            old, new = span.source.text[start:end], _COMPARISONS[node.relation].value
+            sign = Span(span.source, end - len(old.lstrip()), start + len(old.rstrip()))
+            return Mutant("comparison", sign, new, f"'{sign.words}' becomes '{new}'")
+        case ast.Require():
+            return Mutant("guard", node.test.span, "true", "this guard always passes")
+        case ast.Spend():
+            # The line keeps its name, by which a variant may know it.
+            amount = span._replace(end=node.amount.span.end)
+            return Mutant("guard", amount, "spend 0", f"'{first_line(span)}' spends nothing")
+        case ast.Exempt() | ast.Optional():
+            word = "exempt" if isinstance(node, ast.Exempt) else "optional"
+            return Mutant("guard", node.test.span, "false", f"nothing is {word}")
+        case ast.Binder() | ast.Filtered() if node.where is not None:
+            return Mutant("guard", node.where.span, "true", "this 'where' lets everything through")
+    if isinstance(node, ast.Simple) and not isinstance(node, _NEVER_DROPPED):
+        return Mutant("statement", span, "let dropped_line = 0", f"'{span.words}' is dropped")
+    return None
 
 
 def mutated(game: Game, mutant: Mutant) -> Game:
@@ -93,4 +91,5 @@ def mutated(game: Game, mutant: Mutant) -> Game:
             new.links = {key: copy(linked) for key, linked in file.links.items()}
         return copies[file]
 
-    return Game(copy(game._file), list(map(copy, game._variants)), game._given)
+    old = engine.compilation_of(game)
+    return Game(Compilation(copy(old.file), list(map(copy, old.variants)), old.given))

@@ -57,5 +57,9 @@ class Rules:
         part = self.parts.get((kind, name))
         return part if isinstance(part, kind) else None
 
+    @property
+    def offers(self) -> list[ast.Action | ast.Reaction]:
+        return [p for p in self.parts.values() if isinstance(p, ast.Action | ast.Reaction)]
+
     def flow(self, stage: ast.Stage) -> ast.Flow | None:
         return self.get(ast.Flow, stage.value)

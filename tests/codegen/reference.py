@@ -8,10 +8,11 @@ import itertools
 import operator
 from unittest import mock
 
-from rulelang.runtime import layout as at
-from rulelang.runtime.machine import Mode
 from rulelang.semantics import fold
 from rulelang.semantics.lower import lower
+
+from rulelang.runtime import layout as at
+from rulelang.runtime.machine import Mode
 
 WORD = 2**64
 

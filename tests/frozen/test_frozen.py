@@ -3,11 +3,11 @@
 import json
 
 import pytest
+from rulelang.semantics.builtins import USAGE
 
 import rulelang
 from rulelang import bundled
 from rulelang.runtime.record import VERSION
-from rulelang.semantics.builtins import USAGE
 from rulelang.syntax.parser import parse, tables
 from rulelang.syntax.text import normalise
 from rulelang.testing.scenarios import run_scenarios

@@ -1,0 +1,301 @@
+"""Take a game's files through the stages, and keep what each stage makes."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from rulelang import limits
+from rulelang.check import options as declared_options
+from rulelang.check.game import check_rules, table_sizes
+from rulelang.check.model import Model
+from rulelang.errors import Problem, RulesError, UsageError, printable, suggestion
+from rulelang.ir.nodes import Guard, Program
+from rulelang.lower.game import lower_game, survey
+from rulelang.runtime.actions import ActionKind, DecisionKind
+from rulelang.runtime.layout import Layout
+from rulelang.runtime.machine import Machine, Mode
+from rulelang.syntax import ast
+from rulelang.variants.files import Reader, RulesFile, to_record
+from rulelang.variants.layers import Layer, layers
+from rulelang.variants.merge import merge
+from rulelang.variants.rules import Rules
+from rulelang.words import sizes_in_words, spaced
+
+if TYPE_CHECKING:
+    from rulelang.outline import Claims, Outline
+
+
+class Checked:
+    """A game's files, merged and checked: the stages that no table size or option bears on."""
+
+    def __init__(self, file: RulesFile, variants: list[RulesFile], *, with_claims: bool) -> None:
+        self.layers = layers(file, variants, with_claims)
+        self.rules = merge(self.layers, with_claims)
+
+    @functools.cached_property
+    def model(self) -> Model:
+        """Raises RulesError, with what each stage has found."""
+        model = check_rules(self.rules)
+        if not (problems := [*self.rules.problems, *model.problems]):
+            return model
+        if model.players and not self.rules.problems and len(problems) < limits.PROBLEMS:
+            defaults = {name: option.default for name, option in model.options.items()}
+            try:
+                survey(model, defaults, Mode(model.players[0]))
+            except RulesError as error:
+                problems = sorted(dict.fromkeys([*problems, *error.problems]), key=Problem.place)
+        raise self.blamed(RulesError(problems[: limits.PROBLEMS]))
+
+    def blamed(self, error: RulesError) -> RulesError:
+        from rulelang.variants.blame import blamed
+
+        return blamed(error, self.layers)
+
+
+class Compilation:
+    """A game's file, its variants and its options. Each later stage runs when first asked for.
+
+    Two are equal when the texts that bear on play, and the options' values, are.
+    """
+
+    def __init__(
+        self,
+        file: RulesFile,
+        variants: Sequence[RulesFile],
+        options: Mapping[str, Any],
+        checked: Callable[..., Checked] | None = None,
+    ) -> None:
+        """`checked` is for sharing the early stages among those that differ only in options."""
+        self.file = file
+        self.variants = list(variants)
+        self._checked = checked or functools.cache(functools.partial(Checked, file, self.variants))
+        plain = self._checked(with_claims=False)
+        self.layers, self.rules, self.model = plain.layers, plain.rules, plain.model
+        self.title = self.rules.header.title.text
+        self.players = self.model.players
+        #: Each option's declaration, its value in force, and the values that the caller gave.
+        self.options = self.model.options
+        self.values = declared_options.chosen(self.options, options)
+        self.given = {name: self.values[name] for name in options}
+        self.key = (tuple(layer.file.source.text for layer in self.layers), *self.values.items())
+        self._programs: dict[Mode, Program] = {}
+        self._machines: dict[Mode, Machine] = {}
+        self._unmet: dict[int, list[Guard]] = {}
+
+    def with_options(self, values: Mapping[str, Any]) -> Compilation:
+        return Compilation(self.file, self.variants, {**self.given, **values}, self._checked)
+
+    def with_variants(self, variants: Iterable[RulesFile]) -> Compilation:
+        return Compilation(self.file, [*self.variants, *variants], self.given)
+
+    def reader(self) -> Reader:
+        """A reader for more files, which does not read this game's own a second time."""
+        return Reader(layer.file for layer in self.layers)
+
+    @property
+    def variant_files(self) -> list[RulesFile]:
+        """The variants in force, in order: those that were named, and those that they extend."""
+        return [each.file for each in self.layers if each.file.header.kind is ast.FileKind.VARIANT]
+
+    @property
+    def own_files(self) -> list[RulesFile]:
+        """The files that the user named last, and so is working on."""
+        return self.variants or [self.file]
+
+    @property
+    def claimed_layers(self) -> list[Layer]:
+        return self._checked(with_claims=True).layers
+
+    @property
+    def claimed_rules(self) -> Rules:
+        """The rules with their invariants and scenarios, which play does not need."""
+        if (rules := self._checked(with_claims=True).rules).problems:
+            raise RulesError(rules.problems[: limits.PROBLEMS])
+        return rules
+
+    @property
+    def claimed_model(self) -> Model:
+        return self._checked(with_claims=True).model
+
+    @functools.cached_property
+    def outline(self) -> Outline:
+        from rulelang.outline import outline_of
+
+        return outline_of(self.rules, self.variant_files, self.values)
+
+    @functools.cached_property
+    def claims(self) -> Claims:
+        from rulelang.outline import claims_of
+
+        return claims_of(self.claimed_rules, self.own_files)
+
+    def program(self, mode: Mode) -> Program:
+        mode = mode._replace(explicit=False, traced=False)
+        if mode not in self._programs:
+            self._programs[mode] = self._lowered(lower_game, mode)
+        return self._programs[mode]
+
+    def surveyed(self, mode: Mode) -> Program:
+        """Only what is worked out before play. See `lower.game.survey`."""
+        return self._lowered(survey, mode)
+
+    def _lowered(
+        self, lower: Callable[[Model, Mapping[str, Any], Mode], Program], mode: Mode
+    ) -> Program:
+        checked = self._checked(with_claims=mode.claims)
+        model = checked.model
+        for name in mode.scenarios:
+            self._scenario(name)
+        try:
+            return lower(model, self.values, mode)
+        except RulesError as error:
+            raise checked.blamed(error) from None
+
+    def machine(self, mode: Mode) -> Machine:
+        if mode not in self._machines:
+            from rulelang.codegen.build import build
+
+            self._machines.setdefault(mode, build(self.program(mode), self, mode))
+        return self._machines[mode]
+
+    def layout(self, players: int) -> Layout:
+        return self.program(Mode(players)).layout
+
+    def unmet(self, players: int) -> list[Guard]:
+        """The game's own `require` lines that this table size and these options do not meet."""
+        if players not in self._unmet and self.model.requirements:
+            program = self._programs.get(Mode(players)) or self.surveyed(Mode(players))
+            self._unmet[players] = program.unmet
+        return self._unmet.get(players, [])
+
+    def decisions(self, players: int) -> list[DecisionKind]:
+        return [decision.kind for decision in self.program(Mode(players)).decisions.values()]
+
+    def actions(self, players: int) -> Iterator[tuple[ActionKind, list[bool]]]:
+        """Each action, and for each parameter whether its cards may lie in different places."""
+        for decision in self.program(Mode(players)).decisions.values():
+            for rule in decision.actions:
+                yield rule.kind, [choice.is_scattered for choice in rule.choices]
+
+    def table_size(self, players: Any) -> int:
+        """Check a number of players, or for None, find the fewest that the rules allow."""
+        sizes = self.players
+        if players is None:
+            return next((n for n in sizes if not self.unmet(n)), None) or self.table_size(sizes[0])
+        if isinstance(players, bool) or not hasattr(players, "__index__") or players not in sizes:
+            allowed = sizes_in_words(sizes)
+            raise UsageError(f"{self.title} is for {allowed} players, not {players!r}")
+        for rule in self.unmet(int(players)):
+            name = f"'{spaced(rule.name)}': " if rule.name else ""
+            raise UsageError(
+                f"{self.title} cannot be played by {players} with these options: "
+                f"the rules require {name}{printable(rule.span.words)} ({rule.span})"
+            )
+        return int(players)
+
+    def table_sizes(self) -> list[int]:
+        """The numbers of players that suit the options too."""
+        return [size for size in self.players if not self.unmet(size)]
+
+    def scenario_tables(
+        self, names: Iterable[str], *, trusting: bool = False
+    ) -> tuple[dict[tuple[Compilation, int], list[str]], dict[str, RulesError]]:
+        """These scenarios by their own rules and number of players, and the faults of the rest.
+
+        When `trusting`, a stated number of players is not tried against the game's `require`s.
+        """
+        tables: dict[tuple[Compilation, int], list[str]] = {}
+        faults: dict[str, RulesError] = {}
+        known = {self: self}
+        for scenario in map(self._scenario, names):
+            name = scenario.name.text
+            try:
+                own = self._for_scenario(scenario)
+                own = known.setdefault(own, own)
+                tables.setdefault((own, own._size_for(scenario, trusting)), []).append(name)
+            except RulesError as error:
+                faults[name] = error
+            except UsageError as error:
+                faults[name] = scenario.name.fault(str(error))
+        return tables, faults
+
+    def _scenario(self, name: str) -> ast.Scenario:
+        if (scenario := self.claimed_rules.get(ast.Scenario, name)) is None:
+            hint = suggestion(name, self.claims.scenarios)
+            raise UsageError(f'there is no scenario called "{printable(name)}"{hint}')
+        return scenario
+
+    def _for_scenario(self, scenario: ast.Scenario) -> Compilation:
+        """These rules with a scenario's own variants and options."""
+        own, lines = self, scenario.body.lines
+        if wanted := [line.file for line in lines if isinstance(line, ast.WithVariant)]:
+            files = (layer.file for layer in self.claimed_layers)
+            home = next(file for file in files if file.source == scenario.span.source)
+            own = self.with_variants(map(home.link, wanted))
+        settings = (line for line in lines if isinstance(line, ast.Set))
+        values = dict(declared_options.setting_of(line, own.options) for line in settings)
+        return own if values.items() <= own.values.items() else own.with_options(values)
+
+    def _size_for(self, scenario: ast.Scenario, trusting: bool) -> int:
+        lines = (line for line in scenario.body.lines if isinstance(line, ast.Players))
+        stated = [size for line in lines for size in table_sizes(line)]
+        if len(stated) > 1:
+            raise scenario.name.fault("a scenario is for one number of players")
+        # A scenario keeps the table size that it was written for, though a variant forbids it.
+        meant = self.players
+        for layer in self.claimed_layers:
+            for node in layer.file.declarations:
+                part = node.new if isinstance(node, ast.Replace) else node
+                meant = table_sizes(part) if isinstance(part, ast.Players) else meant
+            if layer.file.source == scenario.span.source:
+                break
+        size = (stated or meant)[0]
+        if size in meant and ((trusting and stated) or not self.unmet(size)):
+            return size
+        return self.table_size(size if stated else None)
+
+    def never_legal(self) -> list[ast.Action | ast.Reaction]:
+        """The actions that cannot be legal at any table size, with the options in force."""
+        from rulelang.lower.legality import never_legal
+
+        return list(never_legal(self.model, (self.program(Mode(n)) for n in self.table_sizes())))
+
+    def describe(self, with_claims: bool) -> dict[str, Any]:
+        """This game's part of a saved game."""
+        used = [layer.file for layer in (self.claimed_layers if with_claims else self.layers)]
+        roots = list(dict.fromkeys([self.file, *self.variants]))
+        # A variant's own copy of the base game is needed only for its title.
+        bases = [base for file in self.variant_files if (base := file.base)]
+        return {
+            "options": self.values,
+            "game": 0,
+            "variants": [roots.index(variant) for variant in self.variants],
+            "files": to_record(roots, {file.source.text for file in used + bases}),
+        }
+
+    def shared(self, *, with_claims: bool) -> Compilation:
+        """An equal one that was opened before, if there is one: it is already compiled."""
+        paths = tuple(file.path for file in (self.file, *self.variants))
+        linked = (file for layer in self.layers for file in layer.file.links.values())
+        claims = tuple(file.source.text for file in linked) if with_claims else ()
+        return _first_of(self, (paths, claims, *self.given))
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (isinstance(other, Compilation) and self.key == other.key)
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return unpickled, (self.file, self.variants, self.given)
+
+
+def unpickled(file: RulesFile, variants: list[RulesFile], options: dict[str, Any]) -> Compilation:
+    return Compilation(file, variants, options).shared(with_claims=True)
+
+
+@functools.lru_cache(maxsize=16)
+def _first_of(compilation: Compilation, origin: object) -> Compilation:
+    return compilation

@@ -1,0 +1,255 @@
+"""What the outer packages need to know of a game's text, as plain data and not as a tree."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from enum import Enum, auto
+from typing import Any
+
+import attrs
+
+from rulelang.check.options import filled
+from rulelang.errors import Span
+from rulelang.rulebook.source import source_of
+from rulelang.syntax import ast
+from rulelang.variants.files import Reader, RulesFile
+from rulelang.variants.rules import Rules
+
+#: The statements that do not run where they stand, or only hold others.
+_NOT_RUN = ast.Require | ast.Spend | ast.Return | ast.Step | ast.Phase
+
+
+@attrs.frozen
+class Heading:
+    """How a file begins. `extends` is "" for a file that stands alone."""
+
+    path: str
+    title: str
+    about: str
+    extends: str
+
+
+def heading_of(name: str) -> Heading:
+    """The heading of a bundled file, or of the file at a path."""
+    file = Reader().open(name, "game")
+    about = " ".join(node.text for node in file.declarations if isinstance(node, ast.Note))
+    header = file.header
+    return Heading(file.path, header.title.text, about, header.base.text if header.base else "")
+
+
+@attrs.frozen
+class ActionRule:
+    """An action or a reaction. `takes` has the card types and cards that its parameters name."""
+
+    name: str
+    is_reaction: bool
+    span: Span
+    note: str
+    takes: frozenset[str]
+
+
+@attrs.frozen
+class Outline:
+    """What the declarations say. A span is None if the rules have no such line."""
+
+    header: Span
+    about: str
+    #: Stands for which parts there are.
+    parts: frozenset[object]
+    actions: tuple[ActionRule, ...]
+    endings: Mapping[str, Span]
+    #: The note of each card type.
+    card_notes: Mapping[str, str]
+    #: The options that a variant has set.
+    fixed_options: frozenset[str]
+    #: Whether a `require` of the game's own may rule out some table sizes or options.
+    has_requirements: bool
+    turn: Span | None
+    score_range: Span | None
+    longest_game: Span | None
+    #: The first `scores` line of any ending.
+    scoring: Span | None
+
+
+def outline_of(rules: Rules, variants: Iterable[RulesFile], values: Mapping[str, Any]) -> Outline:
+    def action(node: ast.Action | ast.Reaction) -> ActionRule:
+        takes = frozenset(binder.cards.text for binder in node.binders if binder.cards)
+        is_reaction, note = isinstance(node, ast.Reaction), filled(node.body.note, values)
+        return ActionRule(node.name.text, is_reaction, node.span, note, takes)
+
+    def span_of(node: ast.Node | None) -> Span | None:
+        return node.span if node else None
+
+    sources, endings = {file.source for file in variants}, rules.all(ast.Ending)
+    clauses = (line for node in endings for line in node.body.lines)
+    return Outline(
+        header=rules.header.span,
+        about=filled(" ".join(rules.notes), values),
+        parts=frozenset(rules.parts),
+        actions=tuple(map(action, rules.offers)),
+        endings={node.name.text: node.span for node in endings},
+        card_notes={n.name.text: filled(n.body.note, values) for n in rules.all(ast.CardType)},
+        fixed_options=frozenset(n for n, s in rules.settings.items() if s.span.source in sources),
+        has_requirements=bool(rules.all(ast.Require)),
+        turn=span_of(rules.flow(ast.Stage.TURN)),
+        score_range=span_of(rules.get(ast.ScoreRange)),
+        longest_game=span_of(rules.get(ast.LongestGame)),
+        scoring=next((line.span for line in clauses if isinstance(line, ast.Scores)), None),
+    )
+
+
+@attrs.frozen
+class Contents:
+    """What only a walk through every line shows."""
+
+    #: For each part, its statements that run in play, and the names that it uses.
+    parts: tuple[tuple[frozenset[Span], frozenset[str]], ...]
+    #: The span of every construct, which tells the rules' own lines from those of the claims.
+    spans: frozenset[Span]
+    #: The first line of a deck that has each card's name, and the first deck (or else the header).
+    deck_lines: Mapping[str, Span]
+    deck: Span
+    #: The actions that an `until` names, and which so end a phase.
+    closing_actions: frozenset[str]
+    #: Whether some `reveal` shows cards to just one player.
+    reveals_in_private: bool
+    #: The text of each action and reaction, in the order of `Outline.actions`.
+    action_texts: tuple[list[str], ...]
+
+
+def contents_of(rules: Rules) -> Contents:
+    walks = {part: list(part.walk()) for part in rules.parts.values()}
+    nodes, decks = [node for walk in walks.values() for node in walk], rules.all(ast.Deck)
+
+    def statements(part: ast.Part) -> frozenset[Span]:
+        # A `define` is counted by the `return`s that are compiled.
+        walk = [] if isinstance(part, ast.Define | ast.Measure) else walks[part]
+        lines = (node for node in walk if isinstance(node, ast.Statement))
+        return frozenset(line.span for line in lines if not isinstance(line, _NOT_RUN))
+
+    lines = (line for deck in decks[::-1] for line in deck.body.lines[::-1])
+    untils = (name for node in nodes if isinstance(node, ast.Acts) for name in node.until)
+    return Contents(
+        parts=tuple(
+            (statements(part), frozenset(node.text for node in walk if isinstance(node, ast.Name)))
+            for part, walk in walks.items()
+        ),
+        spans=frozenset(node.span for node in nodes),
+        deck_lines={
+            line.title.text: line.span for line in lines if isinstance(line.title, ast.Text)
+        },
+        deck=next(iter(decks), rules.header).span,
+        closing_actions=frozenset(name.text for name in untils),
+        reveals_in_private=any(isinstance(node, ast.Reveal) and node.to for node in nodes),
+        action_texts=tuple(source_of(node, with_notes=True) for node in rules.offers),
+    )
+
+
+@attrs.frozen
+class Word:
+    """A name, a text (without its quotes) or a number in a scenario."""
+
+    text: str
+    span: Span
+    is_name: bool
+    is_text: bool
+
+
+class Verb(Enum):
+    DOES = auto()
+    CAN = auto()
+    CANNOT = auto()
+
+
+@attrs.frozen
+class Deed:
+    """An action that a seat takes, could take or could not. `span` is that of the action."""
+
+    verb: Verb
+    seat: Word
+    action: Word
+    values: tuple[Word, ...]
+    span: Span
+
+
+@attrs.frozen
+class Forced:
+    """Outcomes that chance is to give."""
+
+    outcomes: tuple[Word, ...]
+
+
+@attrs.frozen
+class Then:
+    span: Span
+
+
+@attrs.frozen
+class Scenario:
+    """`title` is the span of the name. `script` is what happens after the `given` lines."""
+
+    name: str
+    span: Span
+    title: Span
+    script: tuple[Deed | Forced | Then, ...]
+    #: Whether it comes with a file that the user's own build on.
+    is_inherited: bool
+
+
+@attrs.frozen
+class Invariant:
+    """`tests` are its lines, if they make sense outside it."""
+
+    name: str
+    span: Span
+    tests: tuple[Span, ...]
+
+
+@attrs.frozen
+class Claims:
+    """The scenarios and invariants by name, and `all` of them in the order written."""
+
+    all: tuple[Scenario | Invariant, ...]
+    scenarios: Mapping[str, Scenario]
+    invariants: Mapping[str, Invariant]
+
+
+def claims_of(rules: Rules, own_files: Iterable[RulesFile]) -> Claims:
+    own = {file.source for one in own_files for file in (one, one.claims()) if file}
+
+    def claim(node: ast.Scenario | ast.Invariant) -> Scenario | Invariant:
+        name, span = node.name.text, node.span
+        if isinstance(node, ast.Scenario):
+            return Scenario(
+                name, span, node.name.span, tuple(_script(node)), span.source not in own
+            )
+        return Invariant(
+            name, span, () if node.moments else tuple(s.test.span for s in node.body.lines)
+        )
+
+    parts = rules.parts.values()
+    claims = tuple(claim(part) for part in parts if isinstance(part, ast.Scenario | ast.Invariant))
+    scenarios = {each.name: each for each in claims if isinstance(each, Scenario)}
+    return Claims(claims, scenarios, {c.name: c for c in claims if isinstance(c, Invariant)})
+
+
+def _script(scenario: ast.Scenario) -> Iterator[Deed | Forced | Then]:
+    def word(node: ast.Label | ast.Repeated) -> Word:
+        text = node.text if isinstance(node, ast.Name | ast.Text) else node.span.words
+        return Word(text, node.span, isinstance(node, ast.Name), isinstance(node, ast.Text))
+
+    def deed(verb: Verb, node: ast.Deed) -> Deed:
+        return Deed(
+            verb, word(node.who), word(node.name), tuple(map(word, node.words)), node.action
+        )
+
+    for line in scenario.body.lines:
+        match line:
+            case ast.Forced():
+                yield Forced(tuple(map(word, line.outcomes)))
+            case ast.Does():
+                yield from (deed(Verb.DOES, each) for each in line.deeds)
+            case ast.Can():
+                yield deed(Verb.CAN if line.is_legal else Verb.CANNOT, line.deed)
+            case ast.Then():
+                yield Then(line.span)
