@@ -16,6 +16,7 @@ from rulelang.cli import main as command_line
 from rulelang.runtime.machine import Mode
 from rulelang.runtime.record import VERSION
 from rulelang.semantics.parts import named_lines
+from rulelang.syntax.nodes import children
 from tests.frozen import digests
 
 HERE = Path(__file__).parent
@@ -103,18 +104,58 @@ def _command_names():
                 yield from (f"rulelang {name} {flag}" for flag in parameter.opts)
 
 
+def _names_in(game):
+    """Each part, named line and name that `extend` sees, with the file that declares it."""
+    for (kind, name), part in engine.compilation_of(game).claimed_rules.parts.items():
+        if kind != "require" or part.items[0]:
+            yield f"{kind} {name}", part.source
+            for line, node in named_lines(part):
+                yield f"{kind} {name} > {line}", node.source
+            for place, node in _seen_by_extend(part, f"{kind} {name}"):
+                yield f"{place} sees {node.name}", node.source
+
+
+def _seen_by_extend(part, title):
+    """The declarations in sight at the end of a part, and of each named block inside it."""
+
+    def visit(node, outer):
+        """Return what `node` leaves in sight: a step's names outlive it, as do a `let`'s."""
+        if node.kind == "let":
+            return [node]
+        if node.kind in ("chooses", "may_choose"):
+            return [node.items[1]]
+        seen = [] if node.kind == "phase" else list(outer)
+        if node.kind in ("for", "sealed"):
+            seen.append(node.items[0])
+        for item in children(node):
+            if item.kind in ("params", "binders"):
+                seen += children(item)
+            elif item.kind == "block":
+                inner = list(seen)
+                for line in item.items:
+                    inner += visit(line, inner)
+                if node.kind in ("step", "phase", "case", "deliver"):
+                    found.extend((f"{title} > {node.name}", name) for name in inner)
+                elif node is part:
+                    # What is added to a formula goes first, and so sees only its parameters.
+                    in_sight = seen if node.kind in ("define", "measure") else inner
+                    found.extend((title, name) for name in in_sight)
+        return inner[len(seen) :] if node.kind == "step" else []
+
+    found = []
+    visit(part, [])
+    return found
+
+
 def _part_names():
-    """A user's variant may name any bundled file, and any part or named line of a game."""
+    """A variant may use any bundled file, all names of a game, and those that a house rule adds."""
     yield from (f"bundled {name}" for name in bundled.paths())
-    parts = {}
     for name in bundled.paths("", "classics"):
-        game = rulelang.load(name)
-        for (kind, own), node in engine.compilation_of(game).rules.parts.items():
-            if kind != "require" or node.items[0]:
-                lines = [f" > {line}" for line, _ in named_lines(node)]
-                for line in ["", *lines]:
-                    parts.setdefault(name, []).append(f"{kind} {own}{line}")
-    yield from (f"{name}: {part}" for name, own in parts.items() for part in own)
+        yield from (f"{name}: {part}" for part, _ in _names_in(rulelang.load(name)))
+    for name in bundled.paths("variants"):
+        for part, source in _names_in(rulelang.load(name)):
+            if Path(source.name).name in (f"{name}.rules", f"{name}{bundled.CLAIMS_SUFFIX}"):
+                yield f"{name}: {part}"
 
 
 def public_names():
