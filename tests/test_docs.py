@@ -23,6 +23,7 @@ from click.testing import CliRunner
 
 import rulelang
 from rulelang.cli import main
+from rulelang.syntax import ast
 from rulelang.syntax.parser import parse
 from rulelang.syntax.text import normalise
 
@@ -71,8 +72,10 @@ def run_rules(block, name):
         with pytest.raises(rulelang.RulesError):
             rulelang.load(path)
         return
-    declarations = parse(normalise(f"{name}, the block at line {block.line}", text))
-    if declarations[0].kind in ("game", "variant"):
+    file = parse(normalise(f"{name}, the block at line {block.line}", text))
+    assert not file.problems
+    first = file.declarations[0]
+    if isinstance(first, ast.Header) and first.kind is not ast.FileKind.LIBRARY:
         rulelang.load(path)
 
 

@@ -27,7 +27,7 @@ def test_loading_and_playing_import_no_optional_library():
         "print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    optional = "lark hypothesis pytest numpy scipy matplotlib dask pettingzoo pyspiel".split()
+    optional = "hypothesis pytest numpy scipy matplotlib dask pettingzoo pyspiel".split()
 
     assert "rulelang.cli.play" in loaded
     assert not set(optional) & set(loaded)

@@ -75,7 +75,7 @@ def private_names_across_packages(root):
         used = (name for name in attributes_used_in(tree) if is_foreign(name, path.parent))
         names = filter(is_private, [*used, *imported_from_afar(path, tree)])
         found |= {f"{path.as_posix()}: {name}" for name in names}
-    return found - {"syntax/tables.py: _parse_table"}  # Lark's own name
+    return found
 
 
 def users_of_the_compilation(root):

@@ -189,8 +189,9 @@ def test_a_cards_name_cannot_be_a_text_that_changes():
     "value",
     [
         "m + 1", "-m", "abs(m)", "count(1..m)", "sum([1, m])", "max([1, m])", "[1][m]",
-        "1 if m < 1 else 0", "1 if [m] < [1] else 0", "c.value", "count(c.zone)", "count(c + stock)",
-        "count([c] + stock)", "1 if c.owner == me else 0", "count(next_player.hand)",
+        "1 if m < 1 else 0", "1 if [m] < [1] else 0", "c.value", "count(c.zone)",
+        "count(c + stock)", "count([c] + stock)",
+        "1 if c.owner == me else 0", "count(next_player.hand)",
         "[1, 2][next_player]", "distance(next_player, me)", "count(sorted(k in [1, m] by [k]))",
     ],
 )  # fmt: skip

@@ -10,13 +10,13 @@ import inspect
 import json
 from pathlib import Path
 
-from rulelang.semantics.parts import named_lines
-
 import rulelang
 from rulelang import bundled, engine
 from rulelang.cli import main as command_line
 from rulelang.runtime.machine import Mode
 from rulelang.runtime.record import VERSION
+from rulelang.syntax import ast
+from rulelang.variants.parts import keyword, named_lines
 from tests.frozen import digests
 
 HERE = Path(__file__).parent
@@ -104,18 +104,57 @@ def _command_names():
                 yield from (f"rulelang {name} {flag}" for flag in parameter.opts)
 
 
+def _names_in(game):
+    """Each part, named line and name that `extend` sees, with the file that declares it."""
+    for (_, name), part in engine.compilation_of(game).claimed_rules.parts.items():
+        if not isinstance(part, ast.Require) or part.name:
+            title = f"{keyword(part)} {name or keyword(part)}"
+            yield title, part.span.source
+            for line, node in named_lines(part):
+                yield f"{title} > {line}", node.span.source
+            for place, node in _seen_by_extend(part, title):
+                yield f"{place} sees {node.name.text}", node.span.source
+
+
+def _seen_by_extend(part, title):
+    """The declarations in sight at the end of a part, and of each named block inside it."""
+
+    def visit(node, outer):
+        """Return what `node` leaves in sight: a step's names outlive it, as do a `let`'s."""
+        if isinstance(node, ast.Let):
+            return [node]
+        if isinstance(node, ast.Chooses):
+            return [node.binder]
+        seen = [] if isinstance(node, ast.Phase) else list(outer)
+        for item in node.children():
+            if isinstance(item, ast.Parameter | ast.Binder):
+                seen.append(item)
+            elif isinstance(item, ast.Block):
+                inner = list(seen)
+                for line in item.items:
+                    inner += visit(line, inner)
+                if isinstance(node, ast.Step | ast.Phase | ast.Case | ast.Deliver):
+                    found.extend((f"{title} > {node.name.text}", name) for name in inner)
+                elif node is part:
+                    # What is added to a formula goes first, and so sees only its parameters.
+                    in_sight = seen if isinstance(node, ast.Define | ast.Measure) else inner
+                    found.extend((title, name) for name in in_sight)
+        return inner[len(seen) :] if isinstance(node, ast.Step) else []
+
+    found = []
+    visit(part, [])
+    return found
+
+
 def _part_names():
-    """A user's variant may name any bundled file, and any part or named line of a game."""
+    """A variant may use any bundled file, all names of a game, and those that a house rule adds."""
     yield from (f"bundled {name}" for name in bundled.paths())
-    parts = {}
     for name in bundled.paths("", "classics"):
-        game = rulelang.load(name)
-        for (kind, own), node in engine.compilation_of(game).rules.parts.items():
-            if kind != "require" or node.items[0]:
-                lines = [f" > {line}" for line, _ in named_lines(node)]
-                for line in ["", *lines]:
-                    parts.setdefault(name, []).append(f"{kind} {own}{line}")
-    yield from (f"{name}: {part}" for name, own in parts.items() for part in own)
+        yield from (f"{name}: {part}" for part, _ in _names_in(rulelang.load(name)))
+    for name in bundled.paths("variants"):
+        for part, source in _names_in(rulelang.load(name)):
+            if Path(source.name).name in (f"{name}.rules", f"{name}{bundled.CLAIMS_SUFFIX}"):
+                yield f"{name}: {part}"
 
 
 def public_names():

@@ -1,14 +1,16 @@
 """Programs keep working, and stored data keeps opening. Never edit a kept file to pass these."""
 
 import json
+from enum import Enum, EnumType
 
 import pytest
-from rulelang.semantics.builtins import USAGE
 
 import rulelang
 from rulelang import bundled
+from rulelang.check.builtins import BUILTINS
 from rulelang.runtime.record import VERSION
-from rulelang.syntax.parser import parse, tables
+from rulelang.syntax import ast
+from rulelang.syntax.parser import parse
 from rulelang.syntax.text import normalise
 from rulelang.testing.scenarios import run_scenarios
 from tests.frozen.keeping import HERE, NAMES, RESULTS, kept_files, public_names, result_of
@@ -37,11 +39,16 @@ def test_kept_scenarios_still_pass(name):
 
 def test_the_kept_rules_use_every_construct():
     texts = [path.read_text(encoding="utf-8") for path in HERE.glob("syntax_*/*.rules")]
-    nodes = [n for text in texts for part in parse(normalise("kept", text)) for n in part.walk()]
-    kinds = {kind for _, _, kind, _ in tables().rules} - {"", "_", "start"}
+    files = [parse(normalise("kept", text)) for text in texts]
+    nodes = [node for file in files for part in file.declarations for node in part.walk()]
+    choices = {value for node in nodes for value in vars(node).values() if isinstance(value, Enum)}
+    enums = [value for value in vars(ast).values() if isinstance(value, EnumType)]
 
-    assert kinds - {node.kind for node in nodes} == set()
-    assert set(USAGE) - {node.name for node in nodes if node.kind == "apply"} == set()
+    assert {kind.__name__ for kind in ast.Node.__subclasses__()} - {
+        type(node).__name__ for node in nodes
+    } == {"Invalid"}
+    assert {member for enum in enums for member in enum} - choices == set()
+    assert set(BUILTINS) - {n.name.text for n in nodes if isinstance(n, ast.Call)} == set()
 
 
 def test_the_public_names_are_those_that_are_kept():
