@@ -98,9 +98,7 @@ class _Verifier:
                 if expr.value is None and not expr.type.optional:
                     self.fail(f"none is held as {type_text(expr.type)}")
             case ir.Read():
-                # A zone that has passed IS_GROUP is read as a group.
-                is_group = expr.type.kind is Kind.GROUP and expr.local.type.kind is Kind.ZONE
-                self.held(expr.local.type, expr.local.type if is_group else expr.type, expr)
+                self.held(expr.local.type, expr.type, expr)
             case ir.Load():
                 self.of_sort(expr.address, ops.ADDRESS)
             case ir.Lookup():
@@ -119,7 +117,9 @@ class _Verifier:
                 self._signature(expr, (ops.TEST, ops.TEST), ops.TEST)
             case ir.If():
                 self.of_sort(expr.test, ops.TEST)
-                self.held(expr.then.type, expr.type, expr)
+                # A zone that has passed IS_GROUP is held as a group.
+                is_group = expr.type.kind is Kind.GROUP and expr.then.type == types.ZONE
+                self.held(expr.type if is_group else expr.then.type, expr.type, expr)
                 self.held(expr.otherwise.type, expr.type, expr)
             case ir.Let():
                 self.held(expr.bound.type, expr.local.type, expr)

@@ -8,10 +8,14 @@ import itertools
 import operator
 from unittest import mock
 
+from rulelang.ir import build
+from rulelang.ir import nodes as ir
+from rulelang.ir import operations as ops
+from rulelang.ir.nodes import LoopKind
 from rulelang.runtime import layout as at
 from rulelang.runtime.machine import Mode
-from rulelang.semantics import fold
-from rulelang.semantics.lower import lower
+from rulelang.runtime.types import Kind, Order
+from tests.ir.lowering import lowered
 
 WORD = 2**64
 
@@ -21,7 +25,7 @@ class Failed(Exception):
 
 
 class Leave(Exception):
-    """`what` is "return", "end_turn" or "finish"."""
+    """`what` is the class of the statement that leaves."""
 
     def __init__(self, what):
         self.what = what
@@ -45,51 +49,84 @@ def round_from(seats, start):
     return tuple(sorted(seats, key=lambda seat: (seat < start, seat)))
 
 
+class Unordered:
+    """None in a key."""
+
+    def __eq__(self, other):
+        return isinstance(other, Unordered)
+
+    def __lt__(self, other):
+        raise Failed
+
+    __le__ = __gt__ = __ge__ = __lt__
+
+
+def key_of(value):
+    if isinstance(value, tuple):
+        return tuple(map(key_of, value))
+    return Unordered() if value is None else value
+
+
 PURE = {
-    **{op: getattr(operator, op) for op in "add sub mul mod eq ne lt le abs concat".split()},
-    "div": operator.floordiv,
-    "not": operator.not_,
-    "list": lambda *items: items,
-    "len": len,
-    "total": sum,
-    "contains": lambda item, items: item in items,
-    "lookup": lambda table, key: table[key],
-    "union": lambda a, b: mask_of(members(a) + members(b)),
-    "inter": lambda a, b: mask_of(set(members(a)) & set(members(b))),
-    "minus": lambda a, b: mask_of(set(members(a)) - set(members(b))),
-    "size": lambda cards: len(members(cards)),
-    "has": lambda card, cards: checked(card, card is not None) in members(cards),
-    "single": lambda card: 2**card,
-    "members": members,
-    "nonempty": bool,
-    "gather": mask_of,
-    "merge": lambda masks: mask_of(card for mask in masks for card in members(mask)),
-    "need": lambda value: checked(value, value is not None),
-    "bounded": lambda number: checked(number, abs(number) <= 10**15),
-    "short": lambda items: checked(items, len(items) <= 10_000),
-    "span": lambda low, high: tuple(checked(range(low, high + 1), high - low < 10_000)),
-    "item": lambda items, n: items[checked(n, n >= 1) - 1],
-    "with_item": lambda xs, n, x: checked((*xs[: n - 1], x, *xs[n:]), 1 <= n <= len(xs)),
-    "without": lambda items, unwanted: tuple(x for x in items if x not in unwanted),
-    "distinct": lambda items: tuple(x for i, x in enumerate(items) if x not in items[:i]),
-    "last_items": lambda items, n: items[max(0, len(items) - max(0, n)) :],
-    "first": lambda items: items[0],
-    "last": lambda items: items[-1],
-    "largest": max,
-    "smallest": min,
-    "arranged": lambda xs, keys: tuple(
+    ops.NEED: lambda value: checked(value, value is not None),
+    ops.RANKED: key_of,
+    ops.NOT: operator.not_,
+    ops.EQ: operator.eq,
+    ops.NE: operator.ne,
+    ops.LT: operator.lt,
+    ops.LE: operator.le,
+    ops.ADD: operator.add,
+    ops.SUB: operator.sub,
+    ops.MUL: operator.mul,
+    ops.DIV: lambda a, b: a // checked(b, b != 0),
+    ops.MOD: lambda a, b: a % checked(b, b != 0),
+    ops.ABS: abs,
+    ops.BOUNDED: lambda number: checked(number, abs(number) <= 10**15),
+    ops.SPAN: lambda low, high: tuple(checked(range(low, high + 1), high - low < 10_000)),
+    ops.SHORT: lambda items: checked(items, len(items) <= 10_000),
+    ops.LENGTH: len,
+    ops.NONEMPTY: lambda things: things not in (0, ()),
+    ops.TOTAL: sum,
+    ops.FIRST: lambda items: checked(items, items)[0],
+    ops.LAST: lambda items: checked(items, items)[-1],
+    ops.LARGEST: lambda items: max(checked(items, items)),
+    ops.SMALLEST: lambda items: min(checked(items, items)),
+    ops.DISTINCT: lambda items: tuple(x for i, x in enumerate(items) if x not in items[:i]),
+    ops.CONCAT: operator.concat,
+    ops.WITHOUT: lambda items, unwanted: tuple(x for x in items if x not in unwanted),
+    ops.CONTAINS: lambda item, items: item in items,
+    ops.ITEM: lambda items, n: items[checked(n, 1 <= n <= len(items)) - 1],
+    ops.NTH: lambda items, n: items[n],
+    ops.LAST_ITEMS: lambda items, n: items[max(0, len(items) - max(0, n)) :],
+    ops.ARRANGED: lambda xs, keys: tuple(
         x for _, x in sorted(zip(keys, xs, strict=True), key=lambda pair: pair[0])
     ),
-    "seat": lambda number, players: checked(number - 1, number <= players),
-    "clockwise": round_from,
-    "others": lambda seats, seat: tuple(s for s in round_from(seats, seat) if s != seat),
-    "left_of": lambda seats, seat: round_from(seats, seat + 1)[0],
+    ops.SIZE: lambda cards: len(members(cards)),
+    ops.SINGLE: lambda card: 2**card,
+    ops.MEMBERS: members,
+    ops.GATHER: mask_of,
+    ops.MERGE: lambda masks: mask_of(card for mask in masks for card in members(mask)),
+    ops.UNION: lambda a, b: mask_of(members(a) + members(b)),
+    ops.INTER: lambda a, b: mask_of(set(members(a)) & set(members(b))),
+    ops.MINUS: lambda a, b: mask_of(set(members(a)) - set(members(b))),
+    ops.HAS: lambda card, cards: card in members(cards),
+    ops.ORDINAL: int,
+    ops.AT_ORDINAL: int,
+    ops.SEAT: lambda number, players: checked(number - 1, number <= players),
+    ops.CLOCKWISE: round_from,
+    ops.OTHERS: lambda seats, seat: tuple(s for s in round_from(seats, seat) if s != seat),
+    ops.LEFT_OF: lambda seats, seat: round_from(checked(seats, seats), seat + 1)[0],
+    ops.OFFSET: operator.add,
+    ops.IS_GROUP: lambda zone, end: zone >= end,
 }
+
+SIMPLIFIERS = """_opposite _decisive _taken _reduced _with_a_constant _composed _fused _unrolled
+_over_a_set""".split()
 
 
 def unsimplified(game, players):
-    with mock.patch.dict(fold._RULES, clear=True):
-        return lower(game._rules, game._options, game._values, Mode(players))
+    with mock.patch.multiple(build, **dict.fromkeys(SIMPLIFIERS, lambda *parts: None)):
+        return lowered(game, Mode(players))
 
 
 class Reference:
@@ -119,11 +156,11 @@ class Reference:
         try:
             self.player, self.offers = self._running.send(text)
         except Leave as leave:
-            if leave.what != "finish":
+            if leave.what is not ir.Finish:
                 raise Failed from None
 
     def is_ordered(self, zone):
-        return zone in self.kinds and self.kinds[zone].type.name == "ordered"
+        return zone in self.kinds and self.kinds[zone].type.name == Order.ORDERED
 
     def cards(self, zone):
         under, bag, top = self.stacks[zone]
@@ -148,71 +185,75 @@ class Reference:
         self.where[card] = zone
 
     def value(self, expr, env):
-        try:
-            return self._value(expr, env)
-        except (TypeError, IndexError, ValueError, ZeroDivisionError, fold.FAULTS[0]):
-            raise Failed from None
-
-    def _value(self, expr, env):
-        op, args = expr.op, expr.args
-        match op:
-            case "const":
+        match expr:
+            case ir.Const():
                 return expr.value
-            case "local":
-                return env[expr.value]
-            case "and":
-                return self._value(args[0], env) and self._value(args[1], env)
-            case "or":
-                return self._value(args[0], env) or self._value(args[1], env)
-            case "if":
-                return self._value(args[1 if self._value(args[0], env) else 2], env)
-            case "let":
-                return self._value(args[1], {**env, expr.value: self._value(args[0], env)})
-            case "map" | "flat" | "merged" | "sum" | "any" | "find" | "keep" | "highest" | "lowest":
+            case ir.Read():
+                return env[expr.local]
+            case ir.And():
+                return self.value(expr.left, env) and self.value(expr.right, env)
+            case ir.Or():
+                return self.value(expr.left, env) or self.value(expr.right, env)
+            case ir.If():
+                return self.value(expr.then if self.value(expr.test, env) else expr.otherwise, env)
+            case ir.Let():
+                return self.value(expr.body, {**env, expr.local: self.value(expr.bound, env)})
+            case ir.Loop():
                 return self._loop(expr, env)
-        given = [self._value(arg, env) for arg in args]
-        if op == "call":
-            return self._value(
-                expr.value.body, dict(zip(expr.value.parameters, given, strict=True))
-            )
-        return (
-            PURE[op](*given)
-            if op in PURE
-            else self._read(op, checked(given[0], given[0] is not None))
-        )
+            case ir.Load():
+                return self.memory[self.value(expr.address, env)]
+            case ir.Lookup():
+                key, table = self.value(expr.key, env), expr.table
+                return table[checked(key, isinstance(table, tuple) or key in table)]
+        given = tuple(self.value(operand, env) for operand in expr.operands)
+        match expr:
+            case ir.ListOf():
+                return given
+            case ir.WithItem():
+                items, n, item = given
+                return checked((*items[: n - 1], item, *items[n:]), 1 <= n <= len(items))
+            case ir.Call():
+                function = expr.function
+                return self.value(function.body, dict(zip(function.parameters, given, strict=True)))
+        return PURE[expr.op](*given) if expr.op in PURE else self._read(expr.op, *given)
 
     def _read(self, op, at_):
         match op:
-            case "load":
-                return mask_of(self.cards(at_)) if at_ in self.stacks else self.memory[at_]
-            case "where":
+            case ops.CARDS_IN:
+                return mask_of(self.cards(at_))
+            case ops.ZONE_OF:
                 return self.where[at_]
-            case "owner":
+            case ops.OWNER:
                 return self.layout.owner([], self.home_of_group.get(at_, at_))
-            case "in_order":
+            case ops.IN_ORDER:
                 return self.cards(at_)
-            case "bag":
+            case ops.BAG:
                 return mask_of(self.stacks[at_][1])
+        assert op is ops.NEXT_CARD
         under, bag, top = self.stacks[at_]
         return top[-1] if top else None if bag else under[-1]
 
-    def _loop(self, expr, env):
-        op, (source, test, body) = expr.op, expr.args
-        items = self._value(source, env)
-        scopes = ({**env, expr.value: x} for x in (members(items) if op == "keep" else items))
-        pairs = ((e[expr.value], self._value(body, e)) for e in scopes if self._value(test, e))
-        if op in ("any", "find"):
+    def _loop(self, loop, env):
+        kind, local, items = loop.kind, loop.local, self.value(loop.source, env)
+        scopes = ({**env, local: x} for x in (members(items) if kind is LoopKind.KEEP else items))
+        pairs = ((e[local], self.value(loop.body, e)) for e in scopes if self.value(loop.test, e))
+        if kind in (LoopKind.ANY, LoopKind.FIND):
             found = list(itertools.islice(pairs, 1))
-            return bool(found) if op == "any" else found[0][1]
+            return bool(found) if kind is LoopKind.ANY else checked(found, found)[0][1]
         pairs = list(pairs)
         results = tuple(result for _, result in pairs)
-        if op in ("highest", "lowest"):
-            best = max if op == "highest" else min
+        if kind in (LoopKind.HIGHEST, LoopKind.LOWEST):
+            best = max if kind is LoopKind.HIGHEST else min
             return tuple(item for item, key in pairs if key == best(results))
-        if op == "keep":
+        if kind is LoopKind.KEEP:
             return mask_of(item for item, _ in pairs)
-        reducers = {"map": tuple, "flat": lambda r: sum(r, ()), "merged": PURE["merge"], "sum": sum}
-        return reducers[op](results)
+        reducers = {
+            LoopKind.MAP: tuple,
+            LoopKind.FLAT: lambda parts: PURE[ops.SHORT](sum(parts, ())),
+            LoopKind.MERGED: PURE[ops.MERGE],
+            LoopKind.SUM: sum,
+        }
+        return reducers[kind](results)
 
     def call(self, name, arguments):
         routine = self.program.routines[name]
@@ -222,72 +263,81 @@ class Reference:
         try:
             yield from self.block(block, env)
         except Leave as leave:
-            if leave.what != "return":
+            if leave.what is not ir.Return:
                 raise
 
     def block(self, block, env):
         for stmt in block:
-            if stmt.op == "while":
+            if isinstance(stmt, ir.While):
                 for count in itertools.count():
-                    if not checked(self.value(stmt.args[0], env), count < 10**5):
+                    if not checked(self.value(stmt.test, env), count < 10**5):
                         break
-                    yield from self.block(stmt.blocks[0], env)
+                    yield from self.block(stmt.body, env)
             else:
-                yield from self.statement(stmt, [self.value(a, env) for a in stmt.args], env)
+                yield from self.statement(stmt, env)
 
-    def statement(self, stmt, given, env):
-        match stmt.op:
-            case "if":
-                yield from self.block(stmt.blocks[0 if given[0] else 1], env)
-            case "for":
-                for env[stmt.local] in given[0]:
-                    yield from self.block(stmt.blocks[0], env)
-            case "call":
-                yield from self.call(stmt.value, given)
-            case "turn":
+    def values(self, exprs, env):
+        return [self.value(expr, env) for expr in exprs]
+
+    def statement(self, stmt, env):
+        match stmt:
+            case ir.Branch():
+                yield from self.block(
+                    stmt.then if self.value(stmt.test, env) else stmt.otherwise, env
+                )
+            case ir.For():
+                for item in self.value(stmt.items, env):
+                    env[stmt.local] = item
+                    yield from self.block(stmt.body, env)
+            case ir.Run():
                 try:
-                    yield from self.call(stmt.value, given)
+                    yield from self.call(stmt.routine, self.values(stmt.arguments, env))
                 except Leave as leave:
-                    if leave.what != "end_turn":
+                    if leave.what is not ir.EndTurn or not stmt.is_turn:
                         raise
-            case "ask":
-                decision = self.program.decisions[stmt.value]
+            case ir.Ask():
+                decision = self.program.decisions[stmt.decision]
+                given = self.values([stmt.seat, *stmt.arguments], env)
                 offers = self.legal(decision, dict(zip(decision.parameters, given, strict=True)))
                 rule, inner = offers[(yield given[0], checked(offers, offers))]
                 yield from self.body(rule.body, inner)
-            case "result":
-                winners, scores = given
-                if winners is None:
-                    winners = [seat for seat, score in enumerate(scores) if score == max(scores)]
-                self.result = stmt.value, tuple(sorted(set(winners))), scores
-            case "return" | "end_turn" | "finish":
-                raise Leave(stmt.op)
+            case ir.Result():
+                scores = self.value(stmt.scores, env)
+                winners = [seat for seat, score in enumerate(scores) if score == max(scores)]
+                winners = self.value(stmt.winners, env) if stmt.winners else winners
+                self.result = stmt.ending, tuple(sorted(set(winners))), scores
+            case ir.Return() | ir.EndTurn() | ir.Finish():
+                raise Leave(type(stmt))
             case _:
-                self.effect(stmt, given, env)
+                self.effect(stmt, env)
 
-    def effect(self, stmt, given, env):
-        match stmt.op:
-            case "assign":
-                env[stmt.local] = given[0]
-            case "store":
-                self.memory[given[0]] = given[1]
-            case "chance":
-                items = members(given[0]) if stmt.args[0].type.kind == "cards" else given[0]
+    def effect(self, stmt, env):
+        match stmt:
+            case ir.Assign():
+                env[stmt.local] = self.value(stmt.value, env)
+            case ir.Store():
+                self.memory[self.value(stmt.address, env)] = self.value(stmt.value, env)
+            case ir.Chance():
+                items = self.value(stmt.source, env)
+                items = members(items) if stmt.source.type.kind is Kind.CARDS else items
                 self.random = (self.random * 6364136223846793005 + 1442695040888963407) % WORD
                 env[stmt.local] = checked(items, items)[self.random // 2**32 * len(items) // 2**32]
-            case "move":
-                cards = given[0] if stmt.args[0].type.kind == "list" else (given[0],)
-                for card in reversed(cards) if stmt.value == "bottom" else cards:
-                    self.put(card, given[1], stmt.value)
-            case "new_group":
+            case ir.Move():
+                cards, zone = self.values([stmt.cards, stmt.to], env)
+                cards = cards if stmt.cards.type.kind is Kind.LIST else (cards,)
+                for card in reversed(cards) if stmt.end == "bottom" else cards:
+                    self.put(card, zone, stmt.end)
+            case ir.NewGroup():
+                home, *fields = self.values([stmt.home, *stmt.fields], env)
                 env[stmt.local] = group = len(self.memory) + 1_000_000
-                self.memory.update(enumerate([0, *given], start=group))
-                self.home_of_group[group], self.stacks[group] = given[0], ([], [], [])
-            case "shuffle":
-                if not self.is_ordered(given[0]):
-                    self.stacks[given[0]] = [], list(self.cards(given[0])), []
+                self.memory.update(enumerate([0, home, *fields], start=group))
+                self.home_of_group[group], self.stacks[group] = home, ([], [], [])
+            case ir.Shuffle():
+                if not self.is_ordered(zone := self.value(stmt.zone, env)):
+                    self.stacks[zone] = [], list(self.cards(zone)), []
             case _:
-                assert stmt.op in ("sweep", "tell", "reveal")
+                assert isinstance(stmt, ir.Sweep | ir.Tell | ir.Reveal)
+                self.values(ir.operands_of(stmt), env)
 
     def legal(self, decision, env):
         """Each legal action's rule and locals, by its text."""
@@ -308,10 +358,10 @@ class Reference:
             return
         choice = choices[0]
         values = self.value(choice.source, env)
-        values = members(values) if choice.local.type.kind == "card" else values
+        values = members(values) if choice.local.type.kind is Kind.CARD else values
         scopes = [{**env, choice.local: value} for value in values]
         scopes = [e for e in scopes if all(self.value(g.test, e) for g in choice.guards)]
-        if choice.local.type.kind == "card":
+        if choice.local.type.kind is Kind.CARD:
             alike = {self.looks(e[choice.local]): e for e in reversed(scopes)}
             scopes = [alike[looks] for looks in sorted(alike)]
         for scope in scopes:
@@ -324,21 +374,21 @@ class Reference:
             place = 0, self.layout.zones.index(self.kinds[zone]), zone
         else:
             place = 1, self.home_of_group[zone], self.memory[self.home_of_group[zone]].index(zone)
-        held = [v for v in self.layout.variables if v.holder and v.holder.kind == "card"]
+        held = [v for v in self.layout.variables if v.holder and v.holder.kind is Kind.CARD]
         return self.layout.faces[card], place, repr([self.memory[v.address + card] for v in held])
 
     def word(self, value, type_):
-        if value is None or type_.kind == "bool":
+        if value is None or type_.kind is Kind.BOOL:
             return str(value).lower()
-        if type_.kind == "group":
+        if type_.kind is Kind.GROUP:
             fields = self.layout.group_fields[type_.name]
             words = [self.word(self.memory[value + f.address], f.type) for f in fields]
             return " ".join(words) or type_.name
-        if type_.kind in ("card", "text"):
-            return f'"{self.layout.names[value] if type_.kind == "card" else value}"'
-        if type_.kind == "row":
+        if type_.kind in (Kind.CARD, Kind.TEXT):
+            return f'"{self.layout.names[value] if type_.kind is Kind.CARD else value}"'
+        if type_.kind is Kind.ROW:
             return self.layout.tables[type_.name].rows[value]
-        return f"p{value + 1}" if type_.kind == "player" else str(value)
+        return f"p{value + 1}" if type_.kind is Kind.PLAYER else str(value)
 
     def snapshot(self):
         return snapshot(self.layout, self.memory, self.cards, self.player, self.offers, self.result)

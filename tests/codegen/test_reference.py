@@ -7,6 +7,7 @@ import pytest
 import rulelang
 from rulelang import bundled
 from rulelang.codegen import expressions
+from rulelang.ir import operations as ops
 from tests.codegen.programs import generated
 from tests.codegen.reference import Failed, Reference, snapshot_of, unsimplified
 
@@ -95,7 +96,7 @@ def test_a_deal_that_returns_cards_an_index_and_a_foreseen_guard_agree_with_the_
 
 
 def test_a_planted_miscompilation_is_caught(monkeypatch):
-    monkeypatch.setitem(expressions._TEMPLATES, "le", "({0} < {1})")
+    monkeypatch.setitem(expressions.TEMPLATES, ops.LE, "({0} < {1})")
 
     with pytest.raises(AssertionError):
         steps_in_agreement(rulelang.load("monopoly_deal"), 2, [0], 100)

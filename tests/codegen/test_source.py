@@ -26,3 +26,14 @@ def test_a_debugger_can_show_generated_code():
     state = rulelang.load("kuhn_poker").start()
 
     assert inspect.getsource(state.actions[0]._run).startswith("def action")
+
+
+def test_a_function_is_compiled_when_it_is_first_called_and_keeps_its_lines():
+    state = rulelang.load("kuhn_poker").start()
+    run = state.actions[0]._run
+    before = run.__code__
+
+    state.apply(state.actions[0])
+
+    assert run.__code__ is not before
+    assert run.__code__.co_firstlineno == before.co_firstlineno

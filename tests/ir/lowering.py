@@ -1,0 +1,19 @@
+"""The IR of a loaded game."""
+
+from rulelang.ir.passes import passes_for
+from rulelang.ir.verify import verify
+from rulelang.lower.game import lower_game
+
+
+def lowered(game, mode):
+    """Lowered afresh, and not taken from the game's cache."""
+    return lower_game(game._claimed_model if mode.claims else game._model, game._values, mode)
+
+
+def verified(program, mode):
+    """The program after the mode's passes, verified before them and after each."""
+    verify(program)
+    for rewrite in passes_for(mode):
+        program = rewrite(program)
+        verify(program)
+    return program

@@ -1,0 +1,64 @@
+"""What lowering and the passes make of real games is well formed, in every build."""
+
+import attrs
+import pytest
+
+import rulelang
+from rulelang import bundled
+from rulelang.codegen.build import build
+from rulelang.ir import nodes as ir
+from rulelang.ir.passes.hoisting import hoisted
+from rulelang.ir.verify import verify
+from rulelang.runtime.machine import Mode
+from tests.codegen.programs import generated
+from tests.ir.lowering import lowered, verified
+
+
+def verify_hoisting(program):
+    """Put what is hoisted out of each choice back in its guards, as locals bound around them."""
+
+    def with_inputs(choice):
+        inputs, guards = hoisted(choice) or ({}, choice.guards)
+        for local, value in inputs.items():
+            assert choice.local not in value.free
+            lets = [ir.Let(guard.test.type, local, value, guard.test) for guard in guards]
+            guards = [ir.Guard("", let, choice.span) for let in lets]
+        return attrs.evolve(choice, guards=guards)
+
+    def changed(decision):
+        rules = [attrs.evolve(r, choices=[*map(with_inputs, r.choices)]) for r in decision.actions]
+        return attrs.evolve(decision, actions=rules)
+
+    verify(attrs.evolve(program, decisions={k: changed(d) for k, d in program.decisions.items()}))
+
+
+def verify_builds(game, mode):
+    """Only `explicit` and `traced` leave what is lowered as it is."""
+    program = lowered(game, mode)
+    for explicit in (False, True):
+        verify_hoisting(verified(program, mode._replace(explicit=explicit)))
+    # Play compiles only the functions that it calls.
+    compile(build(program, game, mode._replace(explicit=mode.claims)).source, "<test>", "exec")
+
+
+@pytest.mark.parametrize("name", bundled.paths("", "classics", "variants"))
+def test_bundled_games_and_house_rules_verify(name):
+    game = rulelang.load(name)
+
+    verify_builds(game, Mode(game.players[0]))
+    verify_builds(game, Mode(game.players[-1], claims=True, traced=True, coverage=True))
+
+
+@pytest.mark.parametrize("name", bundled.paths("", "classics"))
+def test_scenarios_verify(name):
+    game = rulelang.load(name)
+    # The others are meant for a variant, which they name.
+    names = tuple(name for name, own in game._claimed_model.scenarios.items() if not own.problems)
+
+    assert names
+    verify_builds(game, Mode(game.players[-1], claims=True, scenarios=names))
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_generated_programs_verify(seed):
+    verify_builds(rulelang.loads(generated(seed)), Mode(2 + seed % 3, coverage=seed % 2 == 0))
