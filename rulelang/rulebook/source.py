@@ -19,30 +19,30 @@ Timed = ast.Trigger | ast.Ending | ast.Invariant
 
 def source_of(node: ast.Node, *, with_notes: bool = False, with_phases: bool = True) -> list[str]:
     """The lines of a part, without its comments."""
+
+    def lines_in(block: ast.Block[ast.Node]) -> Iterator[str]:
+        for item in block.items if with_notes else block.lines:
+            if isinstance(item, ast.Phase) and not with_phases:
+                yield f"{heading_of(item)}: ..."
+            else:
+                yield from source_of(item, with_notes=with_notes)
+
     heading, body = heading_of(node), body_of(node)
     if body is None:
         first, *rest = [heading] if isinstance(node, ast.Return | ast.Row) else _lines(node)
         return [first, *_indented(rest)]
-    shown = [item for item in body.items if with_notes or not isinstance(item, ast.Note)]
-    lines: list[str] = []
-    for item in shown:
-        if isinstance(item, ast.Phase) and not with_phases:
-            lines.append(f"{heading_of(item)}: ...")
-        else:
-            lines += source_of(item, with_notes=with_notes)
-    match node, body.lines:
-        case ast.Define() | ast.Measure(), [ast.Return(value=value)]:
+    match body.lines:
+        case [ast.Return(value=value)] if isinstance(node, ast.Define | ast.Measure):
             first, *rest = _lines(value)
             notes = [quoted(body.note)] if with_notes and body.note else []
             return [f"{heading} = {first}", *_indented([*rest, *notes])]
-        case ast.Option() | ast.Zone() | ast.Variable() | ast.Groups(), _:
-            return [heading, *_indented(lines)]
-    has_colon = lines and not isinstance(node, ast.Decision | ast.Threat)
-    lines = [f"{heading}:" if has_colon else heading, *_indented(lines)]
+    lines = list(_indented(lines_in(body)))
+    has_colon = lines and not isinstance(node, ast.Option | ast.Holding | ast.Decision | ast.Threat)
     if isinstance(node, ast.If | ast.Unless) and node.otherwise:
-        rest = [x for item in node.otherwise.lines for x in source_of(item, with_notes=with_notes)]
-        lines += [f"else {rest[0]}", *rest[1:]] if else_if(node) else ["else:", *_indented(rest)]
-    return lines
+        rest = list(lines_in(node.otherwise))
+        is_chain = else_if(node) and not node.otherwise.note
+        lines += [f"else {rest[0]}", *rest[1:]] if is_chain else ["else:", *_indented(rest)]
+    return [f"{heading}:" if has_colon else heading, *lines]
 
 
 def heading_of(node: ast.Node) -> str:

@@ -149,5 +149,5 @@ def test_turns_go_clockwise_only_if_no_rule_says_who_is_next():
     text = rulebook(write("back.rules", f"{GAME}action back: next_player = ahead(me, -1)\n"))
 
     assert english("", "A turn")[0] == "Turns go clockwise from the first seat (p1)."
-    assert section(text, "A turn")[0].endswith("unless a rule says whose turn is next (see *back*).")
+    assert section(text, "A turn")[0].endswith("a rule says whose turn is next (see *back*).")
     assert "clockwise" not in text

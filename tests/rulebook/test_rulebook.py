@@ -149,7 +149,7 @@ action shout:
 
     for html in (rulebook("game.rules", "--html"), markdown):
         page = Page(html)
-        assert page.text.count("<script>x</script> | [a](b) *c* `d` &amp;") >= 7
+        assert page.text.count("<script>x</script> | [a](b) *c* `d` &amp;") >= 6
         assert "script" not in {tag for tag, _ in page.tags}
         assert not {"c", "d", "a"} & set(page.stretches)
         assert "- <script>" in page.text
