@@ -43,7 +43,11 @@ def may_hold_none(type_: Type) -> bool:
 def ranked(expr: Expr) -> Expr:
     """The value, to be compared by order."""
     expr = present(expr)
-    return Unary(expr.type, op.RANKED, expr) if may_hold_none(expr.type) else expr
+    return Unary(_key_type(expr.type), op.RANKED, expr) if may_hold_none(expr.type) else expr
+
+
+def _key_type(type_: Type) -> Type:
+    return type_._replace(optional=False, of=type_.of and _key_type(type_.of))
 
 
 def cast(expr: Expr, type_: Type) -> Expr:

@@ -12,6 +12,7 @@ from rulelang.ir.verify import verify
 from rulelang.runtime.machine import Mode
 from tests.codegen.programs import generated
 from tests.ir.lowering import lowered, verified
+from tests.small import rules
 
 
 def verify_hoisting(program):
@@ -57,6 +58,33 @@ def test_scenarios_verify(name):
 
     assert names
     verify_builds(game, Mode(game.players[-1], claims=True, scenarios=names))
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "number + 1",
+        "card.value + count(card.zone)",
+        "ahead(seat, number)",
+        "any([some]) or all([test])",
+        "sum(numbers) + max(numbers)",
+        "numbers < [1, 2]",
+        "highest(x in [numbers] by x) + sorted(x in [numbers] by x)",
+    ],
+)
+def test_uses_of_what_may_be_none_verify(use):
+    text = f"""
+        var number: int or none = none
+        var card: Card or none = none
+        var seat: player or none = none
+        var some: cards or none = none
+        var test: bool or none = none
+        var numbers = [1, none]
+        action go:
+            let used = {use}
+    """
+
+    verify_builds(rulelang.loads(rules(text)), Mode(2))
 
 
 @pytest.mark.parametrize("seed", range(40))
