@@ -5,7 +5,7 @@ import random
 import pytest
 
 import rulelang
-from rulelang import bundled
+from rulelang import bundled, engine
 from rulelang.codegen import expressions
 from rulelang.ir import operations as ops
 from tests.codegen.programs import generated
@@ -37,7 +37,7 @@ def steps_in_agreement(game, players, seeds, most_steps):
 @pytest.mark.parametrize("name", bundled.paths("", "classics"))
 def test_bundled_games_agree_with_the_reference(name):
     game = rulelang.load(name)
-    players = game._table_sizes()[len(game._table_sizes()) // 2]
+    players = engine.table_sizes(game)[len(engine.table_sizes(game)) // 2]
     seeds = range(2 if name in bundled.paths("") else 5)
 
     assert steps_in_agreement(game, players, seeds, 300) >= 10

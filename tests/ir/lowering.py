@@ -1,5 +1,6 @@
 """The IR of a loaded game."""
 
+from rulelang import engine
 from rulelang.ir.passes import passes_for
 from rulelang.ir.verify import verify
 from rulelang.lower.game import lower_game
@@ -7,7 +8,8 @@ from rulelang.lower.game import lower_game
 
 def lowered(game, mode):
     """Lowered afresh, and not taken from the game's cache."""
-    return lower_game(game._claimed_model if mode.claims else game._model, game._values, mode)
+    own = engine.compilation_of(game)
+    return lower_game(own.claimed_model if mode.claims else own.model, own.values, mode)
 
 
 def verified(program, mode):

@@ -4,7 +4,7 @@ import attrs
 import pytest
 
 import rulelang
-from rulelang import bundled
+from rulelang import bundled, engine
 from rulelang.codegen.build import build
 from rulelang.ir import nodes as ir
 from rulelang.ir.passes.hoisting import hoisted
@@ -54,7 +54,8 @@ def test_bundled_games_and_house_rules_verify(name):
 def test_scenarios_verify(name):
     game = rulelang.load(name)
     # The others are meant for a variant, which they name.
-    names = tuple(name for name, own in game._claimed_model.scenarios.items() if not own.problems)
+    scenarios = engine.compilation_of(game).claimed_model.scenarios
+    names = tuple(name for name, own in scenarios.items() if not own.problems)
 
     assert names
     verify_builds(game, Mode(game.players[-1], claims=True, scenarios=names))
