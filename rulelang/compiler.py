@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
+import gc
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -27,14 +29,28 @@ if TYPE_CHECKING:
     from rulelang.outline import Claims, Outline
 
 
+@contextlib.contextmanager
+def _without_collecting() -> Iterator[None]:
+    """The stages make many objects and little garbage: looking for some takes a tenth of a load."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_collecting:
+            gc.enable()
+
+
 class Checked:
     """A game's files, merged and checked: the stages that no table size or option bears on."""
 
+    @_without_collecting()
     def __init__(self, file: RulesFile, variants: list[RulesFile], *, with_claims: bool) -> None:
         self.layers = layers(file, variants, with_claims)
         self.rules = merge(self.layers, with_claims)
 
     @functools.cached_property
+    @_without_collecting()
     def model(self) -> Model:
         """Raises RulesError, with what each stage has found."""
         model = check_rules(self.rules)
@@ -141,6 +157,7 @@ class Compilation:
         """Only what is worked out before play. See `lower.game.survey`."""
         return self._lowered(survey, mode)
 
+    @_without_collecting()
     def _lowered(
         self, lower: Callable[[Model, Mapping[str, Any], Mode], Program], mode: Mode
     ) -> Program:
@@ -157,7 +174,8 @@ class Compilation:
         if mode not in self._machines:
             from rulelang.codegen.build import build
 
-            self._machines.setdefault(mode, build(self.program(mode), self, mode))
+            with _without_collecting():
+                self._machines.setdefault(mode, build(self.program(mode), self, mode))
         return self._machines[mode]
 
     def layout(self, players: int) -> Layout:

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import contextlib
 import functools
-import gc
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextvars import ContextVar
 from types import SimpleNamespace
 from typing import cast
@@ -33,21 +31,7 @@ class File:
     problems: tuple[Problem, ...]
 
 
-@contextlib.contextmanager
-def _without_collecting() -> Iterator[None]:
-    """Tables and trees are many objects and no garbage, so looking for some only costs time."""
-    if not gc.isenabled():
-        yield
-        return
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.enable()
-
-
 @functools.lru_cache(maxsize=64)
-@_without_collecting()
 def parse(source: Source) -> File:
     """A file's tree. This raises nothing, however faulty the text."""
     declarations: list[ast.Declaration] = []
