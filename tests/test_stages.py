@@ -13,7 +13,7 @@ UNIONS = {
     ("syntax/ast.py", "Expr"): {"check/expressions.py"},
     ("check/typed.py", "Statement"): {"lower/statements.py"},
     ("check/typed.py", "Expr"): {"lower/expressions.py"},
-    ("ir/nodes.py", "Stmt"): {"ir/verify.py", "ir/printer.py", "codegen/effects.py"},
+    ("ir/nodes.py", "Stmt"): {"ir/verify.py", "ir/printer.py", "codegen/routines.py"},
 }
 
 
@@ -26,8 +26,9 @@ def test_mypy_names_every_stage_that_a_new_construct_has_not_reached(tmp_path):
         text = text.replace("\nfrom attrs ", "\nfrom typing import Any\nfrom attrs ", 1)
         (package / file).write_text(re.sub(f"(?m)^{union} = ", new, text), encoding="utf-8")
 
-    report, _, _ = api.run(["--strict", "--no-incremental", str(package / "review.py")])
+    roots = [package / "review.py", package / "ir"]
+    report, _, _ = api.run(["--strict", "--no-incremental", *map(str, roots)])
 
     for number, stages in enumerate(UNIONS.values()):
-        named = re.findall(rf'rulelang/(\S+?):\d+: .*"assert_never" .*"New{number}"', report)
+        named = re.findall(rf'rulelang/(\S+?):\d+: error: .*New{number}\b', report)
         assert stages <= set(named)
