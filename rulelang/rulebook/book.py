@@ -3,17 +3,19 @@
 from collections.abc import Iterator
 
 from rulelang import Game, UsageError, engine
+from rulelang.compiler import Compilation
 from rulelang.rulebook.changes import marked_lists
 from rulelang.rulebook.components import Components, with_like_cards_together
 from rulelang.rulebook.document import Book, Mark, Section, Words, joined, name, words
 from rulelang.rulebook.history import Edition, History
 from rulelang.rulebook.reading import Reading, anchor_of, title_of
 from rulelang.rulebook.sections import Sections
-from rulelang.rulebook.words import capitalised, spaced, table_sizes
 from rulelang.syntax import ast
 from rulelang.variants.parts import CLAIMS, REMOVABLE
 from rulelang.variants.rules import Key
+from rulelang.words import capitalised, sizes_in_words, spaced
 
+_PRECEDENCE = words("Where a house rule and a note on the game differ, the house rule holds.")
 _CHAPTERS: dict[type[ast.Node], str] = {
     **dict.fromkeys((ast.Flow, ast.Phase), "The course of the game"),
     ast.Action: "Actions",
@@ -32,7 +34,7 @@ def book_of(game: Game, players: int | None = None, *, only_changes: bool = Fals
     compilation = engine.compilation_of(game)
     size, editions = compilation.table_size(players), History(compilation).editions
     base = _base(editions, only_changes)
-    old = Reading(compilation if base is editions[-1] else compilation.of_base(base.file))
+    old = Reading(compilation if base is editions[-1] else Compilation(base.file, [], {}))
     new, old_size = Reading(compilation, old), min(old.sizes, key=lambda other: abs(other - size))
     before, chapters = _lists(old, old_size), _lists(new, size)
     for title, found in chapters.items():
@@ -51,7 +53,7 @@ def book_of(game: Game, players: int | None = None, *, only_changes: bool = Fals
         usual = list(_opening(old, old_size))
         if not any(chapters.values()) and opening[0] == usual[0]:
             opening.append(words("No rule is changed."))
-        opening = [line for line in opening if line not in usual]
+        opening = [line for line in opening if line not in (*usual, _PRECEDENCE)]
         other = base.file.header.title.text
         title += (
             ": what the house rules change" if other == title else f": what differs from {other}"
@@ -101,7 +103,7 @@ def _opening(reading: Reading, size: int) -> Iterator[Words]:
     """The goal, the players, and what each house rule says of itself."""
     compilation, editions = reading.compilation, reading.history.editions
     goal = reading.filled(" ".join(compilation.rules.notes))
-    yield words(f"{goal} For {table_sizes(reading.sizes)} players.".strip())
+    yield words(f"{goal} For {sizes_in_words(reading.sizes)} players.".strip())
     if len({tuple(compilation.layout(other).names) for other in reading.sizes}) > 1:
         yield words(f"The cards depend on the number of players, and are listed here for {size}.")
     for edition in editions[1:]:
@@ -116,7 +118,7 @@ def _opening(reading: Reading, size: int) -> Iterator[Words]:
         if gone := joined(name(spaced(x.name.text)) for x in removals):
             yield words(f"{title} takes out: ", *gone, ".")
     if editions[-1].is_house_rule:
-        yield words("Where a house rule and a note on the game differ, the house rule holds.")
+        yield _PRECEDENCE
 
 
 def _removes_a_claim(line: ast.Node) -> bool:

@@ -10,11 +10,12 @@ from attrs import evolve, frozen
 from rulelang.errors import counted
 from rulelang.rulebook.document import Item, Row, Section, words
 from rulelang.rulebook.reading import Reading, anchor_of, title_of
-from rulelang.rulebook.words import as_written, capitalised, spaced, type_in_words, value_in_words
+from rulelang.rulebook.words import as_written, type_in_words, value_in_words
 from rulelang.runtime.layout import Layout
 from rulelang.runtime.naming import label
 from rulelang.runtime.types import TEXT, Kind, Type
 from rulelang.syntax import ast
+from rulelang.words import capitalised, spaced
 
 _TRAITS = {"all": "face up", "owner": "seen only by its owner", "nobody": "face down"}
 _TRAITS |= {"ordered": "a stack", "shuffled": "shuffled"}

@@ -42,11 +42,15 @@ class Item:
     guard: str = ""
 
 
+def _printable(cells: Iterable[str]) -> tuple[str, ...]:
+    return tuple(map(printable, cells))
+
+
 @frozen
 class Row:
     """A changed row has its cells of the base game in `was`."""
 
-    cells: tuple[str, ...] = field(converter=lambda cells: tuple(map(printable, cells)))
+    cells: tuple[str, ...] = field(converter=_printable)
     mark: Mark = Mark.SAME
     was: tuple[str, ...] = ()
 

@@ -8,10 +8,11 @@ from rulelang.check.options import filled
 from rulelang.errors import a
 from rulelang.rulebook.document import Item, Words, code, name, words
 from rulelang.rulebook.source import body_of, else_if, heading_of, words_of
-from rulelang.rulebook.words import capitalised, listed, quoted_name, spaced, type_in_words
+from rulelang.rulebook.words import quoted_name, type_in_words
 from rulelang.runtime.types import Kind
 from rulelang.syntax import ast
 from rulelang.syntax.ast import Relation
+from rulelang.words import capitalised, listed, spaced
 
 _COMPARED = {Relation.EQUAL: "", Relation.UNEQUAL: "not "}
 _COMPARED |= {Relation.LESS: "less than ", Relation.MORE: "more than "}
@@ -106,6 +107,8 @@ class English:
                     return words("Only if ", name(spaced(guard)), ": ", code(words_of(line.test)))
                 case ast.Binder():
                     return words("Choose ", code(words_of(line)))
+                case ast.When():
+                    return words("The game ends if ", code(words_of(line.test)))
             return words(code(heading_of(line) + stop.strip(".")))
 
     def _statement(self, line: ast.Node) -> str:

@@ -11,8 +11,9 @@ from rulelang.rulebook.document import Piece, Words, code, name, words
 from rulelang.rulebook.english import English, constant_of
 from rulelang.rulebook.history import Edition, History, own_nodes
 from rulelang.rulebook.source import source_of, words_of
-from rulelang.rulebook.words import spaced, type_in_words, value_in_words
+from rulelang.rulebook.words import type_in_words, value_in_words
 from rulelang.syntax import ast
+from rulelang.words import spaced
 
 _STAGES = {ast.Stage.SETUP: "setting up", ast.Stage.ROUND: "a round", ast.Stage.TURN: "a turn"}
 _HELPERS = ast.Define | ast.Measure | ast.Procedure
@@ -27,7 +28,7 @@ class Reading:
         models = [base.compilation.model, compilation.model] if base else [compilation.model]
         self.english = English(models, compilation.values)
         self._keys = {part: key for key, part in self.history.parts.items()}
-        tables = {row: x for x in compilation.rules.all(ast.Table) for row in x.body.lines}
+        tables = {y: x for x in compilation.rules.all(ast.Table) for y in x.body.children()}
         self._parts = {use: tables.get(x, x) for use, x in compilation.model.references}
         # What only measures or deck lines use is nothing that players need to look up.
         unplayed = _HELPERS | ast.Table | ast.Deck | ast.ScoreRange | ast.LongestGame

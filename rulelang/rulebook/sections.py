@@ -8,9 +8,10 @@ from rulelang.rulebook.english import constant_of
 from rulelang.rulebook.history import Edition, own_nodes
 from rulelang.rulebook.reading import Reading, anchor_of, link_to, title_of
 from rulelang.rulebook.source import Callee, body_of, source_of
-from rulelang.rulebook.words import capitalised, listed, quoted_name, spaced
+from rulelang.rulebook.words import quoted_name
 from rulelang.syntax import ast
 from rulelang.variants.rules import Key
+from rulelang.words import capitalised, listed, spaced
 
 Move = ast.Action | ast.Reaction
 
@@ -20,7 +21,13 @@ class Sections:
 
     def __init__(self, reading: Reading, base: Edition, only_changes: bool) -> None:
         self._reading, self._base, self._only_changes = reading, base, only_changes
-        self._never_legal = reading.compilation.never_legal()
+        idle, rules = set[ast.Node](reading.compilation.never_legal()), reading.compilation.rules
+        lines = (line for part in rules.parts.values() if part not in idle for line in part.walk())
+        asked = {x.decision.name.text for x in lines if isinstance(x, ast.Acts) and x.decision}
+        idle |= {x for x in rules.all(ast.Decision) if x.name.text not in asked}
+        homes = {action: reading.homes(action) for action in rules.all(ast.Action)}
+        #: The actions and decisions that have no place in a game with these options.
+        self._idle = idle | {x for x in homes if homes[x] and idle.issuperset(homes[x])}
 
     def of(self, key: Key) -> Section:
         reading, history = self._reading, self._reading.history
@@ -35,8 +42,9 @@ class Sections:
         before = [*self._opening(old), *([] if is_summary else old_lines)]
         now = [*self._opening(part), *([] if is_summary else lines)]
         items = marked_items(before, now, with_removed=is_explicit)
-        if part in self._never_legal:
-            items = [Item(words("Never allowed, with these rules and options."))]
+        if part in self._idle:
+            never = "Never allowed" if isinstance(part, Move) else "Never comes up"
+            items = [Item(words(f"{never}, with these rules and options."))]
         elif not self._only_changes:
             guards = {item.guard for item in now if item.guard}
             items = [x for x in items if x.mark is not Mark.REMOVED or x.guard not in guards]
@@ -99,7 +107,7 @@ class Sections:
         """The choices that a part offers, and the other sections that it leads to."""
         decisions = self._reading.compilation.model.decisions.values()
         moves = (action.node for x in decisions if x.node is part for action in x.actions)
-        if choices := joined(link_to(move) for move in moves if move not in self._never_legal):
+        if choices := joined(link_to(move) for move in moves if move not in self._idle):
             yield words("Choices: ", *choices, ".")
         homes = part.decisions if isinstance(part, Move) else ()
         used = self._reading.used_by(node for node in own_nodes(part) if node not in homes)
@@ -111,7 +119,7 @@ class Sections:
 def _title(part: ast.Node, is_described: bool) -> Words:
     parameters = part.parameters if isinstance(part, Callee) and not is_described else ()
     names = joined(name(spaced(parameter.name.text)) for parameter in parameters)
-    return words(capitalised(title_of(part)), *((" (", *names, ")") if names else ()))
+    return words(capitalised(title_of(part))) + (words(" (", *names, ")") if names else ())
 
 
 def _guards(move: Move) -> list[ast.Statement]:

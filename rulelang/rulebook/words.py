@@ -1,30 +1,12 @@
 """Small things in players' words."""
 
 import re
-from collections.abc import Sequence
 
-
-def spaced(name: str) -> str:
-    return name.replace("_", " ")
+from rulelang.words import spaced
 
 
 def quoted_name(name: str) -> str:
     return f"\u201c{spaced(name)}\u201d"
-
-
-def capitalised(words: str) -> str:
-    return words[:1].upper() + words[1:]
-
-
-def listed(items: Sequence[str], last: str = "and") -> str:
-    """The items as in a sentence: a, b and c."""
-    return f"{', '.join(items[:-1])} {last} {items[-1]}" if len(items) > 1 else "".join(items)
-
-
-def table_sizes(sizes: Sequence[int]) -> str:
-    if len(sizes) > 1 and sizes[-1] - sizes[0] == len(sizes) - 1:
-        return f"{sizes[0]} to {sizes[-1]}"
-    return listed(list(map(str, sizes)), "or")
 
 
 def type_in_words(name: str) -> str:

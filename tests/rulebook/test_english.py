@@ -130,6 +130,12 @@ def test_an_action_that_can_never_be_legal_says_so(rules):
     assert english(rules) == ["Never allowed, with these rules and options."]
 
 
+def test_a_decision_that_no_rule_asks_for_says_so():
+    rules = "decision probe\naction answer in probe\n"
+
+    assert english(rules) == ["Never comes up, with these rules and options."]
+
+
 def test_an_ending_with_only_scores_says_that_the_highest_wins():
     assert english("", "Long enough") == [
         "Checked after each turn.",
