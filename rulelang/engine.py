@@ -29,7 +29,7 @@ from rulelang.runtime.journal import EventKind
 from rulelang.runtime.layout import Holding, Layout, SeenBy
 from rulelang.runtime.machine import Mode, Point, PointKind
 from rulelang.runtime.naming import (
-    UNSEEN, group_label, in_words, label, quoted, seat_name, zone_name,
+    UNSEEN, group_label, in_words, label, seat_name, zone_name,
 )  # fmt: skip
 from rulelang.runtime.queries import (
     active_seat, asks_again, chance_tickets, check_then, decision_of, explicit_steps, find_action,
@@ -54,7 +54,7 @@ __all__ = [
     "has_shown_a_card", "has_used_seed", "have_same_future", "heading_of", "in_words",
     "is_mid_action", "keep_events", "kind_of", "label", "last_action", "layout_of", "name_of",
     "owner_of", "place_name", "places_at_failure", "places_of", "quantities", "question_of",
-    "quoted", "scramble", "seat_measure", "seat_name", "seed_of", "states_until", "typed_values",
+    "scramble", "seat_measure", "seat_name", "seed_of", "states_until", "typed_values",
     "values_of", "view_keys", "words_of", "zone_name",
 ]  # fmt: skip
 

@@ -10,8 +10,8 @@ import attrs
 
 from rulelang.check.options import filled
 from rulelang.errors import Span
-from rulelang.rulebook.source import source_of
 from rulelang.syntax import ast
+from rulelang.syntax.printer import source_of
 from rulelang.variants.files import Reader, RulesFile
 from rulelang.variants.rules import Rules
 

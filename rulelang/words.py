@@ -16,6 +16,10 @@ def spaced(name: str) -> str:
     return name.replace("_", " ")
 
 
+def quoted(text: str) -> str:
+    return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
 def capitalised(words: str) -> str:
     return words[:1].upper() + words[1:]
 

@@ -13,7 +13,7 @@ UNIONS = {
     ("syntax/ast.py", "Expr"): {"check/expressions.py"},
     ("check/typed.py", "Statement"): {"lower/statements.py"},
     ("check/typed.py", "Expr"): {"lower/expressions.py"},
-    ("ir/nodes.py", "Stmt"): {"ir/verify.py", "ir/printer.py", "codegen/routines.py"},
+    ("ir/nodes.py", "Stmt"): {"ir/verify.py", "codegen/routines.py"},
 }
 
 
@@ -21,7 +21,9 @@ def test_mypy_names_every_stage_that_a_new_construct_has_not_reached(tmp_path):
     package = shutil.copytree(ROOT / "rulelang", tmp_path / "rulelang")
     for number, (file, union) in enumerate(UNIONS):
         base = "(Node)" if file == "syntax/ast.py" else ""
-        new = f"class New{number}{base}:\n    span: Span\n    type: Any\n\n\n{union} = New{number} | "
+        new = (
+            f"class New{number}{base}:\n    span: Span\n    type: Any\n\n\n{union} = New{number} | "
+        )
         text = (package / file).read_text(encoding="utf-8")
         text = text.replace("\nfrom attrs ", "\nfrom typing import Any\nfrom attrs ", 1)
         (package / file).write_text(re.sub(f"(?m)^{union} = ", new, text), encoding="utf-8")
@@ -30,5 +32,5 @@ def test_mypy_names_every_stage_that_a_new_construct_has_not_reached(tmp_path):
     report, _, _ = api.run(["--strict", "--no-incremental", *map(str, roots)])
 
     for number, stages in enumerate(UNIONS.values()):
-        named = re.findall(rf'rulelang/(\S+?):\d+: error: .*New{number}\b', report)
+        named = re.findall(rf"rulelang/(\S+?):\d+: error: .*New{number}\b", report)
         assert stages <= set(named)

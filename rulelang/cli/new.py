@@ -10,10 +10,9 @@ import click
 
 import rulelang
 from rulelang import UsageError, bundled, engine
-from rulelang.engine import quoted
 from rulelang.errors import printable
 from rulelang.saving import write_atomically
-from rulelang.words import spaced
+from rulelang.words import quoted, spaced
 
 _GAME = """\
 game {title}

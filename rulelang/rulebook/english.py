@@ -7,11 +7,11 @@ from rulelang.check.model import Model
 from rulelang.check.options import filled
 from rulelang.errors import a
 from rulelang.rulebook.document import Item, Words, code, name, words
-from rulelang.rulebook.source import body_of, else_if, heading_of, words_of
 from rulelang.rulebook.words import quoted_name, type_in_words
 from rulelang.runtime.types import Kind
 from rulelang.syntax import ast
 from rulelang.syntax.ast import Relation
+from rulelang.syntax.printer import body_of, else_if, heading_of, words_of
 from rulelang.words import capitalised, listed, spaced
 
 _COMPARED = {Relation.EQUAL: "", Relation.UNEQUAL: "not "}

@@ -7,8 +7,8 @@ from attrs import frozen
 
 from rulelang.compiler import Compilation
 from rulelang.errors import Source
-from rulelang.rulebook.source import body_of, phases_of, source_of
 from rulelang.syntax import ast
+from rulelang.syntax.printer import body_of, phases_of, source_of
 from rulelang.variants.files import RulesFile
 from rulelang.variants.rules import Key, Rules
 

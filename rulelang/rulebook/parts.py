@@ -6,12 +6,12 @@ from attrs import frozen
 
 from rulelang.compiler import Compilation
 from rulelang.rulebook.history import own_nodes
-from rulelang.rulebook.source import heading_of, phases_of, words_of
 from rulelang.rulebook.words import as_written
-from rulelang.runtime.naming import quoted
 from rulelang.runtime.types import Kind, Type
 from rulelang.syntax import ast
+from rulelang.syntax.printer import heading_of, phases_of, words_of
 from rulelang.variants.parts import CLAIMS, keyword, line_name
+from rulelang.words import quoted
 
 #: The kinds of part under each title, and what a variant writes to change one.
 _TOPICS = {

@@ -10,9 +10,9 @@ from rulelang.compiler import Compilation
 from rulelang.rulebook.document import Piece, Words, code, name, words
 from rulelang.rulebook.english import English, constant_of
 from rulelang.rulebook.history import Edition, History, own_nodes
-from rulelang.rulebook.source import source_of, words_of
 from rulelang.rulebook.words import type_in_words, value_in_words
 from rulelang.syntax import ast
+from rulelang.syntax.printer import source_of, words_of
 from rulelang.words import spaced
 
 _STAGES = {ast.Stage.SETUP: "setting up", ast.Stage.ROUND: "a round", ast.Stage.TURN: "a turn"}

@@ -7,9 +7,9 @@ from rulelang.rulebook.document import Item, Mark, Section, Words, joined, name,
 from rulelang.rulebook.english import constant_of
 from rulelang.rulebook.history import Edition, own_nodes
 from rulelang.rulebook.reading import Reading, anchor_of, link_to, title_of
-from rulelang.rulebook.source import Callee, body_of, source_of
 from rulelang.rulebook.words import quoted_name
 from rulelang.syntax import ast
+from rulelang.syntax.printer import Callee, body_of, source_of
 from rulelang.variants.rules import Key
 from rulelang.words import capitalised, listed, spaced
 

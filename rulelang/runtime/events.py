@@ -23,13 +23,13 @@ from rulelang.runtime.naming import (
     in_words,
     label,
     place_name,
-    quoted,
     seat_name,
     seen_by,
     shown,
 )
 from rulelang.runtime.trace import Step
 from rulelang.runtime.types import Kind
+from rulelang.words import quoted
 
 _NAMED_CARDS = 12
 _ENDS = {"": "", "top": "the top of ", "bottom": "the bottom of "}

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from rulelang.runtime.layout import GROUP_HOME, WHERE, Holding, Layout, Slots
 from rulelang.runtime.types import CARD, Kind, Type
 from rulelang.runtime.values import MEMBERS
+from rulelang.words import quoted
 
 UNSEEN = "?"
 #: Hot paths test these first: in Python 3.11, each `case` on an enum costs as much as a call.
@@ -29,10 +30,6 @@ class Unordered(tuple[Shown, ...]):
 
 def seat_name(seat: int) -> str:
     return f"p{seat + 1}"
-
-
-def quoted(text: str) -> str:
-    return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
 
 
 def label(layout: Layout, value: Any, type_: Type) -> str:

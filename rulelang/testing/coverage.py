@@ -7,9 +7,9 @@ from enum import auto
 from typing import NamedTuple
 
 from rulelang import Action, Game, State, engine
-from rulelang.engine import Build, Point, PointKind, cards_named, name_of, quoted
+from rulelang.engine import Build, Point, PointKind, cards_named, name_of
 from rulelang.errors import Span
-from rulelang.words import Tag
+from rulelang.words import Tag, quoted
 
 _MISSED = {PointKind.MET: "never passed", PointKind.UNMET: "never refused anything"}
 

@@ -5,16 +5,9 @@ from __future__ import annotations
 import random
 
 from rulelang import engine
-from rulelang.engine import (
-    CHANCE,
-    cards_named,
-    find_action,
-    layout_of,
-    owner_of,
-    places_of,
-    quoted,
-)
+from rulelang.engine import CHANCE, cards_named, find_action, layout_of, owner_of, places_of
 from rulelang.testing.plans import CARD, DIE, GOAL, Intention, Run, place_of
+from rulelang.words import quoted
 
 #: Which cards to deal: those that the rest of the game touches, with the others in their groups;
 #: those with the others in their zones; all that the last player to decide holds; everyone's.

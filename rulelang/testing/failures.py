@@ -10,10 +10,11 @@ from typing import Any
 import attrs
 
 from rulelang import PlayError, RulelangError, State, engine
-from rulelang.engine import CHANCE, EventKind, Mode, quoted, seat_name
+from rulelang.engine import CHANCE, EventKind, Mode, seat_name
 from rulelang.errors import BrokenClaim, Problem, counted, printable
 from rulelang.testing.findings import Finding
 from rulelang.testing.tables import in_rules
+from rulelang.words import quoted
 
 _WIDTH = 100
 _MOST_LINES_TOLD = 200

@@ -22,13 +22,13 @@ from rulelang.engine import (
     Then,
     Verb,
     Word,
-    quoted,
     seat_name,
     words_of,
 )
 from rulelang.errors import BrokenClaim, Problem, fault, printable, suggestion
 from rulelang.testing import checks
 from rulelang.testing.coverage import Tally
+from rulelang.words import quoted
 
 _MOST_CHANCE_STEPS = 100_000
 

@@ -9,9 +9,9 @@ from markdown_it import MarkdownIt
 import rulelang
 from rulelang import bundled, engine
 from rulelang.errors import Source
-from rulelang.rulebook.source import source_of
 from rulelang.syntax import ast
 from rulelang.syntax.parser import parse
+from rulelang.syntax.printer import source_of
 from tests.cli.running import GEMS, run, write
 from tests.rulebook.reading import rulebook, section
 

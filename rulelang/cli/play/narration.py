@@ -10,9 +10,9 @@ from typing import Any
 from rich.text import Text
 
 from rulelang.cli.play.styles import with_seats
-from rulelang.engine import UNSEEN, Event, EventKind, in_words, quoted
+from rulelang.engine import UNSEEN, Event, EventKind, in_words
 from rulelang.errors import counted
-from rulelang.words import capitalised, spaced
+from rulelang.words import capitalised, quoted, spaced
 
 _MOVE = re.compile(r'(?P<cards>.*"|a card|\d+ cards) from (?P<origin>.+?)(?<!\'s) to (?P<to>.+)')
 _NUMBER = re.compile(r"-?\d+")

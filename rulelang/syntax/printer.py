@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 from rulelang.errors import printable
-from rulelang.runtime.naming import quoted
 from rulelang.syntax import ast
+from rulelang.words import quoted
 
 _INDENT = "    "
 _TEXT_OR_COMMENT = re.compile(r'(["\u201c\u201d\u201e](?:[^"\u201c\u201d\u201e\\]|\\.)*.)|#.*')
