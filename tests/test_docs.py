@@ -73,7 +73,8 @@ def run_rules(block, name):
             rulelang.load(path)
         return
     file = parse(normalise(f"{name}, the block at line {block.line}", text))
-    assert not file.problems
+    if file.problems:
+        raise rulelang.RulesError(file.problems)
     first = file.declarations[0]
     if isinstance(first, ast.Header) and first.kind is not ast.FileKind.LIBRARY:
         rulelang.load(path)

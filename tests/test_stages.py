@@ -21,9 +21,8 @@ def test_mypy_names_every_stage_that_a_new_construct_has_not_reached(tmp_path):
     package = shutil.copytree(ROOT / "rulelang", tmp_path / "rulelang")
     for number, (file, union) in enumerate(UNIONS):
         base = "(Node)" if file == "syntax/ast.py" else ""
-        new = (
-            f"class New{number}{base}:\n    span: Span\n    type: Any\n\n\n{union} = New{number} | "
-        )
+        fields = "    span: Span\n    type: Any"
+        new = f"class New{number}{base}:\n{fields}\n\n\n{union} = New{number} | "
         text = (package / file).read_text(encoding="utf-8")
         text = text.replace("\nfrom attrs ", "\nfrom typing import Any\nfrom attrs ", 1)
         (package / file).write_text(re.sub(f"(?m)^{union} = ", new, text), encoding="utf-8")

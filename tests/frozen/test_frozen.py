@@ -42,11 +42,10 @@ def test_the_kept_rules_use_every_construct():
     files = [parse(normalise("kept", text)) for text in texts]
     nodes = [node for file in files for part in file.declarations for node in part.walk()]
     choices = {value for node in nodes for value in vars(node).values() if isinstance(value, Enum)}
+    constructs = {kind for kind in ast.Node.__subclasses__() if kind.__module__ == ast.__name__}
     enums = [value for value in vars(ast).values() if isinstance(value, EnumType)]
 
-    assert {kind.__name__ for kind in ast.Node.__subclasses__()} - {
-        type(node).__name__ for node in nodes
-    } == {"Invalid"}
+    assert constructs - set(map(type, nodes)) == {ast.Invalid}
     assert {member for enum in enums for member in enum} - choices == set()
     assert set(BUILTINS) - {n.name.text for n in nodes if isinstance(n, ast.Call)} == set()
 
