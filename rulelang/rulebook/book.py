@@ -63,7 +63,7 @@ def book_of(game: Game, players: int | None = None, *, only_changes: bool = Fals
 
 def _base(editions: list[Edition], only_changes: bool) -> Edition:
     """The game without its house rules; or if it has none to show, the game that it extends."""
-    game = [edition for edition in editions if not edition.is_house_rule][-1]
+    game = [edition for edition in editions if not edition.is_variant][-1]
     if not only_changes or game is not editions[-1]:
         return game
     if game.number == 0:
@@ -108,7 +108,7 @@ def _opening(reading: Reading, size: int) -> Iterator[Words]:
         yield words(f"The cards depend on the number of players, and are listed here for {size}.")
     for edition in editions[1:]:
         title, declarations = edition.file.header.title.text, edition.file.declarations
-        if edition.is_house_rule:
+        if edition.is_variant:
             note = " ".join(x.text for x in declarations if isinstance(x, ast.Note))
             yield words(f"House rule: {title}. {reading.filled(note)}".strip())
         edits = (x for x in declarations if not _removes_a_claim(x))
@@ -117,7 +117,7 @@ def _opening(reading: Reading, size: int) -> Iterator[Words]:
         )
         if gone := joined(name(spaced(x.name.text)) for x in removals):
             yield words(f"{title} takes out: ", *gone, ".")
-    if editions[-1].is_house_rule:
+    if editions[-1].is_variant:
         yield _PRECEDENCE
 
 

@@ -22,7 +22,7 @@ class Edition:
     parts: dict[Key, ast.Node]
 
     @property
-    def is_house_rule(self) -> bool:
+    def is_variant(self) -> bool:
         return self.file.header.kind is ast.FileKind.VARIANT
 
 
