@@ -4,27 +4,70 @@ from __future__ import annotations
 
 import contextlib
 import functools
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import gc
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from rulelang.errors import PlayError, Problem, RulesError, UsageError, printable, suggestion
+from rulelang import limits
+from rulelang.check import options as declared_options
+from rulelang.check.game import check_rules, table_sizes
+from rulelang.check.model import Model
+from rulelang.errors import Problem, RulesError, UsageError, printable, suggestion
+from rulelang.ir.nodes import Guard, Program
+from rulelang.lower.game import lower_game, survey
 from rulelang.runtime.actions import ActionKind, DecisionKind
 from rulelang.runtime.layout import Layout
 from rulelang.runtime.machine import Machine, Mode
-from rulelang.semantics import options as declared_options
-from rulelang.semantics import variants as merging
-from rulelang.semantics.files import Reader, RulesFile, to_record
-from rulelang.semantics.ir import Guard, Program
-from rulelang.semantics.layers import Layer, layers
-from rulelang.semantics.lower import lower, table_sizes
-from rulelang.semantics.parts import Rules
-from rulelang.syntax.nodes import Node
+from rulelang.syntax import ast
+from rulelang.variants.files import Reader, RulesFile, to_record
+from rulelang.variants.layers import Layer, layers
+from rulelang.variants.merge import merge
+from rulelang.variants.rules import Rules
 from rulelang.words import sizes_in_words, spaced
 
 if TYPE_CHECKING:
     from rulelang.outline import Claims, Outline
 
-_MOST_TRIALS = 200
+
+@contextlib.contextmanager
+def _without_collecting() -> Iterator[None]:
+    """The stages make many objects and little garbage: looking for some takes a tenth of a load."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_collecting:
+            gc.enable()
+
+
+class Checked:
+    """A game's files, merged and checked: the stages that no table size or option bears on."""
+
+    @_without_collecting()
+    def __init__(self, file: RulesFile, variants: list[RulesFile], *, with_claims: bool) -> None:
+        self.layers = layers(file, variants, with_claims)
+        self.rules = merge(self.layers, with_claims)
+
+    @functools.cached_property
+    @_without_collecting()
+    def model(self) -> Model:
+        """Raises RulesError, with what each stage has found."""
+        model = check_rules(self.rules)
+        if not (problems := [*self.rules.problems, *model.problems]):
+            return model
+        if model.players and not self.rules.problems and len(problems) < limits.PROBLEMS:
+            defaults = {name: option.default for name, option in model.options.items()}
+            try:
+                survey(model, defaults, Mode(model.players[0]))
+            except RulesError as error:
+                problems = sorted(dict.fromkeys([*problems, *error.problems]), key=Problem.place)
+        raise self.blamed(RulesError(problems[: limits.PROBLEMS]))
+
+    def blamed(self, error: RulesError) -> RulesError:
+        from rulelang.variants.blame import blamed
+
+        return blamed(error, self.layers)
 
 
 class Compilation:
@@ -34,24 +77,31 @@ class Compilation:
     """
 
     def __init__(
-        self, file: RulesFile, variants: Sequence[RulesFile], options: Mapping[str, Any]
+        self,
+        file: RulesFile,
+        variants: Sequence[RulesFile],
+        options: Mapping[str, Any],
+        checked: Callable[..., Checked] | None = None,
     ) -> None:
+        """`checked` is for sharing the early stages among those that differ only in options."""
         self.file = file
         self.variants = list(variants)
-        self.layers = layers(file, self.variants, with_claims=False)
-        self.rules = merging.apply(self.layers, with_claims=False)
-        self.title = self.rules.header.name
+        self._checked = checked or functools.cache(functools.partial(Checked, file, self.variants))
+        plain = self._checked(with_claims=False)
+        self.layers, self.rules, self.model = plain.layers, plain.rules, plain.model
+        self.title = self.rules.header.title.text
+        self.players = self.model.players
         #: Each option's declaration, its value in force, and the values that the caller gave.
-        self.options = declared_options.declared(self.rules)
+        self.options = self.model.options
         self.values = declared_options.chosen(self.options, options)
         self.given = {name: self.values[name] for name in options}
-        self.players = table_sizes(self.rules.one("players"), self.rules.header)
         self.key = (tuple(layer.file.source.text for layer in self.layers), *self.values.items())
         self._programs: dict[Mode, Program] = {}
         self._machines: dict[Mode, Machine] = {}
+        self._unmet: dict[int, list[Guard]] = {}
 
     def with_options(self, values: Mapping[str, Any]) -> Compilation:
-        return Compilation(self.file, self.variants, {**self.given, **values})
+        return Compilation(self.file, self.variants, {**self.given, **values}, self._checked)
 
     def with_variants(self, variants: Iterable[RulesFile]) -> Compilation:
         return Compilation(self.file, [*self.variants, *variants], self.given)
@@ -63,27 +113,33 @@ class Compilation:
     @property
     def variant_files(self) -> list[RulesFile]:
         """The variants in force, in order: those that were named, and those that they extend."""
-        return [layer.file for layer in self.layers if layer.file.header.kind == "variant"]
+        return [each.file for each in self.layers if each.file.header.kind is ast.FileKind.VARIANT]
 
     @property
     def own_files(self) -> list[RulesFile]:
         """The files that the user named last, and so is working on."""
         return self.variants or [self.file]
 
-    @functools.cached_property
+    @property
     def claimed_layers(self) -> list[Layer]:
-        return layers(self.file, self.variants, with_claims=True)
+        return self._checked(with_claims=True).layers
 
-    @functools.cached_property
+    @property
     def claimed_rules(self) -> Rules:
         """The rules with their invariants and scenarios, which play does not need."""
-        return merging.apply(self.claimed_layers, with_claims=True)
+        if (rules := self._checked(with_claims=True).rules).problems:
+            raise RulesError(rules.problems[: limits.PROBLEMS])
+        return rules
+
+    @property
+    def claimed_model(self) -> Model:
+        return self._checked(with_claims=True).model
 
     @functools.cached_property
     def outline(self) -> Outline:
         from rulelang.outline import outline_of
 
-        return outline_of(self.rules, self.variant_files)
+        return outline_of(self.rules, self.variant_files, self.values)
 
     @functools.cached_property
     def claims(self) -> Claims:
@@ -94,22 +150,32 @@ class Compilation:
     def program(self, mode: Mode) -> Program:
         mode = mode._replace(explicit=False, traced=False)
         if mode not in self._programs:
-            rules = self.claimed_rules if mode.claims else self.rules
-            for name in mode.scenarios:
-                self._scenario(name)
-            try:
-                self._programs[mode] = lower(rules, self.options, self.values, mode)
-            except RulesError as error:
-                from rulelang.semantics.blame import blamed
-
-                raise blamed(error, self.layers) from None
+            self._programs[mode] = self._lowered(lower_game, mode)
         return self._programs[mode]
+
+    def surveyed(self, mode: Mode) -> Program:
+        """Only what is worked out before play. See `lower.game.survey`."""
+        return self._lowered(survey, mode)
+
+    @_without_collecting()
+    def _lowered(
+        self, lower: Callable[[Model, Mapping[str, Any], Mode], Program], mode: Mode
+    ) -> Program:
+        checked = self._checked(with_claims=mode.claims)
+        model = checked.model
+        for name in mode.scenarios:
+            self._scenario(name)
+        try:
+            return lower(model, self.values, mode)
+        except RulesError as error:
+            raise checked.blamed(error) from None
 
     def machine(self, mode: Mode) -> Machine:
         if mode not in self._machines:
             from rulelang.codegen.build import build
 
-            self._machines.setdefault(mode, build(self.program(mode), self, mode))
+            with _without_collecting():
+                self._machines.setdefault(mode, build(self.program(mode), self, mode))
         return self._machines[mode]
 
     def layout(self, players: int) -> Layout:
@@ -117,7 +183,10 @@ class Compilation:
 
     def unmet(self, players: int) -> list[Guard]:
         """The game's own `require` lines that this table size and these options do not meet."""
-        return self.program(Mode(players)).unmet
+        if players not in self._unmet and self.model.requirements:
+            program = self._programs.get(Mode(players)) or self.surveyed(Mode(players))
+            self._unmet[players] = program.unmet
+        return self._unmet.get(players, [])
 
     def decisions(self, players: int) -> list[DecisionKind]:
         return [decision.kind for decision in self.program(Mode(players)).decisions.values()]
@@ -146,116 +215,70 @@ class Compilation:
 
     def table_sizes(self) -> list[int]:
         """The numbers of players that suit the options too."""
-        is_choosy = bool(self.rules.all("require"))
-        return [size for size in self.players if not (is_choosy and self.unmet(size))]
+        return [size for size in self.players if not self.unmet(size)]
 
     def scenario_tables(
         self, names: Iterable[str], *, trusting: bool = False
     ) -> tuple[dict[tuple[Compilation, int], list[str]], dict[str, RulesError]]:
         """These scenarios by their own rules and number of players, and the faults of the rest.
 
-        When `trusting`, a stated number of players is not tried against the game's `require`s,
-        which saves compiling.
+        When `trusting`, a stated number of players is not tried against the game's `require`s.
         """
         tables: dict[tuple[Compilation, int], list[str]] = {}
         faults: dict[str, RulesError] = {}
         known = {self: self}
         for scenario in map(self._scenario, names):
+            name = scenario.name.text
             try:
                 own = self._for_scenario(scenario)
                 own = known.setdefault(own, own)
-                tables.setdefault((own, own._size_for(scenario, trusting)), []).append(
-                    scenario.name
-                )
+                tables.setdefault((own, own._size_for(scenario, trusting)), []).append(name)
             except RulesError as error:
-                faults[scenario.name] = error
+                faults[name] = error
             except UsageError as error:
-                faults[scenario.name] = scenario.items[0].fault(str(error))
+                faults[name] = scenario.name.fault(str(error))
         return tables, faults
 
-    def _scenario(self, name: str) -> Node:
-        if (scenario := self.claimed_rules.parts.get(("scenario", name))) is None:
-            hint = suggestion(name, [node.name for node in self.claimed_rules.all("scenario")])
+    def _scenario(self, name: str) -> ast.Scenario:
+        if (scenario := self.claimed_rules.get(ast.Scenario, name)) is None:
+            hint = suggestion(name, self.claims.scenarios)
             raise UsageError(f'there is no scenario called "{printable(name)}"{hint}')
         return scenario
 
-    def _for_scenario(self, scenario: Node) -> Compilation:
+    def _for_scenario(self, scenario: ast.Scenario) -> Compilation:
         """These rules with a scenario's own variants and options."""
-        own, lines = self, scenario.lines
-        if wanted := [line.items[0] for line in lines if line.kind == "with_variant"]:
+        own, lines = self, scenario.body.lines
+        if wanted := [line.file for line in lines if isinstance(line, ast.WithVariant)]:
             files = (layer.file for layer in self.claimed_layers)
-            home = next(file for file in files if file.source == scenario.source)
+            home = next(file for file in files if file.source == scenario.span.source)
             own = self.with_variants(map(home.link, wanted))
-        settings = (line for line in lines if line.kind == "set")
+        settings = (line for line in lines if isinstance(line, ast.Set))
         values = dict(declared_options.setting_of(line, own.options) for line in settings)
         return own if values.items() <= own.values.items() else own.with_options(values)
 
-    def _size_for(self, scenario: Node, trusting: bool) -> int:
-        stated = [n for s in scenario.lines if s.kind == "players" for n in table_sizes(s, s)]
+    def _size_for(self, scenario: ast.Scenario, trusting: bool) -> int:
+        lines = (line for line in scenario.body.lines if isinstance(line, ast.Players))
+        stated = [size for line in lines for size in table_sizes(line)]
         if len(stated) > 1:
-            raise scenario.items[0].fault("a scenario is for one number of players")
+            raise scenario.name.fault("a scenario is for one number of players")
         # A scenario keeps the table size that it was written for, though a variant forbids it.
         meant = self.players
         for layer in self.claimed_layers:
             for node in layer.file.declarations:
-                part = node.items[0] if node.kind == "replace" else node
-                meant = table_sizes(part, part) if part.kind == "players" else meant
-            if layer.file.source == scenario.source:
+                part = node.new if isinstance(node, ast.Replace) else node
+                meant = table_sizes(part) if isinstance(part, ast.Players) else meant
+            if layer.file.source == scenario.span.source:
                 break
         size = (stated or meant)[0]
-        is_sure = (trusting and stated) or not self.rules.all("require")
-        if size in meant and (is_sure or not self.unmet(size)):
+        if size in meant and ((trusting and stated) or not self.unmet(size)):
             return size
         return self.table_size(size if stated else None)
 
-    def faults(self) -> Iterator[Problem]:
-        """What is wrong at any table size, or failing that, in any scenario."""
-        found: dict[int, list[Problem]] = {}
-        for size in self.players:
-            try:
-                if not self.unmet(size):
-                    found[size] = self._faults_of(Mode(size, claims=True))
-            except RulesError as error:
-                found[size] = list(error.problems)
-        if not found:
-            self.table_size(None)  # Raises, and says which rule refuses these options.
-        for problem in (problem for problems in found.values() for problem in problems):
-            sizes = [n for n, others in found.items() if problem.span in (p.span for p in others)]
-            where = f" (with {sizes_in_words(sizes)} players)" if len(sizes) < len(found) else ""
-            yield problem._replace(message=problem.message + where)
-        if not any(found.values()):
-            tables, faults = self.scenario_tables(self.claims.scenarios)
-            yield from (problem for error in faults.values() for problem in error.problems)
-            for (own, size), names in tables.items():
-                yield from own._faults_of(Mode(size, True, True, tuple(names)))
+    def never_legal(self) -> list[ast.Action | ast.Reaction]:
+        """The actions that cannot be legal at any table size, with the options in force."""
+        from rulelang.lower.legality import never_legal
 
-    def _faults_of(self, mode: Mode) -> list[Problem]:
-        try:
-            self.machine(mode)
-        except RulesError as error:
-            return list(error.problems)
-        except PlayError as error:
-            return [error.problem]
-        return []
-
-    def warnings(self) -> list[Problem]:
-        """What is never used or never legal, in the user's own files."""
-        from rulelang.semantics import unused
-
-        problems = [*unused.never_used(self.claimed_rules), *unused.idle_lets(self.rules)]
-        problems += unused.never_legal(self.rules, self._trial_programs())
-        own = [file.source for file in self.own_files]
-        mine = [problem for problem in problems if problem.span.source in own]
-        return sorted(mine, key=lambda problem: (problem.file, problem.span.start))
-
-    def _trial_programs(self) -> Iterator[Program]:
-        """The game at its smallest and largest table, then with one option changed at a time."""
-        trials: list[dict[str, Any]] = [{}]
-        trials += [{o.name: value} for o in self.options.values() for value in o.samples]
-        for trial in trials[:_MOST_TRIALS]:
-            for size in dict.fromkeys((self.players[0], self.players[-1])):
-                with contextlib.suppress(RulesError):
-                    yield lower(self.rules, self.options, self.values | trial, Mode(size))
+        return list(never_legal(self.model, (self.program(Mode(n)) for n in self.table_sizes())))
 
     def describe(self, with_claims: bool) -> dict[str, Any]:
         """This game's part of a saved game."""

@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, cast
 
+from rulelang import review
 from rulelang.compiler import Compilation
 from rulelang.errors import Problem, RulesError, Source
 from rulelang.game import Game, Name
@@ -28,7 +29,7 @@ from rulelang.runtime.journal import EventKind
 from rulelang.runtime.layout import Holding, Layout, SeenBy
 from rulelang.runtime.machine import Mode, Point, PointKind
 from rulelang.runtime.naming import (
-    UNSEEN, group_label, in_words, label, quoted, seat_name, zone_name,
+    UNSEEN, group_label, in_words, label, seat_name, zone_name,
 )  # fmt: skip
 from rulelang.runtime.queries import (
     active_seat, asks_again, chance_tickets, check_then, decision_of, explicit_steps, find_action,
@@ -39,8 +40,8 @@ from rulelang.runtime.queries import (
 from rulelang.runtime.record import FORMAT
 from rulelang.runtime.state import State, checked_seed
 from rulelang.runtime.types import Kind, Order, Type
-from rulelang.semantics.files import RulesFile
-from rulelang.semantics.options import Option
+from rulelang.variants.files import RulesFile
+from rulelang.check.options import Option
 
 #: What is handed on from other modules. The functions below are public too.
 __all__ = [
@@ -53,7 +54,7 @@ __all__ = [
     "has_shown_a_card", "has_used_seed", "have_same_future", "heading_of", "in_words",
     "is_mid_action", "keep_events", "kind_of", "label", "last_action", "layout_of", "name_of",
     "owner_of", "place_name", "places_at_failure", "places_of", "quantities", "question_of",
-    "quoted", "scramble", "seat_measure", "seat_name", "seed_of", "states_until", "typed_values",
+    "scramble", "seat_measure", "seat_name", "seed_of", "states_until", "typed_values",
     "values_of", "view_keys", "words_of", "zone_name",
 ]  # fmt: skip
 
@@ -162,8 +163,8 @@ def scenario_tables(
 
 def faults(game: Game) -> Iterator[Problem]:
     """What is wrong at any table size, or failing that, in any scenario."""
-    return game._compilation.faults()
+    return review.faults(game._compilation)
 
 
 def warnings(game: Game) -> list[Problem]:
-    return game._compilation.warnings()
+    return review.warnings(game._compilation)

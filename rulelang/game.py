@@ -12,8 +12,8 @@ from rulelang.errors import RulesError, UsageError
 from rulelang.runtime.chance import MASK
 from rulelang.runtime.machine import Machine, Mode
 from rulelang.runtime.state import State, begin, checked_seed, replay
-from rulelang.semantics.files import Reader, RulesFile
 from rulelang.syntax.text import normalise
+from rulelang.variants.files import Reader, RulesFile
 
 Name = str | os.PathLike[str]
 
@@ -46,7 +46,7 @@ class Game:
     @property
     def variants(self) -> tuple[str, ...]:
         """The titles of the variants in force, in the order in which they apply."""
-        return tuple(file.header.name for file in self._compilation.variant_files)
+        return tuple(file.header.title.text for file in self._compilation.variant_files)
 
     def with_options(self, /, **values: Any) -> Game:
         """Return this game with other values for these options. Raises as `load` does."""

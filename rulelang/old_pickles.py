@@ -7,8 +7,11 @@ from typing import Any
 
 from rulelang.game import Game
 from rulelang.runtime import state
+from rulelang.variants.files import Reader, RulesFile
 
-for _gone in ("runtime.replay", "runtime.telling"):
+__all__ = ["Reader", "RulesFile", "replay"]
+
+for _gone in ("runtime.replay", "runtime.telling", "semantics", "semantics.files"):
     sys.modules[f"rulelang.{_gone}"] = sys.modules[__name__]
 
 

@@ -4,23 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from enum import Enum, auto
+from typing import Any
 
 import attrs
 
+from rulelang.check.options import filled
 from rulelang.errors import Span
-from rulelang.semantics.files import Reader, RulesFile
-from rulelang.semantics.parts import Rules
-from rulelang.semantics.source import source_of
-from rulelang.syntax.nodes import Node, children
+from rulelang.syntax import ast
+from rulelang.syntax.printer import source_of
+from rulelang.variants.files import Reader, RulesFile
+from rulelang.variants.rules import Rules
 
-SIMPLE_STATEMENTS = (
-    *"assign increase decrease run move draw shuffle acts pays pay cancel take_turns".split(),
-    *"eliminate end_turn end_by stop".split(),
-)
-_STATEMENTS = (
-    *SIMPLE_STATEMENTS,
-    *"let chooses may_choose reveal say if while for repeat unless sealed".split(),
-)
+#: The statements that do not run where they stand, or only hold others.
+_NOT_RUN = ast.Require | ast.Spend | ast.Return | ast.Step | ast.Phase
 
 
 @attrs.frozen
@@ -36,9 +32,9 @@ class Heading:
 def heading_of(name: str) -> Heading:
     """The heading of a bundled file, or of the file at a path."""
     file = Reader().open(name, "game")
-    about = " ".join(node.name for node in file.declarations if node.kind == "note")
-    base = file.header.items[1]
-    return Heading(file.path, file.header.name, about, base.text if base else "")
+    about = " ".join(node.text for node in file.declarations if isinstance(node, ast.Note))
+    header = file.header
+    return Heading(file.path, header.title.text, about, header.base.text if header.base else "")
 
 
 @attrs.frozen
@@ -75,28 +71,30 @@ class Outline:
     scoring: Span | None
 
 
-def outline_of(rules: Rules, variants: Iterable[RulesFile]) -> Outline:
-    def action(node: Node) -> ActionRule:
-        takes = frozenset(p.items[1].text for p in children(node.items[1]) if p.items[1])
-        return ActionRule(node.name, node.kind == "reaction", node.span, node.note, takes)
+def outline_of(rules: Rules, variants: Iterable[RulesFile], values: Mapping[str, Any]) -> Outline:
+    def action(node: ast.Action | ast.Reaction) -> ActionRule:
+        takes = frozenset(binder.cards.text for binder in node.binders if binder.cards)
+        is_reaction, note = isinstance(node, ast.Reaction), filled(node.body.note, values)
+        return ActionRule(node.name.text, is_reaction, node.span, note, takes)
 
-    def span_of(kind: str) -> Span | None:
-        return node.span if (node := rules.one(kind)) else None
+    def span_of(node: ast.Node | None) -> Span | None:
+        return node.span if node else None
 
-    sources, endings = {file.source for file in variants}, rules.all("ending")
+    sources, endings = {file.source for file in variants}, rules.all(ast.Ending)
+    clauses = (line for node in endings for line in node.body.lines)
     return Outline(
         header=rules.header.span,
-        about=" ".join(rules.notes),
+        about=filled(" ".join(rules.notes), values),
         parts=frozenset(rules.parts),
-        actions=tuple(map(action, rules.all("action", "reaction"))),
-        endings={node.name: node.span for node in endings},
-        card_notes={node.name: node.note for node in rules.all("card")},
-        fixed_options=frozenset(n for n, line in rules.settings.items() if line.source in sources),
-        has_requirements=bool(rules.all("require")),
-        turn=span_of("turn"),
-        score_range=span_of("score_range"),
-        longest_game=span_of("longest"),
-        scoring=next((s.span for node in endings for s in node.lines if s.kind == "scores"), None),
+        actions=tuple(map(action, rules.offers)),
+        endings={node.name.text: node.span for node in endings},
+        card_notes={n.name.text: filled(n.body.note, values) for n in rules.all(ast.CardType)},
+        fixed_options=frozenset(n for n, s in rules.settings.items() if s.span.source in sources),
+        has_requirements=bool(rules.all(ast.Require)),
+        turn=span_of(rules.flow(ast.Stage.TURN)),
+        score_range=span_of(rules.get(ast.ScoreRange)),
+        longest_game=span_of(rules.get(ast.LongestGame)),
+        scoring=next((line.span for line in clauses if isinstance(line, ast.Scores)), None),
     )
 
 
@@ -121,25 +119,29 @@ class Contents:
 
 def contents_of(rules: Rules) -> Contents:
     walks = {part: list(part.walk()) for part in rules.parts.values()}
-    nodes, decks = [node for walk in walks.values() for node in walk], rules.all("deck")
+    nodes, decks = [node for walk in walks.values() for node in walk], rules.all(ast.Deck)
 
-    def statements(part: Node) -> frozenset[Span]:
+    def statements(part: ast.Part) -> frozenset[Span]:
         # A `define` is counted by the `return`s that are compiled.
-        walk = [] if part.kind in ("define", "measure") else walks[part]
-        lines = (line for node in walk if node.kind == "block" for line in children(node))
-        return frozenset(line.span for line in lines if line.kind in _STATEMENTS)
+        walk = [] if isinstance(part, ast.Define | ast.Measure) else walks[part]
+        lines = (node for node in walk if isinstance(node, ast.Statement))
+        return frozenset(line.span for line in lines if not isinstance(line, _NOT_RUN))
 
+    lines = (line for deck in decks[::-1] for line in deck.body.lines[::-1])
+    untils = (name for node in nodes if isinstance(node, ast.Acts) for name in node.until)
     return Contents(
         parts=tuple(
-            (statements(part), frozenset(node.text for node in walk if node.kind == "NAME"))
+            (statements(part), frozenset(node.text for node in walk if isinstance(node, ast.Name)))
             for part, walk in walks.items()
         ),
-        spans=frozenset(node.span for node in nodes if node.items),
-        deck_lines={line.items[2].text: line.span for d in decks[::-1] for line in d.lines[::-1]},
-        deck=(decks or [rules.header])[0].span,
-        closing_actions=frozenset(w.text for n in nodes if n.kind == "until" for w in n.items),
-        reveals_in_private=any(n.kind == "reveal" and n.items[1] is not None for n in nodes),
-        action_texts=tuple(source_of(n, with_notes=True) for n in rules.all("action", "reaction")),
+        spans=frozenset(node.span for node in nodes),
+        deck_lines={
+            line.title.text: line.span for line in lines if isinstance(line.title, ast.Text)
+        },
+        deck=next(iter(decks), rules.header).span,
+        closing_actions=frozenset(name.text for name in untils),
+        reveals_in_private=any(isinstance(node, ast.Reveal) and node.to for node in nodes),
+        action_texts=tuple(source_of(node, with_notes=True) for node in rules.offers),
     )
 
 
@@ -215,32 +217,39 @@ class Claims:
 def claims_of(rules: Rules, own_files: Iterable[RulesFile]) -> Claims:
     own = {file.source for one in own_files for file in (one, one.claims()) if file}
 
-    def claim(node: Node) -> Scenario | Invariant:
-        if node.kind == "invariant":
-            tests = () if node.items[1] else tuple(line.items[0].span for line in node.lines)
-            return Invariant(node.name, node.span, tests)
-        script = tuple(_script(node))
-        return Scenario(node.name, node.span, node.items[0].span, script, node.source not in own)
+    def claim(node: ast.Scenario | ast.Invariant) -> Scenario | Invariant:
+        name, span = node.name.text, node.span
+        if isinstance(node, ast.Scenario):
+            return Scenario(
+                name, span, node.name.span, tuple(_script(node)), span.source not in own
+            )
+        return Invariant(
+            name, span, () if node.moments else tuple(s.test.span for s in node.body.lines)
+        )
 
-    claims = tuple(map(claim, rules.all("scenario", "invariant")))
+    parts = rules.parts.values()
+    claims = tuple(claim(part) for part in parts if isinstance(part, ast.Scenario | ast.Invariant))
     scenarios = {each.name: each for each in claims if isinstance(each, Scenario)}
     return Claims(claims, scenarios, {c.name: c for c in claims if isinstance(c, Invariant)})
 
 
-def _script(scenario: Node) -> Iterator[Deed | Forced | Then]:
-    def word(node: Node) -> Word:
-        return Word(node.text, node.span, node.kind == "NAME", node.kind == "TEXT")
+def _script(scenario: ast.Scenario) -> Iterator[Deed | Forced | Then]:
+    def word(node: ast.Label | ast.Repeated) -> Word:
+        text = node.text if isinstance(node, ast.Name | ast.Text) else node.span.words
+        return Word(text, node.span, isinstance(node, ast.Name), isinstance(node, ast.Text))
 
-    def deed(verb: Verb, seat: Node, wording: Node) -> Deed:
-        action, *values = map(word, wording.items)
-        return Deed(verb, word(seat), action, tuple(values), wording.span)
+    def deed(verb: Verb, node: ast.Deed) -> Deed:
+        return Deed(
+            verb, word(node.who), word(node.name), tuple(map(word, node.words)), node.action
+        )
 
-    for line in scenario.lines:
-        if line.kind == "chance":
-            yield Forced(tuple(map(word, line.items)))
-        elif line.kind == "does":
-            yield from (deed(Verb.DOES, *each.items) for each in line.items)
-        elif line.kind in ("can", "cannot"):
-            yield deed(Verb[line.kind.upper()], *line.items)
-        elif line.kind == "then":
-            yield Then(line.span)
+    for line in scenario.body.lines:
+        match line:
+            case ast.Forced():
+                yield Forced(tuple(map(word, line.outcomes)))
+            case ast.Does():
+                yield from (deed(Verb.DOES, each) for each in line.deeds)
+            case ast.Can():
+                yield deed(Verb.CAN if line.is_legal else Verb.CANNOT, line.deed)
+            case ast.Then():
+                yield Then(line.span)

@@ -67,7 +67,7 @@ class Holding(NamedTuple):
     address: int
     copies: int
     span: Span
-    seen_by: str = SeenBy.ALL
+    seen_by: SeenBy = SeenBy.ALL
 
     @property
     def addresses(self) -> range:

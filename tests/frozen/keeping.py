@@ -15,8 +15,8 @@ from rulelang import bundled, engine
 from rulelang.cli import main as command_line
 from rulelang.runtime.machine import Mode
 from rulelang.runtime.record import VERSION
-from rulelang.semantics.parts import named_lines
-from rulelang.syntax.nodes import children
+from rulelang.syntax import ast
+from rulelang.variants.parts import keyword, named_lines
 from tests.frozen import digests
 
 HERE = Path(__file__).parent
@@ -106,13 +106,14 @@ def _command_names():
 
 def _names_in(game):
     """Each part, named line and name that `extend` sees, with the file that declares it."""
-    for (kind, name), part in engine.compilation_of(game).claimed_rules.parts.items():
-        if kind != "require" or part.items[0]:
-            yield f"{kind} {name}", part.source
+    for (_, name), part in engine.compilation_of(game).claimed_rules.parts.items():
+        if not isinstance(part, ast.Require) or part.name:
+            title = f"{keyword(part)} {name or keyword(part)}"
+            yield title, part.span.source
             for line, node in named_lines(part):
-                yield f"{kind} {name} > {line}", node.source
-            for place, node in _seen_by_extend(part, f"{kind} {name}"):
-                yield f"{place} sees {node.name}", node.source
+                yield f"{title} > {line}", node.span.source
+            for place, node in _seen_by_extend(part, title):
+                yield f"{place} sees {node.name.text}", node.span.source
 
 
 def _seen_by_extend(part, title):
@@ -120,27 +121,25 @@ def _seen_by_extend(part, title):
 
     def visit(node, outer):
         """Return what `node` leaves in sight: a step's names outlive it, as do a `let`'s."""
-        if node.kind == "let":
+        if isinstance(node, ast.Let):
             return [node]
-        if node.kind in ("chooses", "may_choose"):
-            return [node.items[1]]
-        seen = [] if node.kind == "phase" else list(outer)
-        if node.kind in ("for", "sealed"):
-            seen.append(node.items[0])
-        for item in children(node):
-            if item.kind in ("params", "binders"):
-                seen += children(item)
-            elif item.kind == "block":
+        if isinstance(node, ast.Chooses):
+            return [node.binder]
+        seen = [] if isinstance(node, ast.Phase) else list(outer)
+        for item in node.children():
+            if isinstance(item, ast.Parameter | ast.Binder):
+                seen.append(item)
+            elif isinstance(item, ast.Block):
                 inner = list(seen)
                 for line in item.items:
                     inner += visit(line, inner)
-                if node.kind in ("step", "phase", "case", "deliver"):
-                    found.extend((f"{title} > {node.name}", name) for name in inner)
+                if isinstance(node, ast.Step | ast.Phase | ast.Case | ast.Deliver):
+                    found.extend((f"{title} > {node.name.text}", name) for name in inner)
                 elif node is part:
                     # What is added to a formula goes first, and so sees only its parameters.
-                    in_sight = seen if node.kind in ("define", "measure") else inner
+                    in_sight = seen if isinstance(node, ast.Define | ast.Measure) else inner
                     found.extend((title, name) for name in in_sight)
-        return inner[len(seen) :] if node.kind == "step" else []
+        return inner[len(seen) :] if isinstance(node, ast.Step) else []
 
     found = []
     visit(part, [])
