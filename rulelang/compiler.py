@@ -15,6 +15,7 @@ from rulelang.check.model import Model
 from rulelang.errors import Problem, RulesError, UsageError, printable, suggestion
 from rulelang.ir.nodes import Guard, Program
 from rulelang.lower.game import lower_game, survey
+from rulelang.meaning import Meaning
 from rulelang.runtime.actions import ActionKind, DecisionKind
 from rulelang.runtime.layout import Layout
 from rulelang.runtime.machine import Machine, Mode
@@ -45,7 +46,10 @@ class Checked:
     """A game's files, merged and checked: the stages that no table size or option bears on."""
 
     @_without_collecting()
-    def __init__(self, file: RulesFile, variants: list[RulesFile], *, with_claims: bool) -> None:
+    def __init__(
+        self, file: RulesFile, variants: list[RulesFile], meaning: Meaning, *, with_claims: bool
+    ) -> None:
+        self.meaning = meaning
         self.layers = layers(file, variants, with_claims)
         self.rules = merge(self.layers, with_claims)
 
@@ -53,7 +57,7 @@ class Checked:
     @_without_collecting()
     def model(self) -> Model:
         """Raises RulesError, with what each stage has found."""
-        model = check_rules(self.rules)
+        model = check_rules(self.rules, self.meaning)
         if not (problems := [*self.rules.problems, *model.problems]):
             return model
         if model.players and not self.rules.problems and len(problems) < limits.PROBLEMS:
@@ -81,12 +85,16 @@ class Compilation:
         file: RulesFile,
         variants: Sequence[RulesFile],
         options: Mapping[str, Any],
+        meaning: Meaning = Meaning.CURRENT,
         checked: Callable[..., Checked] | None = None,
     ) -> None:
         """`checked` is for sharing the early stages among those that differ only in options."""
         self.file = file
         self.variants = list(variants)
-        self._checked = checked or functools.cache(functools.partial(Checked, file, self.variants))
+        self.meaning = meaning
+        self._checked = checked or functools.cache(
+            functools.partial(Checked, file, self.variants, meaning)
+        )
         plain = self._checked(with_claims=False)
         self.layers, self.rules, self.model = plain.layers, plain.rules, plain.model
         self.title = self.rules.header.title.text
@@ -101,10 +109,12 @@ class Compilation:
         self._unmet: dict[int, list[Guard]] = {}
 
     def with_options(self, values: Mapping[str, Any]) -> Compilation:
-        return Compilation(self.file, self.variants, {**self.given, **values}, self._checked)
+        return Compilation(
+            self.file, self.variants, {**self.given, **values}, self.meaning, self._checked
+        )
 
     def with_variants(self, variants: Iterable[RulesFile]) -> Compilation:
-        return Compilation(self.file, [*self.variants, *variants], self.given)
+        return Compilation(self.file, [*self.variants, *variants], self.given, self.meaning)
 
     def reader(self) -> Reader:
         """A reader for more files, which does not read this game's own a second time."""
@@ -298,7 +308,7 @@ class Compilation:
         paths = tuple(file.path for file in (self.file, *self.variants))
         linked = (file for layer in self.layers for file in layer.file.links.values())
         claims = tuple(file.source.text for file in linked) if with_claims else ()
-        return _first_of(self, (paths, claims, *self.given))
+        return _first_of(self, (paths, claims, self.meaning, *self.given))
 
     def __eq__(self, other: object) -> bool:
         return self is other or (isinstance(other, Compilation) and self.key == other.key)
@@ -307,11 +317,16 @@ class Compilation:
         return hash(self.key)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return unpickled, (self.file, self.variants, self.given)
+        return unpickled, (self.file, self.variants, self.given, self.meaning)
 
 
-def unpickled(file: RulesFile, variants: list[RulesFile], options: dict[str, Any]) -> Compilation:
-    return Compilation(file, variants, options).shared(with_claims=True)
+def unpickled(
+    file: RulesFile,
+    variants: list[RulesFile],
+    options: dict[str, Any],
+    meaning: Meaning = Meaning.CURRENT,
+) -> Compilation:
+    return Compilation(file, variants, options, meaning).shared(with_claims=True)
 
 
 @functools.lru_cache(maxsize=16)

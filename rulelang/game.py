@@ -9,6 +9,7 @@ from typing import Any
 
 from rulelang.compiler import Compilation, unpickled
 from rulelang.errors import RulesError, UsageError
+from rulelang.meaning import Meaning
 from rulelang.runtime.chance import MASK
 from rulelang.runtime.machine import Machine, Mode
 from rulelang.runtime.state import State, begin, checked_seed, replay
@@ -157,7 +158,9 @@ def from_json(text: str | bytes) -> State:
             file.links = {key: files[index] for key, index in entry["links"].items()}
         variants = [files[index] for index in saved["variants"]]
         seed, scenario = saved["seed"], saved["scenario"] or ""
-        rules = Compilation(files[saved["game"]], variants, saved["options"])
+        rules = Compilation(
+            files[saved["game"]], variants, saved["options"], Meaning(saved["version"])
+        )
         rules = rules.shared(with_claims=bool(scenario))
         scenarios = (scenario,) if scenario else ()
         mode = Mode(rules.table_size(saved["players"]), seed is None, bool(scenario), scenarios)

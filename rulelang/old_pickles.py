@@ -5,7 +5,9 @@ from __future__ import annotations
 import sys
 from typing import Any
 
+from rulelang.compiler import unpickled
 from rulelang.game import Game
+from rulelang.meaning import Meaning
 from rulelang.runtime import state
 from rulelang.variants.files import Reader, RulesFile
 
@@ -16,7 +18,8 @@ for _gone in ("runtime.replay", "runtime.telling", "semantics", "semantics.files
 
 
 def replay(game: Game, *rest: Any) -> state.State:
-    return state.replay(game._compilation, *rest)
+    rules = game._compilation
+    return state.replay(unpickled(rules.file, rules.variants, rules.given, Meaning.FORMAT_1), *rest)
 
 
 def __getattr__(name: str) -> Any:

@@ -15,6 +15,7 @@ from rulelang.check.statements import Statements
 from rulelang.check.symbols import Symbols, names_assigned
 from rulelang.check.typed import INVALID
 from rulelang.errors import suggestion
+from rulelang.meaning import Meaning
 from rulelang.runtime.types import BOOL, INT, PLAYER
 from rulelang.syntax import ast
 from rulelang.variants.rules import Rules
@@ -22,13 +23,13 @@ from rulelang.variants.rules import Rules
 MEASURES = "a measure is a number, of the game or of one player"
 
 
-def check_rules(rules: Rules) -> Model:
+def check_rules(rules: Rules, meaning: Meaning) -> Model:
     """Never raises: what is wrong is in `Model.problems`."""
-    model, assigned = _checked(rules, widened=frozenset())
+    model, assigned = _checked(rules, meaning, widened=frozenset())
     if model.problems and assigned:
         # Some files that earlier releases load need a `let` of a card to hold any card, because
         # another rule changes something of the same name. Those files must keep loading.
-        lenient, _ = _checked(rules, widened=assigned)
+        lenient, _ = _checked(rules, meaning, widened=assigned)
         return model if lenient.problems else lenient
     return model
 
@@ -41,9 +42,11 @@ def table_sizes(node: ast.Players) -> range:
     return range(fewest, most + 1)
 
 
-def _checked(rules: Rules, widened: frozenset[str]) -> tuple[Model, frozenset[str]]:
+def _checked(
+    rules: Rules, meaning: Meaning, widened: frozenset[str]
+) -> tuple[Model, frozenset[str]]:
     """The model, and the names that both have a `let` and are changed, anywhere."""
-    model, problems = Model(rules), Problems(rules.unread)
+    model, problems = Model(rules, meaning), Problems(rules.unread)
     symbols = Symbols(model, problems)
     with contextlib.suppress(TooMany):
         model.players = problems.attempt(rules.header.span, _players, rules, problems) or range(0)

@@ -9,6 +9,7 @@ from rulelang.check.options import Option
 from rulelang.check.scope import Scope
 from rulelang.check.typed import Fixed, Local
 from rulelang.errors import Problem, Span
+from rulelang.meaning import Meaning
 from rulelang.runtime.layout import SeenBy
 from rulelang.runtime.types import Type
 from rulelang.syntax import ast
@@ -186,6 +187,7 @@ class Model:
     """Filled in by the checker, then only read. With `problems`, it is as whole as could be."""
 
     rules: Rules
+    meaning: Meaning
     players: range = range(0)
     options: dict[str, Option] = Factory(dict)
     problems: tuple[Problem, ...] = ()

@@ -52,7 +52,7 @@ class Expressions:
         self.options = options
         self.coverage = coverage
         self.problems = Problems()
-        self.layout = layout = Layout(players)
+        self.layout = layout = Layout(players, model.meaning)
         layout.words = {
             name: option.words for name, option in model.options.items() if option.words
         }

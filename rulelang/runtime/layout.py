@@ -16,6 +16,7 @@ from enum import StrEnum, auto
 from typing import Any, NamedTuple
 
 from rulelang.errors import Span
+from rulelang.meaning import Meaning
 from rulelang.runtime.types import Kind, Order, Type
 
 Slots = list[Any]
@@ -86,8 +87,9 @@ class Table(NamedTuple):
 class Layout:
     """Filled in by the compiler, then only read."""
 
-    def __init__(self, players: int) -> None:
+    def __init__(self, players: int, meaning: Meaning = Meaning.CURRENT) -> None:
         self.players = players
+        self.meaning = meaning
         self.tables: dict[str, Table] = {}
         self.words: dict[str, tuple[str, ...]] = {}
         #: Each card's name. Copies of a card are neighbours, and `faces` gives the first of them.

@@ -7,18 +7,19 @@ from typing import Any
 
 from rulelang import limits
 from rulelang.errors import RecordError
+from rulelang.meaning import Meaning
 from rulelang.runtime.history import History, unwind
 from rulelang.runtime.machine import Machine
 
 FORMAT = "rulelang saved game"
-VERSION = 1
+VERSION = Meaning.CURRENT.value
 
 
 def write(machine: Machine, history: History) -> str:
     (seed, scenario), steps = unwind(history)
     record = {
         "format": FORMAT,
-        "version": VERSION,
+        "version": machine.layout.meaning.value,
         "players": machine.mode.players,
         # Text, because a JSON number above 2**53 does not survive JavaScript.
         "seed": None if seed is None else str(seed),
@@ -47,10 +48,10 @@ def read(text: str | bytes) -> dict[str, Any]:
     if not isinstance(record, dict) or record.get("format") != FORMAT:
         raise RecordError(f'this is not a saved game: it lacks "format": "{FORMAT}"')
     _expect(record, "version", int)
-    if record["version"] != VERSION:
+    if not 1 <= record["version"] <= VERSION:
         raise RecordError(
             f"this saved game has format version {record['version']}, and this rulelang reads "
-            f"version {VERSION}; a newer rulelang may open it"
+            f"versions 1 to {VERSION}; a newer rulelang may open it"
         )
     _expect(record, "players", int)
     _expect(record, "scenario", str, type(None))

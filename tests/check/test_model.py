@@ -51,7 +51,7 @@ def test_the_model_gives_each_line_its_scope():
 def test_one_model_serves_every_table_size_and_option_value(monkeypatch):
     checked = []
     check_rules = compiler.check_rules
-    monkeypatch.setattr(compiler, "check_rules", lambda r: checked.append(r) or check_rules(r))
+    monkeypatch.setattr(compiler, "check_rules", lambda *a: checked.append(a) or check_rules(*a))
     game = rulelang.loads(rules("option o = 1 in 1..3"))
 
     for value in (1, 2, 3):
