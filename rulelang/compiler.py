@@ -12,7 +12,7 @@ from rulelang import limits
 from rulelang.check import options as declared_options
 from rulelang.check.game import check_rules, table_sizes
 from rulelang.check.model import Model
-from rulelang.errors import Problem, RulesError, UsageError, printable, suggestion
+from rulelang.errors import Problem, RulesError, Span, UsageError, printable, suggestion
 from rulelang.ir.nodes import Guard, Program
 from rulelang.lower.game import lower_game, survey
 from rulelang.meaning import Meaning
@@ -50,6 +50,7 @@ class Checked:
         self, file: RulesFile, variants: list[RulesFile], meaning: Meaning, *, with_claims: bool
     ) -> None:
         self.meaning = meaning
+        self.with_claims = with_claims
         self.layers = layers(file, variants, with_claims)
         self.rules = merge(self.layers, with_claims)
 
@@ -58,20 +59,35 @@ class Checked:
     def model(self) -> Model:
         """Raises RulesError, with what each stage has found."""
         model = check_rules(self.rules, self.meaning)
-        if not (problems := [*self.rules.problems, *model.problems]):
-            return model
-        if model.players and not self.rules.problems and len(problems) < limits.PROBLEMS:
-            defaults = {name: option.default for name, option in model.options.items()}
-            try:
-                survey(model, defaults, Mode(model.players[0]))
-            except RulesError as error:
-                problems = sorted(dict.fromkeys([*problems, *error.problems]), key=Problem.place)
-        raise self.blamed(RulesError(problems[: limits.PROBLEMS]))
+        if self.rules.problems or model.problems:
+            raise self.blamed(RulesError(_problems_of(model, {}, None)), {}, None)
+        return model
 
-    def blamed(self, error: RulesError) -> RulesError:
+    def blamed(
+        self, error: RulesError, options: Mapping[str, Any], mode: Mode | None
+    ) -> RulesError:
         from rulelang.variants.blame import blamed
 
-        return blamed(error, self.layers)
+        def faults_of(below: list[Layer]) -> set[Span]:
+            model = check_rules(merge(below, self.with_claims), self.meaning)
+            return {problem.span for problem in _problems_of(model, options, mode)}
+
+        return blamed(error, self.layers, self.rules, faults_of)
+
+
+def _problems_of(model: Model, options: Mapping[str, Any], mode: Mode | None) -> list[Problem]:
+    """Those of each stage, with what can be worked out before play at one table."""
+    problems = [*model.rules.problems, *model.problems]
+    if model.players and not model.rules.problems and len(problems) < limits.PROBLEMS:
+        values = {name: option.default for name, option in model.options.items()}
+        values |= {n: v for n, v in options.items() if n in values and model.options[n].allows(v)}
+        mode = mode or Mode(model.players[0])
+        scenarios = tuple(name for name in mode.scenarios if name in model.scenarios)
+        try:
+            survey(model, values, mode._replace(scenarios=scenarios))
+        except RulesError as error:
+            problems = sorted(dict.fromkeys([*problems, *error.problems]), key=Problem.place)
+    return problems[: limits.PROBLEMS]
 
 
 class Compilation:
@@ -178,7 +194,7 @@ class Compilation:
         try:
             return lower(model, self.values, mode)
         except RulesError as error:
-            raise checked.blamed(error) from None
+            raise checked.blamed(error, self.given, mode) from None
 
     def machine(self, mode: Mode) -> Machine:
         if mode not in self._machines:

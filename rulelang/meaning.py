@@ -10,11 +10,17 @@ from enum import Enum, IntEnum, auto
 
 
 class OldFault(Enum):
+    #: A `random` in what is assigned to acts once to read it and again to write it.
     TARGET_ROLLED_TWICE = auto()
+    #: In a formula, a `let` under `else` hides an outer name for the rest of the formula.
     LET_OUTLIVES_ELSE = auto()
+    #: Each `spend` of an action is tested as if it were the only one.
     SPENDS_TESTED_APART = auto()
+    #: Only `{name.field}` is filled, and only in a `say` or a card's name.
     FEW_BRACES_FILLED = auto()
+    #: Of copies that can be told apart, the one with the lowest number comes first.
     COPY_CHOSEN_BY_NUMBER = auto()
+    #: A `let` holds any card if any rule changes that name, which can reword an action.
     LET_TYPED_BY_OTHER_RULES = auto()
 
     LIMITS_LOOSELY_KEPT = auto()

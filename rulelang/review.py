@@ -6,7 +6,8 @@ import contextlib
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from rulelang.check.warnings import unused, warning
+from rulelang.check.warnings import warning
+from rulelang.check.warnings import warnings as checkers_warnings
 from rulelang.compiler import Compilation
 from rulelang.errors import Problem, RulesError
 from rulelang.ir.nodes import Program
@@ -55,7 +56,7 @@ def _problems_of(stage: Callable[[Mode], object], mode: Mode) -> list[Problem]:
 
 def warnings(game: Compilation) -> list[Problem]:
     """What is never used or never legal, in the user's own files."""
-    problems = list(unused(game.claimed_model))
+    problems = list(checkers_warnings(game.claimed_model))
     for action, reason in never_legal(game.model, _trials(game)).items():
         problems.append(warning(action.name, f"'{action.name.text}' can never be legal: {reason}"))
     own = [file.source for file in game.own_files]

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from rulelang.check import effects, typed
+from collections.abc import Sequence
+
+from rulelang.check import typed
 from rulelang.check.hooks import Thing
 from rulelang.check.model import DECLINE, Action, Decision, Guard
 from rulelang.check.questions import Asked, Offer
 from rulelang.check.scope import EMPTY, Scope
+from rulelang.check.spending import Spending
 from rulelang.check.statements import Body, Statements
-from rulelang.check.typed import Binary, Local
-from rulelang.ir import operations as op
-from rulelang.runtime.types import BOOL, INT, PLAYER
+from rulelang.check.typed import Local
+from rulelang.runtime.types import INT, PLAYER
 from rulelang.syntax import ast
 from rulelang.variants.parts import line_name
 
@@ -33,30 +35,35 @@ def action(statements: Statements, node: Offer, decision: str, scope: Scope) -> 
     for binder in node.binders:
         if scope.get(binder.name.text):
             problems.report(binder.name.fault(f"the name '{binder.name.text}' is already taken"))
-        choices.append(statements.questions.choice(binder, scope))
+        choices.append(statements.questions.choice(binder, scope, scope.me))
         scope = scope.inner(choices[-1].binder.local)
     moments = statements.hooks.around(Thing.ACTION, node.name.text, scope, decision)
     items, body = node.body.items, Body.of(node, scope)
     guards = (i + 1 for i, item in enumerate(items) if isinstance(item, ast.Require | ast.Spend))
     cut = max(guards, default=0)
-    lines = (item for item in items[:cut] if not isinstance(item, ast.Note))
-    opening = [problems.attempt(line.span, _opening, statements, line, body) for line in lines]
-    effect = statements.lines(items[cut:], body)
-    return Action(node, tuple(choices), tuple(filter(None, opening)), moments, effect)
+    opening: list[Guard | typed.Line] = []
+    spending = Spending(statements.check, items)
+    for line in (item for item in items[:cut] if not isinstance(item, ast.Note)):
+        opening += problems.attempt(line.span, _opening, statements, line, body, spending) or ()
+    return Action(
+        node, tuple(choices), tuple(opening), moments, statements.lines(items[cut:], body)
+    )
 
 
-def _opening(statements: Statements, line: ast.Node, body: Body) -> Guard | typed.Line:
+def _opening(
+    statements: Statements, line: ast.Node, body: Body, spending: Spending
+) -> Sequence[Guard | typed.Line]:
     check, scope = statements.check, body.scope
     check.model.scopes[line] = scope
     match line:
         case ast.Let():
-            return typed.Line(line, (), statements.let(line, body, scope))
+            return [typed.Line(line, (), statements.let(line, body, scope))]
         case ast.Require():
-            test = check.test(line.test, scope)
-            return Guard(line_name(line) or "", test, line.test.span, line.span)
+            return [
+                Guard(
+                    line_name(line) or "", check.test(line.test, scope), line.test.span, line.span
+                )
+            ]
         case ast.Spend():
-            amount, fund = check.typed(line.amount, INT, scope), check.typed(line.fund, INT, scope)
-            spending = effects.write(check, line.fund, Binary(INT, op.SUB, fund, amount), scope)
-            test = Binary(BOOL, op.LE, amount, fund)
-            return Guard(f"enough {line_name(line)}", test, line.span, line.span, spending)
+            return spending.add(line, scope)
     raise line.fault("an action's 'require' and 'spend' lines come before this")

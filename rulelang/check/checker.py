@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from rulelang.check import typed
 from rulelang.check.conversions import Conversions, all_present, cast, present
@@ -11,12 +12,17 @@ from rulelang.check.problems import Once, already_told
 from rulelang.check.scope import EMPTY, Scope
 from rulelang.check.symbols import Symbols
 from rulelang.check.typed import INVALID, TRUE, Binary, Binder, Expr, Fixed, Let, Local, Loop, read
-from rulelang.errors import RulesError
+from rulelang.errors import RulesError, Span
 from rulelang.ir import operations as op
 from rulelang.ir.nodes import LoopKind
 from rulelang.runtime import types
 from rulelang.runtime.types import BOOL, INT, Kind, Type, list_of
 from rulelang.syntax import ast
+
+#: A text's place, and what is in one pair of its braces.
+Braces = tuple[Span, str]
+
+_BUILT_IN = {"me", "opponents", "Card", *(name.value for name in typed.EngineName)}
 
 
 class Checker(ABC):
@@ -25,17 +31,33 @@ class Checker(ABC):
     `value` is left to `Expressions`, which needs the modules that build on this one.
     """
 
-    def __init__(self, symbols: Symbols, widened: frozenset[str]) -> None:
+    def __init__(
+        self, symbols: Symbols, widened: frozenset[str], unfilled: Mapping[Braces, str]
+    ) -> None:
         self.symbols = symbols
         self.model = symbols.model
         self.problems = symbols.problems
         self.convert = Conversions(symbols)
         self.once = Once()
         self._widened = widened
+        #: The braces to leave as written, and why; and those that turn out to need it.
+        self.unfilled = unfilled
+        self.faulty_braces: dict[Braces, str] = {}
+        #: The value of each pair of braces that could be left as written.
+        self.braces: dict[Expr, Braces] = {}
+        self.fixed_values: list[Fixed] = []
 
     @abstractmethod
     def value(self, node: ast.Expr, scope: Scope, hint: Type | None = None) -> Expr:
         """Check an expression. `hint` is the type wanted, which gives an option's words meaning."""
+
+    def can_name(self, name: str, scope: Scope) -> bool:
+        """Whether a name means anything here."""
+        is_built_in = name in _BUILT_IN or re.fullmatch("p[0-9]{1,2}", name)
+        return bool(scope.get(name) or name in self.symbols.names or is_built_in)
+
+    def warn(self, place: ast.Node, message: str) -> None:
+        self.model.warnings.setdefault((place.span, message))
 
     def typed(self, node: ast.Expr, wanted: Type, scope: Scope) -> Expr:
         value = self.value(node, scope, wanted)
@@ -64,7 +86,8 @@ class Checker(ABC):
 
     def fixed(self, node: ast.Expr, wanted: Type | None = None, scope: Scope = EMPTY) -> Fixed:
         value = self.typed(node, wanted, scope) if wanted else self.value(node, scope)
-        return Fixed(value, node.span)
+        self.fixed_values.append(Fixed(value, node.span))
+        return self.fixed_values[-1]
 
     def local(self, name: ast.Name, type_: Type, value: Expr | None = None) -> Local:
         self.model.types[name] = type_

@@ -24,6 +24,11 @@ def present(expr: Expr) -> Expr:
     return Unary(types.required(expr.type), op.NEED, expr) if expr.type.optional else expr
 
 
+def unchecked(expr: Expr) -> Expr:
+    """The reverse of `present`."""
+    return expr.operand if isinstance(expr, Unary) and expr.op is op.NEED else expr
+
+
 def all_present(items: Expr) -> Expr:
     """The list, each item checked in play not to be none."""
     if not items.type.item.optional:
@@ -90,12 +95,21 @@ class Conversions:
             return cards
         if wanted.kind is Kind.LIST and wanted.item.kind is Kind.CARD and given.kind in HOLDERS:
             return self.to_list(expr, place)
-        if wanted.kind is Kind.BOOL and given.kind is Kind.CARDS:
-            if given.optional:
-                return typed.Some(BOOL, typed.ListOf(list_of(given), (expr,)), wanted=True)
-            return Unary(BOOL, op.NONEMPTY, expr)
+        is_of_cards = any(types.mentions(given, kind) for kind in (*HOLDERS, Kind.CARD))
+        if wanted.kind is Kind.BOOL and is_of_cards and (test := self._has_cards(expr, place)):
+            return test
         expected, found = types.describe(wanted), types.describe(given)
         raise place.fault(f"expected {expected}, but this is {found}{_advice(given, wanted)}")
+
+    def _has_cards(self, expr: Expr, place: ast.Node) -> Expr | None:
+        """Whether there are any cards in a value. There are none in none."""
+        held = Local("", expr.type)
+        cards = self._cards_of(read(held) if expr.type.optional else expr, place)
+        test = Unary(BOOL, op.NONEMPTY, cards) if cards else None
+        if test is None or not expr.type.optional:
+            return test
+        is_there = typed.Binary(BOOL, op.NE, read(held), typed.NOTHING)
+        return typed.Bind(BOOL, held, expr, typed.Logic(BOOL, ast.Connective.AND, is_there, test))
 
     def _are_related(self, one: Type, other: Type) -> bool:
         lineages = self.symbols.model.lineages

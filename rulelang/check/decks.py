@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from rulelang.check import names
+from rulelang.check import texts
 from rulelang.check.checker import Checker, selected
 from rulelang.check.model import CardChange, Deck, DeckLine
 from rulelang.check.scope import EMPTY, Scope
@@ -94,11 +94,15 @@ def _value(check: Checker, node: ast.Expr, wanted: Type, scope: Scope) -> Fixed:
 def _title(check: Checker, node: ast.Expr, scope: Scope) -> tuple[Fixed, ...]:
     def work() -> tuple[Expr, ...]:
         if isinstance(node, ast.Text):
-            parts = names.gaps(check, node, scope)
+            parts = tuple(texts.parts(check, node, scope))
         else:
             parts = (check.value(node, scope),)
-        if any(p.type.kind not in (Kind.TEXT, Kind.INT, Kind.ROW, Kind.WORD) for p in parts):
-            raise node.fault(NAME_PARTS)
+        for part in parts:
+            if part.type.kind in (Kind.TEXT, Kind.INT, Kind.ROW, Kind.WORD):
+                continue
+            if part not in check.braces:
+                raise node.fault(NAME_PARTS)
+            check.faulty_braces[check.braces[part]] = NAME_PARTS
         return parts
 
     return _deferred(check, node, work)
@@ -108,4 +112,6 @@ def _deferred(
     check: Checker, node: ast.Node, work: Callable[[], tuple[Expr, ...]]
 ) -> tuple[Fixed, ...]:
     values, problems = check.problems.apart(node.span, work)
-    return tuple(Fixed(v, node.span, problems) for v in ((INVALID,) if values is None else values))
+    found = [Fixed(v, node.span, problems) for v in ((INVALID,) if values is None else values)]
+    check.fixed_values += found
+    return tuple(found)

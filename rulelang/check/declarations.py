@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+import attrs
+
 from rulelang.check import typed
 from rulelang.check.checker import Checker
 from rulelang.check.model import Column, Place
@@ -11,6 +13,7 @@ from rulelang.check.problems import already_told
 from rulelang.check.scope import EMPTY, Scope
 from rulelang.check.typed import INVALID, NOTHING, Expr, Fixed, Formula, Local
 from rulelang.errors import suggestion
+from rulelang.meaning import OldFault
 from rulelang.runtime import types
 from rulelang.runtime.layout import SeenBy
 from rulelang.runtime.types import PLAYER, Kind, Order, Type
@@ -31,6 +34,21 @@ def formula(check: Checker, node: ast.Define | ast.Measure) -> Formula:
     return check.once(node, node.name, work)
 
 
+@attrs.frozen(eq=False)
+class _EndOfBlock(ast.Node):
+    outer: Scope
+
+
+def _after_block(check: Checker, outer: Scope, inner: Scope) -> Scope:
+    """A block's `let`s end with it. But one that hides nothing stays, so that older files load."""
+    if check.model.meaning.keeps(OldFault.LET_OUTLIVES_ELSE):
+        return inner
+    staying = [local for local in inner.locals if not check.can_name(local.name, outer)]
+    for local in staying:
+        local.is_outlived = True
+    return outer.inner(*staying)
+
+
 def _result(check: Checker, items: Sequence[ast.Node], scope: Scope, place: ast.Node) -> Expr:
     """The value of a block of `let`, `if` and `return` lines."""
     lines = [item for item in items if not isinstance(item, ast.Note)]
@@ -42,6 +60,8 @@ def _result(check: Checker, items: Sequence[ast.Node], scope: Scope, place: ast.
         case ast.Return():
             value = check.value(line.value, scope)
             return typed.Returned(value.type, value, line.span)
+        case _EndOfBlock():
+            return _result(check, rest, _after_block(check, line.outer, scope), place)
         case ast.Step():
             return _result(check, [*line.body.items, *rest], scope, place)
         case ast.Let():
@@ -52,7 +72,7 @@ def _result(check: Checker, items: Sequence[ast.Node], scope: Scope, place: ast.
             test = check.test(line.test, scope)
             then = _result(check, line.body.items, scope, line.test)
             otherwise = line.otherwise.items if line.otherwise else ()
-            other = _result(check, [*otherwise, *rest], scope, place)
+            other = _result(check, [*otherwise, _EndOfBlock(line.span, scope), *rest], scope, place)
             then, other, type_ = check.convert.unified(then, other, line.test)
             return typed.Either(type_, test, then, other)
     raise line.fault("a 'define' only works out a value, with 'let', 'if' and 'return'")

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from rulelang.check import operators, typed
 from rulelang.check.checker import Checker
-from rulelang.check.conversions import is_names, present
+from rulelang.check.conversions import is_names, present, unchecked
 from rulelang.check.problems import already_told
 from rulelang.check.scope import Scope
 from rulelang.check.typed import INVALID, EngineName, Expr, Local
+from rulelang.meaning import OldFault
 from rulelang.runtime.types import CARD, CARDS, PLAYER, ZONE, Kind, Order, list_of
 from rulelang.syntax import ast
 
@@ -24,7 +25,7 @@ def assign(check: Checker, line: ast.Assign, scope: Scope) -> typed.Assign | typ
     else:
         value = operators.combined(check, current, line.sign, line.value, line, scope)
     value = check.convert.to(current.type, value, line.value, is_given=scope.is_given)
-    return write(check, line.target, value, scope)
+    return write(check, line.target, current, value, scope)
 
 
 def _holds_a_value(expr: Expr) -> bool:
@@ -32,15 +33,14 @@ def _holds_a_value(expr: Expr) -> bool:
     return is_variable or isinstance(expr, typed.Read)
 
 
-def write(check: Checker, node: ast.Expr, value: Expr, scope: Scope) -> typed.Assign:
+def write(check: Checker, node: ast.Expr, target: Expr, value: Expr, scope: Scope) -> typed.Assign:
     """Give a variable, or one item of a list variable, a value of its type."""
-    if isinstance(node, ast.Index):
-        whole = check.value(node.whole, scope)
-        if whole.type.kind is Kind.LIST:
-            position = check.position(node.position, scope)
-            changed = typed.WithItem(whole.type, present(whole), position, value)
-            return write(check, node.whole, changed, scope)
-    match check.value(node, scope) if isinstance(node, ast.Name | ast.Attribute) else None:
+    if check.model.meaning.keeps(OldFault.TARGET_ROLLED_TWICE):
+        target = check.value(node, scope)
+    match unchecked(target) if isinstance(node, ast.Name | ast.Attribute | ast.Index) else None:
+        case typed.Binary(left=items, right=position) if isinstance(node, ast.Index):
+            changed = typed.WithItem(unchecked(items).type, items, position, value)
+            return write(check, node.whole, items, changed, scope)
         case typed.Read(local=Local(value=None)):
             raise node.fault(f"'{node.span.words}' cannot be changed; copy it with 'let' first")
         case typed.Read() as target:

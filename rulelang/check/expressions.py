@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import assert_never
 
 from rulelang import limits
-from rulelang.check import names, operators, typed
+from rulelang.check import names, operators, texts, typed
 from rulelang.check.checker import Checker, negated, selected
 from rulelang.check.scope import Scope
 from rulelang.check.typed import INVALID, Binary, Expr, Literal, Loop
@@ -14,7 +14,7 @@ from rulelang.errors import RulesError
 from rulelang.ir import operations as op
 from rulelang.ir.nodes import LoopKind
 from rulelang.runtime import types
-from rulelang.runtime.types import BOOL, INT, TEXT, Type, list_of
+from rulelang.runtime.types import BOOL, INT, Type, list_of
 from rulelang.syntax import ast
 
 
@@ -44,7 +44,7 @@ class Expressions(Checker):
             case ast.Nothing():
                 return typed.NOTHING
             case ast.Text():
-                return Literal(TEXT, node.text)
+                return texts.value(self, node, scope)
             case ast.Comparison():
                 return operators.comparison(self, node, scope)
             case ast.Call():

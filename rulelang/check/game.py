@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import contextlib
+from collections.abc import Mapping
 
 from rulelang import limits
-from rulelang.check import actions, claims, decks, declarations, payments, scenarios
-from rulelang.check.checker import Checker
+from rulelang.check import actions, claims, decks, declarations, payments, scenarios, typed
+from rulelang.check.checker import Braces, Checker
 from rulelang.check.expressions import Expressions
 from rulelang.check.model import Model, Requirement, Table
 from rulelang.check.problems import Problems, TooMany
 from rulelang.check.scope import EMPTY
 from rulelang.check.statements import Statements
 from rulelang.check.symbols import Symbols, names_assigned
-from rulelang.check.typed import INVALID
+from rulelang.check.typed import INVALID, within
 from rulelang.errors import suggestion
-from rulelang.meaning import Meaning
+from rulelang.meaning import Meaning, OldFault
 from rulelang.runtime.types import BOOL, INT, PLAYER
 from rulelang.syntax import ast
 from rulelang.variants.rules import Rules
@@ -25,13 +26,33 @@ MEASURES = "a measure is a number, of the game or of one player"
 
 def check_rules(rules: Rules, meaning: Meaning) -> Model:
     """Never raises: what is wrong is in `Model.problems`."""
-    model, assigned = _checked(rules, meaning, widened=frozenset())
-    if model.problems and assigned:
+    check = _checked(rules, meaning, {}, widen=meaning.keeps(OldFault.LET_TYPED_BY_OTHER_RULES))
+    if faulty := _faulty_braces(check):
+        check = _checked(rules, meaning, faulty)
+    if check.model.problems:
         # Some files that earlier releases load need a `let` of a card to hold any card, because
-        # another rule changes something of the same name. Those files must keep loading.
-        lenient, _ = _checked(rules, meaning, widened=assigned)
-        return model if lenient.problems else lenient
-    return model
+        # another rule changes something of the same name; or need all their braces unfilled.
+        unfilled = dict.fromkeys(check.braces.values(), "filling it makes another rule faulty")
+        for braces in (faulty, faulty | unfilled) if unfilled else (faulty,):
+            if not (lenient := _checked(rules, meaning, braces, widen=True).model).problems:
+                return lenient
+    return check.model
+
+
+def _faulty_braces(check: Checker) -> dict[Braces, str]:
+    """Those with a fault in them, and those that are needed before play but change in it."""
+    faulty = dict(check.faulty_braces)
+    for fixed in check.fixed_values if check.braces else ():
+        for gap in within(fixed.value) & check.braces.keys():
+            if any(map(_changes_in_play, within(gap))):
+                faulty[check.braces[gap]] = "this must be known before play"
+    return faulty
+
+
+def _changes_in_play(expr: typed.Expr) -> bool:
+    if isinstance(expr, typed.Engine):
+        return expr.name not in (typed.EngineName.SEATS, typed.EngineName.PLAYERS)
+    return isinstance(expr, typed.Held) or (isinstance(expr, typed.Unary) and expr.op.reads)
 
 
 def table_sizes(node: ast.Players) -> range:
@@ -43,15 +64,14 @@ def table_sizes(node: ast.Players) -> range:
 
 
 def _checked(
-    rules: Rules, meaning: Meaning, widened: frozenset[str]
-) -> tuple[Model, frozenset[str]]:
-    """The model, and the names that both have a `let` and are changed, anywhere."""
+    rules: Rules, meaning: Meaning, unfilled: Mapping[Braces, str], *, widen: bool = False
+) -> Checker:
     model, problems = Model(rules, meaning), Problems(rules.unread)
     symbols = Symbols(model, problems)
+    check = Expressions(symbols, names_assigned(symbols.lines if widen else []), unfilled)
     with contextlib.suppress(TooMany):
         model.players = problems.attempt(rules.header.span, _players, rules, problems) or range(0)
         symbols.declare()
-        check = Expressions(symbols, widened)
         _check_things(check)
         statements = _check_play(check)
         model.card_names = list(check.convert.card_names)
@@ -59,8 +79,7 @@ def _checked(
         for scene in rules.all(ast.Scenario):
             model.scenarios[scene.name.text] = scenarios.scenario(statements, scene)
     model.problems = problems.in_order()
-    lets = {line.name.text for line in symbols.lines if isinstance(line, ast.Let)}
-    return model, names_assigned(symbols.lines) & lets
+    return check
 
 
 def _players(rules: Rules, problems: Problems) -> range:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from enum import Enum
 from typing import assert_never
@@ -111,6 +112,8 @@ class Hooks:
         if node not in self._words:
             inner = list(node.body.walk())
             words = {each.text for each in inner if isinstance(each, ast.Name)}
+            texts = (each.text for each in inner if isinstance(each, ast.Text) and "{" in each.text)
+            words.update(re.findall(r"\w+", " ".join(texts)))
             # The braces of a `say` may hold any name.
             self._words[node] = None if any(isinstance(n, ast.Say) for n in inner) else words
         used = self._words[node]

@@ -134,7 +134,7 @@ class Picking:
     cards: typed.Expr
     card: Local
     worth: typed.Expr
-    exempt: tuple[typed.Expr, ...]
+    exempt: tuple[typed.Clause, ...]
     optional: tuple[typed.Clause, ...]
     asked: tuple[Local, ...]
     chosen: Local
@@ -191,6 +191,8 @@ class Model:
     players: range = range(0)
     options: dict[str, Option] = Factory(dict)
     problems: tuple[Problem, ...] = ()
+    #: The place and the words of each doubt that came up in checking, in order.
+    warnings: dict[tuple[Span, str], None] = Factory(dict)
 
     tables: dict[str, Table] = Factory(dict)
     #: For each card type: itself, and each type above it, up to Card.

@@ -1,4 +1,4 @@
-"""What a name means: alone, before brackets, after a dot, or in the braces of a text."""
+"""What a name means: alone, before brackets, or after a dot."""
 
 from __future__ import annotations
 
@@ -50,7 +50,6 @@ _FUNCTION_ADVICE = {
     "range": "; the numbers from 1 to 6 are written 1..6",
 }
 _SIZES = ("size", "count", "length", "len")
-_GAP = re.compile(r"\{([^\W\d]\w*(?:\.\w+)*)\}")
 
 
 def name(check: Checker, node: ast.Name, scope: Scope, hint: Type | None) -> Expr:
@@ -63,6 +62,10 @@ def name(check: Checker, node: ast.Name, scope: Scope, hint: Type | None) -> Exp
     if (local := scope.get(text)) is not None:
         if local.declaration is not None:
             symbols.refer(node, local.declaration)
+        if local.is_outlived:
+            check.warn(
+                node, f"the block of this '{text}' has ended; move its 'let' out of the 'else'"
+            )
         return read(local)
     if text in symbols.names:
         symbols.refer(node, symbols.names[text])
@@ -202,18 +205,3 @@ def _no_such_attribute(type_: Type, text: str, known: list[str]) -> str:
     if type_.kind in (Kind.LIST, Kind.CARDS):
         listing = "; go through them one by one, with 'for'"
     return f"{what} has no '{text}'{suggestion(text, known) or listing}"
-
-
-def gaps(check: Checker, text: ast.Text, scope: Scope) -> tuple[Expr, ...]:
-    """A text's words, and between them the values of its `{name.field}` gaps."""
-    parts: list[Expr] = []
-    for index, piece in enumerate(_GAP.split(text.text)):
-        if index % 2:
-            first, *fields = (ast.Name(text.span, word) for word in piece.split("."))
-            node: ast.Expr = first
-            for field in fields:
-                node = ast.Attribute(text.span, node, field)
-            parts.append(check.value(node, scope))
-        elif piece:
-            parts.append(Literal(TEXT, piece))
-    return tuple(parts)

@@ -13,6 +13,8 @@ from rulelang.errors import UsageError, printable, suggestion
 from rulelang.runtime.types import BOOL, INT, Kind, Type, list_of
 from rulelang.syntax import ast
 
+#: A doubled brace, which stands for one; or a pair, and what is in it.
+BRACES = re.compile(r"\{\{|\}\}|\{([^{}]+)\}")
 _CONSTANTS = {"true": True, "false": False, "none": None}
 
 
@@ -154,9 +156,13 @@ def _typed(text: str, option: Option) -> Any:
 
 def filled(note: str, values: Mapping[str, Any]) -> str:
     """A note with the value of each `{option}` in it. Other braces stay as they are."""
-    return re.sub(
-        r"\{(\w+)\}", lambda gap: _in_words(values[gap[1]]) if gap[1] in values else gap[0], note
-    )
+
+    def fill(piece: re.Match[str]) -> str:
+        if piece[1] is None:
+            return piece[0][0]
+        return _in_words(values[piece[1]]) if piece[1] in values else piece[0]
+
+    return BRACES.sub(fill, note)
 
 
 def _in_words(value: Any) -> str:

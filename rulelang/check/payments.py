@@ -7,6 +7,7 @@ from typing import TypeVar
 import attrs
 
 from rulelang.check import effects, typed
+from rulelang.check.blind_picks import warn_if_blind
 from rulelang.check.checker import Checker
 from rulelang.check.conversions import cast, present
 from rulelang.check.hooks import Thing
@@ -75,7 +76,9 @@ def _source(check: Checker, node: ast.Expr, scope: Scope) -> Fund | Expr:
         return check.convert.to_cards(value, node)
     value, part = present(value), Local("", INT)
     return Fund(
-        value, part, effects.write(check, node, Binary(INT, op.SUB, value, read(part)), scope)
+        value,
+        part,
+        effects.write(check, node, value, Binary(INT, op.SUB, value, read(part)), scope),
     )
 
 
@@ -95,6 +98,10 @@ def _picking(
     statements: Statements, node: ast.Payment, sources: list[Expr], scope: Scope
 ) -> Picking:
     check, hooks, name = statements.check, statements.hooks, node.name.text
+    payer = scope.get("payer")
+    assert payer is not None
+    for source in sources:
+        warn_if_blind(check, node.name, source, read(payer))
     cards, *others = sources
     for other in others:
         cards = Binary(CARDS, op.UNION, cards, other)
@@ -115,7 +122,7 @@ def _picking(
         cast(cards, CARDS),
         card,
         next(iter(worths), INVALID),
-        tuple(check.test(clause.test, inner) for clause in _clauses(node, ast.Exempt)),
+        tuple(typed.Clause(check.test(c.test, inner), c.span) for c in _clauses(node, ast.Exempt)),
         tuple(optional_),
         asked,
         chosen,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from rulelang.check import typed
+from rulelang.check.blind_picks import warn_if_blind
 from rulelang.check.checker import Checker, selected
 from rulelang.check.hooks import Hooks, Thing
 from rulelang.check.model import DECLINE
@@ -91,7 +92,7 @@ class Questions:
             self.check.symbols.refer(last, offered[last.text])
         return typed.Acts(name, who, arguments, tuple(last.text for last in line.until))
 
-    def choice(self, node: ast.Binder, scope: Scope) -> Choice:
+    def choice(self, node: ast.Binder, scope: Scope, chooser: Expr) -> Choice:
         binder = self.check.binder(node, scope)
         type_, source = binder.local.type, binder.source
         is_vague = type_.kind in (Kind.LIST, Kind.CARDS, Kind.UNKNOWN) and source is not INVALID
@@ -105,15 +106,16 @@ class Questions:
             self.check.problems.report(node.fault(message))
         elif type_.kind is Kind.CARD:
             source = self.check.convert.to_cards(source, node)
+            warn_if_blind(self.check, node, source, chooser)
         return Choice(
             Binder(binder.local, source, binder.test), node.span, (node.where or node).span
         )
 
     def question(
-        self, line: ast.Chooses | ast.SecretChoice, scope: Scope, me: Local
+        self, line: ast.Chooses | ast.SecretChoice, scope: Scope, me: Local, who: Expr
     ) -> tuple[Question, Type]:
         """What a line asks `me`, and the type of the answer."""
-        choice, verb = self.choice(line.binder, scope), (line.verb or line.binder.name).text
+        choice, verb = self.choice(line.binder, scope, who), (line.verb or line.binder.name).text
         may_decline = isinstance(line, ast.Chooses) and line.may_decline
         if verb == CHANCE or (verb == DECLINE and may_decline):
             message = f"the engine has its own '{verb}'; rename this"

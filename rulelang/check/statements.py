@@ -7,7 +7,7 @@ from typing import assert_never
 
 import attrs
 
-from rulelang.check import effects, names, typed
+from rulelang.check import effects, texts, typed
 from rulelang.check.checker import Checker, selected
 from rulelang.check.hooks import Hooks, Thing
 from rulelang.check.questions import Questions
@@ -137,7 +137,7 @@ class Statements:
             case ast.Reveal():
                 return effects.reveal(check, line, scope)
             case ast.Say():
-                return typed.Say(names.gaps(check, line.text, scope))
+                return typed.Say(tuple(texts.parts(check, line.text, scope)))
             case ast.Eliminate():
                 return typed.Eliminate(check.typed(line.who, PLAYER, scope))
             case ast.Stop():
@@ -146,7 +146,7 @@ class Statements:
                 return self.questions.acts(line, scope, body.decision)
             case ast.Chooses():
                 who = check.typed(line.who, PLAYER, scope)
-                question, type_ = self.questions.question(line, scope, Local("me", PLAYER))
+                question, type_ = self.questions.question(line, scope, Local("me", PLAYER), who)
                 body.scope = body.scope.inner(chosen := check.local(line.binder.name, type_))
                 return typed.Chooses(who, question, chosen, line.unless_forced)
             case ast.SecretChoice():
@@ -242,7 +242,7 @@ class Statements:
 
     def _secret_choice(self, line: ast.SecretChoice, body: Body) -> typed.SecretChoice:
         me = Local("me", PLAYER)
-        question, type_ = self.questions.question(line, body.scope.inner(me), me)
+        question, type_ = self.questions.question(line, body.scope.inner(me), me, typed.read(me))
         if type_.kind is Kind.GROUP:
             message = "a group cannot be chosen in secret; choose one of its cards"
             self.check.problems.report(line.binder.fault(message))

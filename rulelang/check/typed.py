@@ -5,6 +5,7 @@ It holds for every table size and option value, and nothing in it has been worke
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from enum import Enum
 from typing import Any
 
@@ -29,6 +30,8 @@ class Local:
     value: Expr | None = None
     #: Whether some line gives this `let` a new value.
     is_changed: bool = False
+    #: Whether its block has ended. Under the `else` of a formula, it can still be read.
+    is_outlived: bool = False
 
 
 class EngineName(Enum):
@@ -240,6 +243,26 @@ Expr = (
 TRUE = Literal(types.BOOL, True)
 NOTHING = Literal(types.NONE, None)
 INVALID = Invalid(Type(Kind.UNKNOWN, "invalid", of=types.UNKNOWN))
+
+
+def operands(expr: Expr) -> Iterator[Expr]:
+    for value in vars(expr).values():
+        found = value if isinstance(value, tuple) else (value,)
+        yield from (each for each in found if isinstance(each, Expr))
+
+
+def within(expr: Expr) -> set[Expr]:
+    """An expression and all that its value comes from, through formulas and `let`s."""
+    found, pending = set(), [expr]
+    while pending:
+        if (each := pending.pop()) not in found:
+            found.add(each)
+            pending += operands(each)
+            if isinstance(each, Call):
+                pending.append(each.formula.body)
+            elif isinstance(each, Read) and each.local.value:
+                pending.append(each.local.value)
+    return found
 
 
 def read(local: Local) -> Read:

@@ -1,4 +1,4 @@
-"""Warnings of what nothing uses, from the names that the checker resolved."""
+"""Warnings: of what nothing uses, by the names that the checker resolved, and of its doubts."""
 
 from __future__ import annotations
 
@@ -6,8 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from rulelang.check.model import Model
+from rulelang.check.options import BRACES
 from rulelang.check.symbols import lines_in
-from rulelang.errors import Problem
+from rulelang.errors import Problem, suggestion
 from rulelang.syntax import ast
 from rulelang.variants.parts import keyword
 
@@ -17,11 +18,24 @@ _NAMED = (
 )  # fmt: skip
 
 
-def warning(name: ast.Name, message: str) -> Problem:
-    return Problem(name.span, f"warning: {message}")
+def warning(place: ast.Node, message: str) -> Problem:
+    return Problem(place.span, f"warning: {message}")
 
 
-def unused(model: Model) -> Iterator[Problem]:
+def warnings(model: Model) -> Iterator[Problem]:
+    yield from (Problem(span, f"warning: {message}") for span, message in model.warnings)
+    yield from _unused(model)
+    notes = (
+        n for part in model.rules.parts.values() for n in part.walk() if isinstance(n, ast.Note)
+    )
+    for note in notes:
+        for inner in BRACES.findall(note.text):
+            if inner and inner not in model.options:
+                reason = f"a note takes only options{suggestion(inner, model.options)}"
+                yield warning(note, f"'{{{inner}}}' is left as written: {reason}")
+
+
+def _unused(model: Model) -> Iterator[Problem]:
     uses: dict[ast.Node, set[ast.Name]] = defaultdict(set)
     for use, declaration in model.references:
         uses[declaration].add(use)

@@ -12,7 +12,7 @@ from rulelang.codegen.routines import Routines
 from rulelang.ir import operations as ops
 from rulelang.ir.build import unary
 from rulelang.ir.nodes import ActionRule, Chance, Decision, Guard
-from rulelang.ir.possible import possible_cards, possible_values
+from rulelang.ir.possible import copies_may_differ, possible_cards, possible_values
 from rulelang.runtime import layout as at
 from rulelang.runtime.actions import CHANCE, Action, ActionKind, DecisionKind, Parameter, maker
 from rulelang.runtime.types import Kind, list_of
@@ -90,7 +90,7 @@ class Decisions:
             for local, value in decision.shared.items():
                 self.write.bind(local, value)
             self._explain_guards(rule.guards, 0)
-            for index, choice in enumerate(rule.choices):
+            for index, choice in enumerate(c.explained or c for c in rule.choices):
                 source = choice.source
                 if source.type.kind is Kind.CARDS:
                     source = unary(ops.MEMBERS, list_of(choice.local.type), source)
@@ -109,6 +109,19 @@ class Decisions:
                 out.line(f"inquiry.unmet({bound}, {name}, {span})")
                 out.line("continue" if bound else "return")
 
+    def _card_outcomes(self, table: str, copies_differ: bool) -> None:
+        """Copies are one outcome, unless they can be told apart: then they are numbered."""
+        out = self.out
+        if copies_differ:
+            out.line("firsts = apart(s, ask[3]); cards = distinct(firsts.values())")
+            out.line(f"outcomes = tuple(numbered([{table}[card] for card in cards]))")
+            out.line("if not tickets: return outcomes")
+            out.line("return tuple([outcomes[cards.index(card)] for card in firsts.values()])")
+            return
+        out.line(f"if not tickets: return {table}s[ask[3]]")
+        out.line("firsts = {FACES[card]: card for card in ONE_OF_EACH[ask[3]]}")
+        out.line(f"return tuple([{table}[firsts[FACES[c]]] for c in MEMBERS[ask[3]]])")
+
     def emit_chance(self, lister: str, stmt: Chance) -> None:
         """With `tickets`, the lister repeats each outcome as often as it is likely."""
         out, layout = self.out, self.layout
@@ -125,9 +138,7 @@ class Decisions:
             if type_.kind is Kind.CARD:
                 cards = MEMBERS[possible_cards(layout, source)]
                 possible = tuple(dict.fromkeys(layout.faces[card] for card in cards))
-                out.line(f"if not tickets: return {table}s[ask[3]]")
-                out.line("firsts = {FACES[card]: card for card in ONE_OF_EACH[ask[3]]}")
-                out.line(f"return tuple([{table}[firsts[FACES[c]]] for c in MEMBERS[ask[3]]])")
+                self._card_outcomes(table, copies_may_differ(layout, source))
             else:
                 possible = possible_values(layout, source, type_)
                 out.line(f"return {table}s[ask[3] if tickets else distinct(ask[3])]")

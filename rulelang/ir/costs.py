@@ -39,7 +39,7 @@ class Costs:
                 return self.layout.players
             case ir.ListOf():
                 return len(items.items)
-            case Unary(op=ops.IN_ORDER):
+            case Unary(op=ops.IN_ORDER | ops.BY_PLACE):
                 return len(self.layout.names)
             case ir.Lookup():
                 return max([len(row or ()) for row in entries(items)], default=0)

@@ -458,6 +458,8 @@ class Choice:
     is_scattered: bool
     guards: list[Guard]
     span: Span
+    #: The same choice with a wider source and more guards, which say why a value is refused.
+    explained: Choice | None = None
 
 
 @define(eq=False, repr=False, slots=False)

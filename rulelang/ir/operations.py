@@ -50,6 +50,7 @@ ANYTHING = Sort(tuple(Kind), may_be_none=True)
 SOMETHING = Sort(tuple(Kind))
 NUMBER = Sort((Kind.INT,))
 TEST = Sort((Kind.BOOL,))
+TEXT = Sort((Kind.TEXT,))
 PLAYER = Sort((Kind.PLAYER,))
 CARD = Sort((Kind.CARD,))
 CARDS = Sort((Kind.CARDS,))
@@ -139,6 +140,11 @@ NTH = BinaryOp("nth", (LIST, NUMBER), ANYTHING, operator.getitem)
 LAST_ITEMS = BinaryOp("last_items", (LIST, NUMBER), LIST, values.last_items, cost=_LONG)
 ARRANGED = BinaryOp("arranged", (LIST, KEYS), LIST, values.arranged, cost=_LONG)
 
+# Texts
+DIGITS = UnaryOp("digits", (NUMBER,), TEXT, str)
+#: Some texts as one, with the second operand between them.
+JOINED = BinaryOp("joined", (Sort((Kind.LIST,), TEXT), TEXT), TEXT, values.joined, _RANGE, _LONG)
+
 # Sets of cards
 SIZE = UnaryOp("size", (CARDS,), NUMBER, int.bit_count)
 SINGLE = UnaryOp("single", (CARD,), CARDS, lambda card: 1 << card)
@@ -169,6 +175,8 @@ CARDS_IN = UnaryOp("cards_in", (ZONE,), CARDS, None)
 ZONE_OF = UnaryOp("zone_of", (CARD,), ZONE, None)
 OWNER = UnaryOp("owner", (ZONE,), Sort((Kind.PLAYER,), may_be_none=True), None)
 IN_ORDER = UnaryOp("in_order", (ZONE,), CARD_LIST, None)
+#: MEMBERS, with the copies of each card in the order of their places.
+BY_PLACE = UnaryOp("by_place", (CARDS,), CARD_LIST, None)
 #: The cards that a draw picks among, when no card is known to be next.
 BAG = UnaryOp("bag", (ZONE,), CARDS, None)
 NEXT_CARD = UnaryOp("next_card", (ZONE,), Sort((Kind.CARD,), may_be_none=True), None)

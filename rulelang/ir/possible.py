@@ -13,8 +13,10 @@ from rulelang.ir import nodes as ir
 from rulelang.ir import operations as ops
 from rulelang.ir.build import is_filter, unchecked
 from rulelang.ir.nodes import Binary, Const, Expr, Loop, LoopKind, Unary
+from rulelang.meaning import OldFault
 from rulelang.runtime.layout import Layout
-from rulelang.runtime.types import Kind, Type
+from rulelang.runtime.types import Kind, Order, Type
+from rulelang.runtime.values import cards_in
 
 
 def entries(lookup: ir.Lookup) -> Iterable[Any]:
@@ -35,12 +37,31 @@ def has_no_repeats(items: Expr) -> bool:
 
 
 def is_in_one_zone(cards: Expr) -> bool:
+    return _zone_of(cards) is not None
+
+
+def _zone_of(cards: Expr) -> Expr | None:
+    """The zone that has all these cards, if that is plain to see."""
     match cards:
         case Binary(op=ops.MINUS, left=whole) | Loop(kind=LoopKind.KEEP, source=whole):
-            return is_in_one_zone(whole)
+            return _zone_of(whole)
         case Binary(op=ops.INTER):
-            return is_in_one_zone(cards.left) or is_in_one_zone(cards.right)
-    return isinstance(cards, Unary) and cards.op is ops.CARDS_IN
+            return _zone_of(cards.left) or _zone_of(cards.right)
+    return (
+        cards.operand if isinstance(cards, Unary) and cards.op in (ops.CARDS_IN, ops.BAG) else None
+    )
+
+
+def copies_may_differ(layout: Layout, cards: Expr) -> bool:
+    """Whether a set can have copies that differ in their zone, position or variables."""
+    if layout.meaning.keeps(OldFault.COPY_CHOSEN_BY_NUMBER):
+        return False
+    possible = cards_in(possible_cards(layout, cards))
+    if len({layout.faces[card] for card in possible}) == len(possible):
+        return False
+    if (zone := _zone_of(cards)) is None or any(v.is_per_card for v in layout.variables):
+        return True
+    return zone.type.kind is Kind.ZONE and zone.type.name in (Order.ORDERED, Order.ANY)
 
 
 def possible_cards(layout: Layout, cards: Expr) -> int:

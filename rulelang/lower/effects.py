@@ -30,7 +30,7 @@ _CARD_LIST = types.list_of(CARD)
 
 
 def let(lower: Expressions, line: typed.Let, span: Span) -> list[Stmt]:
-    value = lower.value(line.value)
+    value = lower.listed(line.value)
     if isinstance(value, Const) and not line.local.is_changed:
         lower.let(line.local, value)
         return []
@@ -38,7 +38,7 @@ def let(lower: Expressions, line: typed.Let, span: Span) -> list[Stmt]:
 
 
 def assign(lower: Expressions, line: typed.Assign) -> Stmt:
-    value, target = limited(lower.value(line.value)), line.target
+    value, target = limited(lower.listed(line.value)), line.target
     if isinstance(target, typed.Held):
         return ir.Store(line.span, lower.slot(target), value)
     current = lower.value(target)
@@ -124,9 +124,12 @@ def _refill(lower: Expressions, zone: Expr, span: Span) -> list[Stmt]:
 
 
 def fill(lower: Expressions, line: typed.Fill) -> list[Stmt]:
-    zone, cards, span = lower.value(line.zone), Local("", _CARD_LIST), line.span
+    steps: list[Stmt] = []
+    cards, span = Local("", _CARD_LIST), line.span
+    zone = _as_it_is_now(lower.value(line.zone), steps, span)
     old = unary(op.MEMBERS, _CARD_LIST, unary(op.CARDS_IN, CARDS, zone))
     return [
+        *steps,
         ir.Assign(span, cards, lower.value(line.cards)),
         ir.Move(span, old, const(at.BOX, Type(Kind.ZONE, Order.PLAIN))),
         ir.Move(span, read(cards), zone),

@@ -20,6 +20,7 @@ from rulelang.ir.evaluate import Evaluator
 from rulelang.ir.nodes import Const, Expr, LoopKind
 from rulelang.ir.possible import may_grow
 from rulelang.lower.cards import Cards
+from rulelang.lower.copies import PICKING, by_place
 from rulelang.lower.places import Places
 from rulelang.runtime import layout as at
 from rulelang.runtime import values
@@ -103,9 +104,11 @@ class Expressions:
             case typed.Read():
                 return self.locals.get(node.local) or self._out_of_its_rule(node.local)
             case typed.Binary():
-                return self.binary(node.op, type_, self.value(node.left), self.value(node.right))
+                left = self.listed(node.left) if node.op in PICKING else self.value(node.left)
+                return self.binary(node.op, type_, left, self.value(node.right))
             case typed.Unary():
-                return unary(node.op, type_, self.value(node.operand))
+                lower = self.listed if node.op in PICKING else self.value
+                return unary(node.op, type_, lower(node.operand))
             case typed.Held():
                 is_zone = isinstance(node.declaration, ast.Zone)
                 return self.slot(node, type_) if is_zone else load(self.slot(node), type_)
@@ -141,7 +144,7 @@ class Expressions:
                 test, then = self.value(node.test), self.value(node.then)
                 return build.choice(type_, test, then, self.value(node.otherwise))
             case typed.Bind():
-                bound = self.value(node.bound)
+                bound = self.listed(node.bound)
                 return build.bind(self.let(node.local, bound), bound, self.value(node.body))
             case typed.Returned():
                 self.span = node.span
@@ -168,6 +171,10 @@ class Expressions:
                 raise already_told()
             case _:
                 assert_never(node)
+
+    def listed(self, node: typed.Expr) -> Expr:
+        """A value that, if it is a list of cards, is picked from, gone through or kept."""
+        return by_place(self.layout, self.value(node))
 
     def let(self, local: typed.Local, value: Expr) -> ir.Local:
         """Declare a local that is never changed. If its value is known, uses get that instead."""

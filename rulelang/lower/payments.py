@@ -18,6 +18,7 @@ from rulelang.runtime.actions import ActionKind
 from rulelang.runtime.types import BOOL, CARD, CARDS, INT, list_of, optional
 
 _NO_CARDS = const(0, CARDS)
+_NOT_EXEMPT = "a card that this does not exempt"
 
 
 class Paying:
@@ -71,9 +72,9 @@ class Paying:
             *when(self.span, binary(op.LT, BOOL, const(0), read(part)), taking),
         ]
 
-    def _passing_none(self, picking: Picking, cards: Expr, tests: Iterable[typed.Expr]) -> Expr:
+    def _passing_none(self, picking: Picking, cards: Expr, clauses: Iterable[typed.Clause]) -> Expr:
         card = self.lower.declare(picking.card)
-        test = all_of(*map(negated, self.lower.all(tests)))
+        test = all_of(*(negated(self.lower.value(clause.value)) for clause in clauses))
         return build.loop(LoopKind.KEEP, CARDS, card, cards, test, TRUE)
 
     def _payable(self, picking: Picking) -> Expr:
@@ -104,7 +105,7 @@ class Paying:
     def _all_payable(self, picking: Picking, steps: list[Stmt]) -> Expr:
         """The cards that can pay, now or once others have. Adds to `steps` what that takes."""
         payable, picked, span = self._payable(picking), self.picked, self.span
-        if all(picked not in test.free for test in self.lower.all(picking.exempt)):
+        if all(picked not in self.lower.value(clause.value).free for clause in picking.exempt):
             return payable
         every = Local("", CARDS)
         more = ir.Assign(span, picked, binary(op.UNION, CARDS, read(picked), payable))
@@ -112,13 +113,25 @@ class Paying:
         steps += [ir.Assign(span, every, read(picked)), ir.Assign(span, picked, _NO_CARDS)]
         return read(every)
 
-    def _add_decision(self, picking: Picking) -> None:
+    def _add_decision(self, picking: Picking) -> list[Local]:
+        """Return the payment's locals that the decision takes last, unseen, to explain refusals."""
         lower, questions, span = self.lower, self.statements.questions, self.span
         options, may_stop = Local("", CARDS), Local("", BOOL)
         parameters = [*lower.declare_all(picking.asked), options, may_stop]
-        card = lower.declare(picking.chosen)
-        kind = ActionKind(PAY, (questions.parameter(card, lower.value(picking.cards)),), span)
+        card, cards = lower.declare(picking.chosen), lower.value(picking.cards)
+        kind = ActionKind(PAY, (questions.parameter(card, cards),), span)
         choice = ir.Choice(card, read(options), True, [], self.payment.node.name.span)
+        caller, *shown = self.parameters
+        _, *given = parameters
+        same = dict(zip((*shown, self.paid, self.picked), map(read, given), strict=False))
+        lower.locals[picking.card] = read(card)
+        left = build.substitute(binary(op.MINUS, CARDS, cards, read(self.picked)), same)
+        tests = [build.substitute(negated(lower.value(c.value)), same) for c in picking.exempt]
+        guards = [
+            ir.Guard(_NOT_EXEMPT, t, c.span) for t, c in zip(tests, picking.exempt, strict=True)
+        ]
+        choice.explained = ir.Choice(card, left, True, guards, choice.span)
+        unseen = [caller] if any(caller in expr.free for expr in (left, *tests)) else []
         rules = [questions.plain_rule(kind, picking.paying, choice)]
         if picking.stopping is not None:
             guard = ir.Guard(
@@ -127,16 +140,21 @@ class Paying:
             kind = ActionKind(STOP_PAYING, (), span)
             rules.append(questions.plain_rule(kind, picking.stopping, guard=guard))
         note = self.payment.node.body.note
-        questions.add(payment_key(self.name), self.name, parameters, rules, span, note)
+        questions.add(
+            payment_key(self.name), self.name, [*parameters, *unseen], rules, span, note, given
+        )
+        return unseen
 
     def _picking(self, picking: Picking) -> list[Stmt]:
         """The payer picks cards one at a time. They stay where they are until delivered."""
-        self._add_decision(picking)
+        unseen = map(read, self._add_decision(picking))
         lower, span = self.lower, self.span
         options, is_open, answer = Local("", CARDS), Local("", BOOL), Local("", optional(CARD))
         may_stop: Expr = FALSE
-        if tests := [clause.value for clause in picking.optional]:
-            may_stop = negated(nonempty(self._passing_none(picking, read(options), tests)))
+        if picking.optional:
+            may_stop = negated(
+                nonempty(self._passing_none(picking, read(options), picking.optional))
+            )
         card = lower.declare(picking.card)
         picked = binary(op.UNION, CARDS, read(self.picked), unary(op.SINGLE, CARDS, read(card)))
         adding = [
@@ -148,7 +166,7 @@ class Paying:
         _, *shown = map(read, (*self.parameters, self.paid, self.picked, options))
         asking = [
             *self.statements.questions.ask(
-                span, payment_key(self.name), read(self.payer), *shown, may_stop
+                span, payment_key(self.name), read(self.payer), *shown, may_stop, *unseen
             ),
             *take_result(span, answer),
             *when(span, is_none(read(answer)), closing, adding),

@@ -19,6 +19,7 @@ from rulelang.lower.questions import CANCELLED, CANCELLED_OUTRIGHT, Questions
 from rulelang.lower.steps import store, when
 from rulelang.runtime import layout as at
 from rulelang.runtime.machine import Point, PointKind
+from rulelang.syntax import ast
 
 
 def payment_key(name: str) -> str:
@@ -44,7 +45,7 @@ class Statements:
         lower, span = self.lower, line.node.span
         lower.span = span
         steps: list[Stmt] = []
-        if lower.coverage and not isinstance(line.statement, typed.Step | typed.Phase):
+        if lower.coverage and not isinstance(line.node, ast.Step | ast.Phase | ast.Spend):
             steps.append(ir.Reach(span, Point(PointKind.LINE, span)))
         for chance in line.chances:
             source = lower.value(chance.source)
@@ -66,7 +67,7 @@ class Statements:
             case typed.While():
                 return [ir.While(span, lower.value(line.test), lines(line.body))]
             case typed.For():
-                items = lower.value(line.items)
+                items = lower.listed(line.items)
                 return [ir.For(span, lower.declare(line.local), items, lines(line.body))]
             case typed.Step():
                 return lines(line.lines)

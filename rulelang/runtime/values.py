@@ -169,6 +169,12 @@ def without(items: tuple[Any, ...], unwanted: tuple[Any, ...]) -> tuple[Any, ...
     return tuple([value for value in items if value not in dropped])
 
 
+def joined(texts: tuple[str, ...], between: str) -> str:
+    if sum(map(len, texts)) + len(between) * (len(texts) - 1) > limits.TEXT_LENGTH:
+        raise Fault(f"a text has grown past the limit of {limits.TEXT_LENGTH:,} characters")
+    return between.join(texts)
+
+
 def distinct(items: tuple[Any, ...]) -> tuple[Any, ...]:
     return tuple(dict.fromkeys(items))
 

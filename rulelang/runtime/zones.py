@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from functools import partial
 from itertools import groupby
 from typing import Any
 
 from rulelang import limits
+from rulelang.meaning import OldFault
 from rulelang.runtime.layout import EMPTIED, GROUP_HOME, SPARE, WHERE, Layout, Slots
 from rulelang.runtime.types import Order
 from rulelang.runtime.values import MEMBERS, Fault, Memo, cards_in, gather
@@ -28,6 +31,10 @@ class Zones:
         self.ordered = {
             a for z in layout.zones if z.type.name == Order.ORDERED for a in z.addresses
         }
+        #: The zones in which the position of a copy decides whether it is the one taken.
+        self._stacks = (
+            set() if layout.meaning.keeps(OldFault.COPY_CHOSEN_BY_NUMBER) else self.ordered
+        )
         faces = layout.faces
         self.first_copies = gather(set(faces))
         lasts = {face: card for card, face in enumerate(faces)}
@@ -153,21 +160,58 @@ class Zones:
         return cards_in(mask) if self.one_of_each(mask) == mask else ()
 
     def unlike(self, slots: Slots, mask: int) -> list[int]:
-        """One of each card in `mask` that differs in its name, its zone or its variables."""
-        where, rank = slots[WHERE], self.layout.place_rank
+        """One of each card in `mask` that differs in its name, its zone or its variables.
+
+        Of copies in an ordered zone, that is the one nearest the top.
+        """
         result: list[int] = []
         for copies in self._copies[mask]:
             if len(copies) == 1:
                 result += copies
                 continue
             chosen: dict[Any, int] = {}
-            for card in copies:
-                key: Any = rank(slots, where[card])
-                if self.card_variables:
-                    key = key, repr([slots[address + card] for address in self.card_variables])
-                chosen.setdefault(key, card)
+            for card in self._from_the_top(slots, copies):
+                chosen.setdefault(self._likeness(slots, card), card)
             result += [chosen[key] for key in sorted(chosen)]
         return result
+
+    def by_place(self, slots: Slots, mask: int) -> tuple[int, ...]:
+        """The cards in the order of the decks, and copies as `unlike` would take them."""
+        if self.one_of_each(mask) == mask:
+            return MEMBERS[mask]  # type: ignore[no-any-return]
+        likeness = partial(self._likeness, slots)
+        runs = (sorted(self._from_the_top(slots, run), key=likeness) for run in self._copies[mask])
+        return tuple([card for run in runs for card in run])
+
+    def apart(self, slots: Slots, mask: int) -> dict[int, int]:
+        """For each card in `mask`, the first there that nothing can tell from it."""
+        firsts: dict[Any, int] = {}
+        faces, where = self.layout.faces, slots[WHERE]
+        return {
+            card: card
+            if where[card] in self.ordered
+            else firsts.setdefault((faces[card], self._likeness(slots, card)), card)
+            for card in self.by_place(slots, mask)
+        }
+
+    def _likeness(self, slots: Slots, card: int) -> Any:
+        rank = self.layout.place_rank(slots, slots[WHERE][card])
+        if not self.card_variables:
+            return rank
+        return rank, repr([slots[address + card] for address in self.card_variables])
+
+    def _from_the_top(self, slots: Slots, copies: tuple[int, ...]) -> Sequence[int]:
+        if not self._stacks:
+            return copies
+        where = slots[WHERE]
+        if self._stacks.isdisjoint([where[card] for card in copies]):
+            return copies
+
+        def height(card: int) -> int:
+            zone = where[card]
+            return slots[zone + self.order_at].index(card) if zone in self._stacks else 0
+
+        return sorted(copies, key=height, reverse=True)
 
     def _by_face(self, mask: int) -> list[tuple[int, ...]]:
         return [tuple(run) for _, run in groupby(cards_in(mask), self.layout.faces.__getitem__)]

@@ -21,6 +21,7 @@ _WORDS = {
 }
 _OPERATORS = frozenset(". [ _CALL * / % + - .. == != < <= > >= in is not and or if".split())
 _VALUES = frozenset("NAME INT TEXT ( [ - not true false none".split())
+_VERBS = ("acts", "chooses", "may", "pays", "collects")
 #: How near a word must be to a keyword, before it is taken for a slip of that keyword.
 _SLIP = 0.74
 
@@ -85,9 +86,22 @@ def _wrong_opening(line: list[Token], accepted: list[str]) -> str:
         return f"a line here cannot begin with '{word}'{hint}"
     if is_statement and following == NEWLINE:
         return f"a name alone does nothing; to run a procedure, write '{word}()'"
+    if is_statement and following in (NAME, INT, TEXT) and not _is_a_subject(line):
+        return f"no statement begins with '{word}'; to run a procedure, write '{word}(...)'"
     if is_declaration and word[0].isupper():
         return "this is not a declaration; words for people go in double quotes, or after '#'"
     return ""
+
+
+def _is_a_subject(line: list[Token]) -> bool:
+    """Whether a line's first word is more likely who acts, or what changes, than a verb."""
+    first, second, *_ = line
+    if re.fullmatch(r"me|active|next_player|p\d+", first.text):
+        return True
+    word = re.escape(first.text)
+    declared = rf"\b(var|define|let|for|chooses?|zone) +{word}\b|[(,] *{word} *(:|in\b)"
+    is_a_verb = second.text in _VERBS or suggestion(second.text, _VERBS, _SLIP)
+    return bool(is_a_verb or re.search(declared, first.source.text))
 
 
 def _wrong_pair(tokens: list[Token], position: int) -> str:

@@ -7,8 +7,9 @@ from __future__ import annotations
 
 import attrs
 
-from rulelang.errors import RulesError
+from rulelang.errors import RulesError, Source
 from rulelang.syntax.ast import Node
+from rulelang.variants.files import RulesFile
 from rulelang.variants.parts import CLAIMS, keyword
 
 #: A part's keyword and name, then the names of all the lines that lead down to something inside it.
@@ -38,8 +39,18 @@ class Conflicts:
     def __init__(self) -> None:
         #: The texts of the files that the one now being applied builds on.
         self.builds_on: frozenset[str] = frozenset()
+        self._variants: set[Source] = set()
+        self._extended: set[Source] = set()
         self._changes: list[Entry] = []
         self._additions: list[Entry] = []
+
+    def meet(self, variant: RulesFile) -> None:
+        """Note the variant that is applied next, and the files that it extends."""
+        self._variants.add(variant.source)
+        self._extended = {variant.source}
+        while variant.base is not None and variant.base.source not in self._extended:
+            variant = variant.base
+            self._extended.add(variant.source)
 
     def claim(self, path: Path, node: Node, before: Node | None = None) -> None:
         """Note that this file sets, replaces or removes something, which no stranger may do too."""
@@ -70,6 +81,12 @@ class Conflicts:
         """What strangers have added to this or inside it, in order."""
         inside = (entry for entry in self._additions if is_within(entry.path, path))
         return list(filter(self._is_a_strangers, inside))
+
+    def refuse_shared_name(self, name: str, node: Node, twin: Node) -> None:
+        """Raise if the twin is from a variant that this file does not extend."""
+        if twin.span.source in self._variants - self._extended:
+            how = "have one extend the other, or put the part in a library that both 'use'"
+            raise node.fault(f"two variants add '{name}'; rename one, or to share it, {how}", twin)
 
     def _is_a_strangers(self, entry: Entry) -> bool:
         return entry.node.span.source.text not in self.builds_on

@@ -26,6 +26,8 @@ def extended(
     original = part
     additions: list[ast.Node] = []
     for line in extension.body.items:
+        if not isinstance(line, ast.Row) and (twin := _twin_of(original, line)):
+            conflicts.refuse_shared_name(line_name(line) or "", line, twin)
         match line:
             case ast.Replace(new=ast.Row() as row):
                 part = _with_new_cells(part, line, row, path, conflicts)
@@ -158,13 +160,18 @@ def _inserted(part: Extensible, line: Placed, position: ast.Position) -> Extensi
     return swapped(part, anchor, [line, anchor] if is_before else [anchor, line])
 
 
-def _refuse_twin(part: Extensible, line: ast.Node) -> None:
+def _twin_of(part: Extensible, line: ast.Node) -> ast.Node | None:
     name = line_name(line)
-    if name is not None and not isinstance(line, ast.DeckLine):
-        for twin in matches(part, name):
-            if not twin.is_gone:
-                message = f"there is already a line called '{name}'; write 'replace' to change it"
-                raise line.fault(message, twin.line)
+    found = () if name is None or isinstance(line, ast.DeckLine) else matches(part, name)
+    return next((twin.line for twin in found if not twin.is_gone), None)
+
+
+def _refuse_twin(part: Extensible, line: ast.Node) -> None:
+    if twin := _twin_of(part, line):
+        message = (
+            f"there is already a line called '{line_name(line)}'; write 'replace' to change it"
+        )
+        raise line.fault(message, twin)
 
 
 def _end_of_guards(lines: Iterable[ast.Node]) -> int:

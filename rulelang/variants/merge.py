@@ -122,6 +122,8 @@ class _Merger:
         """Apply a file, and yield each declaration that failed, with its problems."""
         self.conflicts.builds_on = layer.builds_on
         header = _header(layer)
+        if header and header.kind is ast.FileKind.VARIANT:
+            self.conflicts.meet(layer.file)
         for node in layer.file.declarations:
             try:
                 if node is not header:
@@ -265,6 +267,7 @@ class _Merger:
     def _add(self, part: ast.Part) -> None:
         key = _, name = key_of(part)
         if key in self.parts:
+            self.conflicts.refuse_shared_name(name or keyword(part), part, self.parts[key])
             what = f"{keyword(part)} '{name}'"
             if isinstance(part, ast.Flow | ast.Players | ast.ScoreRange | ast.LongestGame):
                 what = f"'{part.span.words.split()[0]}' part".replace(":", "")

@@ -98,6 +98,8 @@ PURE = {
     ops.ITEM: lambda items, n: items[checked(n, 1 <= n <= len(items)) - 1],
     ops.NTH: lambda items, n: items[n],
     ops.LAST_ITEMS: lambda items, n: items[max(0, len(items) - max(0, n)) :],
+    ops.DIGITS: lambda n: f"{n:d}",
+    ops.JOINED: lambda texts, between: between.join(texts),
     ops.ARRANGED: lambda xs, keys: tuple(
         x for _, x in sorted(zip(keys, xs, strict=True), key=lambda pair: pair[0])
     ),
@@ -227,6 +229,8 @@ class Reference:
                 return self.layout.owner([], self.home_of_group.get(at_, at_))
             case ops.IN_ORDER:
                 return self.cards(at_)
+            case ops.BY_PLACE:
+                return tuple(sorted(members(at_), key=lambda c: (self.looks(c), self.depth(c))))
             case ops.BAG:
                 return mask_of(self.stacks[at_][1])
         assert op is ops.NEXT_CARD
@@ -362,10 +366,17 @@ class Reference:
         scopes = [{**env, choice.local: value} for value in values]
         scopes = [e for e in scopes if all(self.value(g.test, e) for g in choice.guards)]
         if choice.local.type.kind is Kind.CARD:
+            scopes.sort(key=lambda e: self.depth(e[choice.local]))
             alike = {self.looks(e[choice.local]): e for e in reversed(scopes)}
             scopes = [alike[looks] for looks in sorted(alike)]
         for scope in scopes:
             yield from self.bindings(choices[1:], scope)
+
+    def depth(self, card):
+        """How many cards lie on this one in an ordered zone."""
+        zone = self.where[card]
+        is_ordered = zone in self.kinds and self.kinds[zone].type.name == "ordered"
+        return self.cards(zone)[::-1].index(card) if is_ordered else 0
 
     def looks(self, card):
         """All that tells a card from its copies."""

@@ -29,7 +29,7 @@ def text_of(name):
 
 
 def counted_lines(name):
-    return sum(not re.match(r"\s*(#|$)", line) for line in text_of(name).splitlines())
+    return sum(not re.match(r'\s*(#|"|$)', line) for line in text_of(name).splitlines())
 
 
 def own_scenarios(rule):
@@ -94,7 +94,7 @@ def test_random_games_end_and_keep_the_invariants(game, stack):
 
 @pytest.mark.parametrize(
     ("name", "most"),
-    [("hashtag_deal", 175), ("monopoly_card_game", 250), ("monopoly", 550), ("monopoly_short", 45)],
+    [("hashtag_deal", 152), ("monopoly_card_game", 233), ("monopoly", 505), ("monopoly_short", 39)],
 )
 def test_a_documented_game_is_short(name, most):
     assert counted_lines(name) <= most

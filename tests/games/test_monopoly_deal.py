@@ -100,7 +100,7 @@ def test_unmixed_payment_passes_its_scenarios_and_random_play():
     assert all(end.winners for end in soak.play(game, 3, range(3)))
 
 
-def test_the_rules_have_at_most_350_lines():
+def test_the_rules_have_at_most_310_lines_besides_notes():
     lines = Path(bundled.paths()[GAME]).read_text(encoding="utf-8").splitlines()
 
-    assert sum(not re.match(r"\s*(#|$)", line) for line in lines) <= 350
+    assert sum(not re.match(r'\s*(#|"|$)', line) for line in lines) <= 310

@@ -1,0 +1,94 @@
+"""Warn of a choice among cards that the chooser cannot see: the legal actions would name them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+
+from rulelang.check import typed
+from rulelang.check.checker import Checker
+from rulelang.check.conversions import unchecked
+from rulelang.check.typed import Expr, Held, Local
+from rulelang.ir import operations as op
+from rulelang.runtime import types
+from rulelang.runtime.layout import SeenBy
+from rulelang.runtime.types import Kind
+from rulelang.syntax import ast
+
+#: What the parameters of the formulas that have been entered stand for.
+Given = Mapping[Local, Expr]
+
+
+def warn_if_blind(check: Checker, place: ast.Node, cards: Expr, chooser: Expr) -> None:
+    for zone, given in _zones_in(cards, {}, set()):
+        name, seen_by = zone.declaration.name.text, check.model.places[zone.declaration].seen_by
+        is_own = zone.holder is not None and _is_same(zone.holder, chooser, given)
+        if seen_by is SeenBy.ALL or (seen_by is SeenBy.OWNER and is_own) or _is_shown(check, name):
+            continue
+        check.warn(
+            place,
+            f"the legal actions will name cards in '{name}' that the player cannot see; to pick "
+            "blind, 'draw' from that zone or use random(...); to let the player look, 'reveal' it",
+        )
+
+
+def _zones_in(cards: Expr, given: Given, seen: set[object]) -> Iterator[tuple[Held, Given]]:
+    """The declared zones that some cards are taken from."""
+    parts: tuple[Expr, ...] = ()
+    match cards:
+        case Held(declaration=ast.Zone()):
+            yield cards, given
+        case typed.Read(local=local) if local not in seen:
+            seen.add(local)
+            parts = tuple(filter(None, [given.get(local, local.value)]))
+        case typed.Call(formula=formula) if formula not in seen:
+            seen.add(formula)
+            pairs = zip(
+                (*formula.parameters, formula.me), (*cards.arguments, cards.me), strict=True
+            )
+            parts, given = (formula.body,), {**given, **dict(pairs)}
+        case typed.Binary(op=op.MINUS | op.WITHOUT):
+            parts = (cards.left,)
+        case typed.Either():
+            parts = cards.then, cards.otherwise
+        case typed.Bind():
+            parts = (cards.body,)
+        case (
+            typed.Unary()
+            | typed.Binary()
+            | typed.Loop()
+            | typed.ListOf()
+            | typed.Cast()
+            | typed.Returned()
+        ):
+            parts = tuple(typed.operands(cards))
+    for part in parts:
+        if any(types.mentions(part.type, kind) for kind in (Kind.CARD, Kind.CARDS, Kind.ZONE)):
+            yield from _zones_in(part, given, seen)
+
+
+def _is_same(holder: Expr, chooser: Expr, given: Given) -> bool:
+    one, other = _meant(holder, given), _meant(chooser, given)
+    if isinstance(one, typed.Read) and isinstance(other, typed.Read):
+        return one.local is other.local
+    if isinstance(one, typed.Engine) and isinstance(other, typed.Read):
+        return one.name is typed.EngineName.ACTIVE and other.local.name == "me"
+    if isinstance(one, typed.Literal) and isinstance(other, typed.Literal):
+        return bool(one.value == other.value)
+    pairs = zip(typed.operands(one), typed.operands(other), strict=False)
+    return type(one) is type(other) and all(_is_same(a, b, given) for a, b in pairs)
+
+
+def _meant(expr: Expr, given: Given) -> Expr:
+    expr = unchecked(expr)
+    if isinstance(expr, typed.Cast):
+        return _meant(expr.value, given)
+    if isinstance(expr, typed.Read) and (value := given.get(expr.local, expr.local.value)):
+        return expr if expr.local.is_changed else _meant(value, given)
+    return expr
+
+
+def _is_shown(check: Checker, zone: str) -> bool:
+    """Whether some rule reveals from a zone of this name, in which case looking is meant."""
+    reveals = (line for line in check.symbols.lines if isinstance(line, ast.Reveal))
+    words = (node for line in reveals for node in line.cards.walk() if isinstance(node, ast.Name))
+    return any(word.text == zone for word in words)
