@@ -186,6 +186,9 @@ class Expressions:
             case ops.OWNER:
                 zone, groups_from = self.named(operand), self.layout.groups_from
                 return f"OWNERS[{zone} if {zone} < {groups_from} else s[{zone} + {at.GROUP_HOME}]]"
+            case ops.BY_PLACE:
+                mask = self.named(operand)
+                return f"((ALL_UNLIKE[{mask}] or by_place(s, {mask})) if {mask} else ())"
             case ops.IN_ORDER if operand.type.name == Order.ORDERED:
                 return f"s[{self.value(operand)} + {self.layout.listed_count}]"
         return None

@@ -10,7 +10,7 @@ from rulelang.ir import operations as ops
 from rulelang.ir.build import TRUE, all_of, loop
 from rulelang.ir.nodes import ActionRule, Binary, Choice, Const, Decision, Expr, Guard, LoopKind
 from rulelang.ir.passes.hoisting import hoisted
-from rulelang.ir.possible import copies_may_differ, possible_cards
+from rulelang.ir.possible import possible_cards
 from rulelang.ir.reuse import is_safe
 from rulelang.runtime import layout as at
 from rulelang.runtime.types import Kind
@@ -99,7 +99,7 @@ class Listing:
         if not self._has_copies(choice):
             return False
         is_spread = choice.is_scattered or bool(self.zones.card_variables)
-        return is_spread or copies_may_differ(self.layout, choice.source)
+        return is_spread or choice.copies_differ
 
     def _is_listed_whole(self, rule: ActionRule) -> bool:
         if len(rule.choices) != 1 or self._may_read_alike(choice := rule.choices[0]):

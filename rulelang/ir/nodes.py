@@ -458,6 +458,8 @@ class Choice:
     is_scattered: bool
     guards: list[Guard]
     span: Span
+    #: Whether copies of a card may differ here, if only by their positions in one zone.
+    copies_differ: bool = False
     #: The same choice with a wider source and more guards, which say why a value is refused.
     explained: Choice | None = None
 

@@ -83,7 +83,8 @@ class Questions:
             source = unary(op.DISTINCT, source.type, source)
         guards = [] if build.is_true(test) else [ir.Guard("", test, node.where)]
         is_scattered = is_card and not possible.is_in_one_zone(source)
-        return ir.Choice(local, source, is_scattered, guards, node.span)
+        differ = is_card and possible.copies_may_differ(lower.layout, source)
+        return ir.Choice(local, source, is_scattered, guards, node.span, differ)
 
     def parameter(self, local: Local, source: Expr) -> Parameter:
         layout, name, type_ = self.lower.layout, local.name, local.type

@@ -164,21 +164,24 @@ class Zones:
 
         Of copies in an ordered zone, that is the one nearest the top.
         """
+        where, rank = slots[WHERE], self.layout.place_rank
         result: list[int] = []
         for copies in self._copies[mask]:
             if len(copies) == 1:
                 result += copies
                 continue
             chosen: dict[Any, int] = {}
-            for card in self._from_the_top(slots, copies):
-                chosen.setdefault(self._likeness(slots, card), card)
+            # A hot path: most games need neither call.
+            for card in self._from_the_top(slots, copies) if self._stacks else copies:
+                key = (
+                    self._likeness(slots, card) if self.card_variables else rank(slots, where[card])
+                )
+                chosen.setdefault(key, card)
             result += [chosen[key] for key in sorted(chosen)]
         return result
 
     def by_place(self, slots: Slots, mask: int) -> tuple[int, ...]:
         """The cards in the order of the decks, and copies as `unlike` would take them."""
-        if self.one_of_each(mask) == mask:
-            return MEMBERS[mask]  # type: ignore[no-any-return]
         likeness = partial(self._likeness, slots)
         runs = (sorted(self._from_the_top(slots, run), key=likeness) for run in self._copies[mask])
         return tuple([card for run in runs for card in run])
@@ -201,11 +204,7 @@ class Zones:
         return rank, repr([slots[address + card] for address in self.card_variables])
 
     def _from_the_top(self, slots: Slots, copies: tuple[int, ...]) -> Sequence[int]:
-        if not self._stacks:
-            return copies
         where = slots[WHERE]
-        if self._stacks.isdisjoint([where[card] for card in copies]):
-            return copies
 
         def height(card: int) -> int:
             zone = where[card]

@@ -96,7 +96,7 @@ def _wrong_opening(line: list[Token], accepted: list[str]) -> str:
 def _is_a_subject(line: list[Token]) -> bool:
     """Whether a line's first word is more likely who acts, or what changes, than a verb."""
     first, second, *_ = line
-    if re.fullmatch(r"me|active|next_player|p\d+", first.text):
+    if first.text in examples.STATEMENTS or re.fullmatch(r"me|active|next_player|p\d+", first.text):
         return True
     word = re.escape(first.text)
     declared = rf"\b(var|define|let|for|chooses?|zone) +{word}\b|[(,] *{word} *(:|in\b)"

@@ -99,7 +99,7 @@ PURE = {
     ops.NTH: lambda items, n: items[n],
     ops.LAST_ITEMS: lambda items, n: items[max(0, len(items) - max(0, n)) :],
     ops.DIGITS: lambda n: f"{n:d}",
-    ops.JOINED: lambda texts, between: between.join(texts),
+    ops.JOINED: lambda texts, gap: checked(gap.join(texts), len(gap.join(texts)) <= 2_000),
     ops.ARRANGED: lambda xs, keys: tuple(
         x for _, x in sorted(zip(keys, xs, strict=True), key=lambda pair: pair[0])
     ),

@@ -72,6 +72,8 @@ def applied(op):
     cases = itertools.product(*(SAMPLES[local.type] for local in given))
     if op is ops.SHORT:
         cases = [*cases, [(0,) * 10_001]]
+    if op is ops.JOINED:
+        cases = [*cases, [("a" * 1_000,) * 2, "-"]]
     if op is ops.NTH:
         cases = [(items, n) for items, n in cases if 0 <= n < len(items)]
     if op is ops.ARRANGED:

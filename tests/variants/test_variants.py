@@ -686,7 +686,7 @@ def test_two_variants_of_one_variant_share_it_but_can_still_clash(folder):
 def test_two_new_parts_of_one_name_show_both_places(folder):
     problem = folder.problem("action pray in day", "action pray in day: me.luck = 1")
 
-    assert "already" in problem.message
+    assert "two variants add 'pray'" in problem.message
     assert (place(problem.span), place(problem.related)) == (("v2", 2), ("v1", 2))
 
 
