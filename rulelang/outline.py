@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterable, Iterator, Mapping
 from enum import Enum, auto
 from typing import Any
@@ -174,9 +175,10 @@ class Deed:
 
 @attrs.frozen
 class Forced:
-    """Outcomes that chance is to give."""
+    """An outcome that chance is to give, and after it the "(2)" of a look-alike."""
 
-    outcomes: tuple[Word, ...]
+    value: Word
+    mark: str
 
 
 @attrs.frozen
@@ -246,7 +248,10 @@ def _script(scenario: ast.Scenario) -> Iterator[Deed | Forced | Then]:
     for line in scenario.body.lines:
         match line:
             case ast.Forced():
-                yield Forced(tuple(map(word, line.outcomes)))
+                for node, after in itertools.pairwise([*line.outcomes, None]):
+                    mark = f" ({after.count})" if isinstance(after, ast.Repeated) else ""
+                    if node is not None and not isinstance(node, ast.Repeated):
+                        yield Forced(word(node), mark)
             case ast.Does():
                 yield from (deed(Verb.DOES, each) for each in line.deeds)
             case ast.Can():

@@ -94,8 +94,11 @@ def player_actions(game: Game, mode: Mode, look_alikes: int | None) -> ActionNum
 
 def chance_outcomes(game: Game, mode: Mode) -> ActionNumbers:
     build = engine.build(game, mode._replace(explicit=True))
-    texts = (text for kind in build.chances for text, _ in _texts(build.layout, kind, [False]))
-    return ActionNumbers(dict.fromkeys(texts, 1))
+    counts: dict[str, int] = {}
+    for kind in build.chances:
+        for text, count in _texts(build.layout, kind, [p.copies_differ for p in kind.parameters]):
+            counts[text] = max(count, counts.get(text, 0))
+    return ActionNumbers(counts)
 
 
 def _texts(layout: Layout, kind: ActionKind, may_differ: list[bool]) -> Iterator[tuple[str, int]]:

@@ -126,23 +126,28 @@ class Decisions:
         """With `tickets`, the lister repeats each outcome as often as it is likely."""
         out, layout = self.out, self.layout
         source, type_ = stmt.source, stmt.local.type
+        differ = type_.kind is Kind.CARD and copies_may_differ(layout, source)
         run, table = out.fresh("outcome"), out.fresh("A")
         out.span = stmt.span
         with out.function(run, "ask", "values"):
             out.line(f"s[{at.RESULT}] = values[0]")
             if self.machine.mode.traced:
-                out.line(f"picked(s, values[0], {out.constant(type_)})")
+                out.line(
+                    f"picked(s, values[0], {out.constant(type_)}, {'ask[3]' if differ else 0})"
+                )
             out.line("return ask[2]")
         possible: tuple[Any, ...] | None
         with out.function(lister, "ask", "tickets=False"):
             if type_.kind is Kind.CARD:
                 cards = MEMBERS[possible_cards(layout, source)]
                 possible = tuple(dict.fromkeys(layout.faces[card] for card in cards))
-                self._card_outcomes(table, copies_may_differ(layout, source))
+                self._card_outcomes(table, differ)
             else:
                 possible = possible_values(layout, source, type_)
                 out.line(f"return {table}s[ask[3] if tickets else distinct(ask[3])]")
-        kind = ActionKind(CHANCE, (Parameter("outcome", type_, possible),), stmt.span)
+        kind = ActionKind(
+            CHANCE, (Parameter("outcome", type_, possible, copies_differ=differ),), stmt.span
+        )
         decision = DecisionKind(CHANCE, (("", source.type),), (kind,), stmt.span)
         self.links.append(partial(self._link_table, table, kind, run))
         self.links.append(lambda names: self.machine.chances.update({names[lister]: decision}))

@@ -12,6 +12,7 @@ from rulelang.ir import nodes as ir
 from rulelang.ir import operations as ops
 from rulelang.ir.build import operand_of
 from rulelang.ir.nodes import Const, Expr, Stmt
+from rulelang.ir.possible import copies_may_differ
 from rulelang.ir.reuse import is_safe
 from rulelang.runtime import layout as at
 from rulelang.runtime.chance import INCREMENT, MASK, MULTIPLIER
@@ -155,10 +156,11 @@ class Effects:
         elif is_set and len(self.layout.names) > _SMALL_DECK:
             out.line(from_set)
         else:
-            items = out.named(f"MEMBERS[{items}]") if is_set else items
-            out.line(f"{target} = {items}[(r >> 32) * len({items}) >> 32]")
+            members = out.named(f"MEMBERS[{items}]") if is_set else items
+            out.line(f"{target} = {members}[(r >> 32) * len({members}) >> 32]")
         if self.is_traced:
-            out.line(f"picked(s, {target}, {out.constant(stmt.local.type)})")
+            among = items if is_set and copies_may_differ(self.layout, stmt.source) else "0"
+            out.line(f"picked(s, {target}, {out.constant(stmt.local.type)}, {among})")
 
 
 def _fixed_zone(chance: ir.Chance) -> int | None:

@@ -29,6 +29,8 @@ class Parameter(NamedTuple):
     type: Type
     possible: tuple[Any, ...] | None
     is_silent: bool = False
+    #: For an outcome of chance: whether copies of a card can be different outcomes.
+    copies_differ: bool = False
 
 
 class ActionKind(NamedTuple):

@@ -169,8 +169,12 @@ class Journal(Zones):
         parts = (shown(self.layout, slots, *pair) for pair in zip(values, types, strict=True))
         slots[LOG].append(Told(EventKind(kind), tuple(parts)))
 
-    def picked(self, slots: Slots, value: Any, type_: Type) -> None:
-        slots[LOG].append(Picked(f"{CHANCE} {label(self.layout, value, type_)}"))
+    def picked(self, slots: Slots, value: Any, type_: Type, among: int = 0) -> None:
+        """`among` has the cards that were picked from, if their copies may differ."""
+        text = f"{CHANCE} {label(self.layout, value, type_)}"
+        if among and (number := self.look_alike(slots, among, value)) > 1:
+            text += f" ({number})"
+        slots[LOG].append(Picked(text))
         if type_.kind != Kind.CARD:
             slots[LOG].append(
                 Told(EventKind.CHANCE, ("chance gives ", shown(self.layout, slots, value, type_)))

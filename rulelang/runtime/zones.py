@@ -197,6 +197,12 @@ class Zones:
             for card in self.by_place(slots, mask)
         }
 
+    def look_alike(self, slots: Slots, mask: int, card: int) -> int:
+        """Which of its copies in `mask` that differ this card is, from 1."""
+        firsts, faces = self.apart(slots, mask), self.layout.faces
+        copies = [each for each in dict.fromkeys(firsts.values()) if faces[each] == faces[card]]
+        return copies.index(firsts[card]) + 1
+
     def _likeness(self, slots: Slots, card: int) -> Any:
         rank = self.layout.place_rank(slots, slots[WHERE][card])
         if not self.card_variables:

@@ -676,7 +676,7 @@ Label = Name | Text | Number | Truth | Nothing
 class Forced(Node):
     """A scenario's `chance`."""
 
-    outcomes: tuple[Label, ...]
+    outcomes: tuple[Label | Repeated, ...]
 
 
 @frozen(eq=False, repr=False, slots=False)

@@ -84,7 +84,7 @@ class _Run:
     def __init__(self, scenario: Scenario, tally: Tally | None) -> None:
         self.tally = tally
         self.scenario = scenario
-        self.forced: deque[Word] = deque()
+        self.forced: deque[Forced] = deque()
         self.generator = Generator(0)
         self.state: State | None = None
 
@@ -117,7 +117,7 @@ class _Run:
         last = self._settled()
         if self.forced:
             message = "no card was drawn, or die rolled, that could give this"
-            raise fault(self.forced[0].span, message)
+            raise fault(self.forced[0].value.span, message)
         last.actions  # noqa: B018 - it raises if the player has none
         checks.within_bounds(last)
         checks.measures_work(last)
@@ -136,6 +136,9 @@ class _Run:
             return quoted(card)
         return quoted(text) if word.is_text else word.span.words
 
+    def _outcome(self, forced: Forced) -> str:
+        return f"{CHANCE} {self._value(forced.value)}{forced.mark}"
+
     def _settled(self) -> State:
         """Let chance act: as forced where it can, and otherwise by a fixed seed."""
         assert self.state is not None
@@ -145,7 +148,7 @@ class _Run:
                     self.tally.add_legal(self.state.actions)
                 return self.state
             outcomes = self.state.actions
-            if self.forced and (wanted := f"{CHANCE} {self._value(self.forced[0])}") in outcomes:
+            if self.forced and (wanted := self._outcome(self.forced[0])) in outcomes:
                 self.forced.popleft()
             else:
                 wanted = outcomes[self.generator.below(len(outcomes))]
@@ -155,7 +158,7 @@ class _Run:
     def _line(self, line: Deed | Forced | Then) -> None:
         match line:
             case Forced():
-                self.forced += line.outcomes
+                self.forced.append(line)
             case Then():
                 engine.check_then(self._settled(), line.span)
             case Deed():

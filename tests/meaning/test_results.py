@@ -9,6 +9,8 @@ import pytest
 
 import rulelang
 from rulelang import engine
+from rulelang.adapters.numbering import chance_outcomes
+from rulelang.testing.scenarios import run_scenarios
 from tests.meaning.faulty import GAMES, ROW
 from tests.small import play, rules, start, variables
 
@@ -286,3 +288,34 @@ def test_choosing_among_unseen_cards_gets_a_warning(extra):
 )
 def test_choosing_among_cards_in_sight_gets_none(extra):
     assert warnings_of(extra) == []
+
+
+PICKING = f"{ROW}    action go: move random(row) to box\n"
+
+
+def test_a_seeded_game_is_the_same_as_its_explicit_steps():
+    game = rulelang.loads(rules(PICKING))
+    marked = 0
+    for seed in range(20):
+        seeded, explicit = game.start(2, seed=seed).apply("go"), game.start(2, chance="explicit")
+        explicit = play(explicit, *engine.explicit_steps(seeded))
+        marked += explicit.history[-1].endswith("(2)")
+
+        assert row_of(explicit) == row_of(seeded)
+    assert marked
+
+
+def test_a_scenario_can_force_the_second_copy():
+    scenario = """    scenario "s":
+        chance "A", "B", "A", "A" (2)
+        when p1 go
+        then row == ["B", "A"]
+    """
+
+    assert [r.problem for r in run_scenarios(rulelang.loads(rules(PICKING + scenario)))] == [None]
+
+
+def test_each_outcome_that_reads_alike_has_a_number():
+    numbers = chance_outcomes(rulelang.loads(rules(PICKING)), engine.Mode(2))
+
+    assert {'chance "A"', 'chance "A" (2)', 'chance "B"'} <= set(numbers)
