@@ -5,7 +5,6 @@
 
 from __future__ import annotations
 
-import importlib
 import os
 
 CLAIMS_SUFFIX = ".claims.rules"
@@ -13,8 +12,11 @@ CLAIMS_SUFFIX = ".claims.rules"
 FOLDERS = ("", "classics", "variants", "shared", "measures")
 
 
-def _folder(package: str) -> str:
-    return str(next(iter(importlib.import_module(f"rulelang.{package}").__path__)))
+def _folder(name: str) -> str:
+    """It lies inside an installed package, and beside the package in a checkout."""
+    package = os.path.dirname(os.path.abspath(__file__))
+    inside = os.path.join(package, name)
+    return inside if os.path.isdir(inside) else os.path.join(os.path.dirname(package), name)
 
 
 def grammar() -> str:

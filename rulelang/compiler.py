@@ -321,7 +321,7 @@ class Compilation:
 
     def shared(self, *, with_claims: bool) -> Compilation:
         """An equal one that was opened before, if there is one: it is already compiled."""
-        paths = tuple(file.path for file in (self.file, *self.variants))
+        paths = tuple((file.path, file.source.name) for file in (self.file, *self.variants))
         linked = (file for layer in self.layers for file in layer.file.links.values())
         claims = tuple(file.source.text for file in linked) if with_claims else ()
         return _first_of(self, (paths, claims, self.meaning, *self.given))

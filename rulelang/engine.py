@@ -7,6 +7,7 @@ Nothing here shows how a state is stored or how the rules are run, so either can
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, cast
 
@@ -40,6 +41,7 @@ from rulelang.runtime.queries import (
 from rulelang.runtime.record import FORMAT
 from rulelang.runtime.state import State, checked_seed
 from rulelang.runtime.types import Kind, Order, Type
+from rulelang.syntax import text, tokens
 from rulelang.variants.files import RulesFile
 from rulelang.check.options import Option
 
@@ -106,6 +108,13 @@ def bounds(game: Game, mode: Mode) -> tuple[tuple[int, int] | None, int | None]:
     """The lowest and highest score, and the most decisions, as far as the rules declare them."""
     program = game._compilation.program(mode)
     return program.score_range, program.longest_game
+
+
+def begins_as_a_game(data: bytes) -> bool:
+    """Whether a file begins as a game or a variant does, whatever faults it may have."""
+    readable = data.decode(json.detect_encoding(data), "replace").replace("\0", "")
+    lines = tokens.split_declarations(text.normalise("", readable).text)
+    return bool(lines) and tokens.begins_with_title(lines[0][0][1])
 
 
 def declared_options(game: Game) -> Mapping[str, Option]:

@@ -143,6 +143,13 @@ def suggestion(word: str, known: Iterable[str], nearness: float = 0.6) -> str:
     return f"; did you mean '{by_lower[near[0]]}'?" if near else ""
 
 
+def install_hint(extra: str) -> str:
+    """rulelang is not on PyPI, so its name alone could install someone else's package."""
+    return (
+        f"the extra '{extra}': in a copy of rulelang's repository, run pip install \".[{extra}]\""
+    )
+
+
 def a(noun: str) -> str:
     return f"an {noun}" if noun[:1] in tuple("aeioAEIO") else f"a {noun}"
 

@@ -29,6 +29,11 @@ def listed(items: Sequence[str], last: str = "and") -> str:
     return f"{', '.join(items[:-1])} {last} {items[-1]}" if len(items) > 1 else "".join(items)
 
 
+def first_few(items: Sequence[str], most: int) -> list[str]:
+    """No more than `most` of the items, and then how many are left out."""
+    return [*items[:most], f"{len(items) - most:,} more"] if len(items) > most else [*items]
+
+
 def sizes_in_words(sizes: Sequence[int]) -> str:
     if len(sizes) > 1 and sizes[-1] - sizes[0] == len(sizes) - 1:
         return f"{sizes[0]} to {sizes[-1]}"

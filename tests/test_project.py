@@ -74,3 +74,26 @@ def test_the_readme_links_to_every_page_and_to_nothing_missing():
 
     assert pages <= links
     assert not [link for link in links if not (ROOT / link).exists()]
+
+
+def test_a_checkout_finds_its_games_without_an_editable_install():
+    # Without `site`, the libraries can be imported, but an editable install's finder is not run.
+    script = f"import sys; sys.path += {sys.path!r}; import rulelang; rulelang.load('hearts')"
+    script += "; print(rulelang.__file__, [m for m in sys.modules if 'editable' in m])"
+
+    printed = subprocess.check_output([sys.executable, "-S", "-c", script], cwd=ROOT, text=True)
+
+    assert printed == f"{ROOT / 'rulelang' / '__init__.py'} []\n"
+
+
+def test_nothing_says_to_install_rulelang_from_an_index():
+    pages = [*SOURCES, *ROOT.glob("docs/**/*.md"), ROOT / "README.md"]
+    by_name = re.compile(r"install ['\"]?rulelang\[|pip install ['\"]?rulelang")
+
+    assert not [page.name for page in pages if by_name.search(page.read_text(encoding="utf-8"))]
+
+
+def test_pettingzoo_is_new_enough_for_the_adapter():
+    settings = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+
+    assert settings["project"]["optional-dependencies"]["pettingzoo"] == ["pettingzoo>=1.24.3"]

@@ -7,7 +7,7 @@ from typing import Any
 
 from rulelang import Game, engine, load
 from rulelang.engine import Mode, Name
-from rulelang.errors import UsageError
+from rulelang.errors import UsageError, install_hint
 
 
 def table(rules: Game | Name, players: int | None) -> tuple[Game, Mode]:
@@ -32,4 +32,4 @@ def positive_or_none(name: str, value: Any) -> int | None:
 
 
 def missing_extra(extra: str) -> ImportError:
-    return ImportError(f"this adapter needs an extra: pip install 'rulelang[{extra}]'")
+    return ImportError(f"this adapter needs {install_hint(extra)}")

@@ -65,7 +65,9 @@ class RulesEnv(AECEnv):  # type: ignore[misc]
             self._game, mode, positive_or_none("look_alikes", look_alikes)
         )
         self._observations = Observations(self._game, mode)
-        self._seed, self._episodes, self._decisions = checked_seed(None), 0, 0
+        # None until a seed is given, or each copy would deal the same games.
+        self._seed: int | None = None
+        self._episodes = self._decisions = 0
         self.render_mode = render_mode
         self.metadata = {
             "name": printable(self._game.title),
@@ -101,7 +103,8 @@ class RulesEnv(AECEnv):  # type: ignore[misc]
         """Start a game. A seed fixes this one and those after it; `options` is not used."""
         if seed is not None:
             self._seed, self._episodes = checked_seed(seed), 0
-        seed = derive(self._seed, self._episodes) if self._episodes else self._seed
+        if self._seed is not None:
+            seed = derive(self._seed, self._episodes) if self._episodes else self._seed
         self._episodes += 1
         self._decisions = 0
         self.agents = self.possible_agents.copy()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import attrs
 
@@ -10,7 +10,7 @@ from rulelang.check import typed
 from rulelang.check.checker import Checker
 from rulelang.check.scope import Scope
 from rulelang.check.typed import INVALID, Claim, Expr, Local, read
-from rulelang.runtime.types import Kind
+from rulelang.runtime.types import PLAYER, Kind
 from rulelang.syntax import ast
 
 _LITERALS = ast.Number | ast.Text | ast.Truth | ast.Nothing | ast.ListOf | ast.Negative
@@ -38,7 +38,10 @@ def holds(
     test = check.test(node, scope)
     watches: dict[str, Expr] = {local.name: read(local) for local in loops}
     if test is not INVALID:
-        _watch(check, node, scope, watches)
+        for part, value in _operands(check, node, scope, False):
+            is_zone = value.type.kind is Kind.ZONE
+            shown = check.convert.to_list(value, part) if is_zone else value
+            watches.setdefault(part.span.words, shown)
     return (typed.Holds(node.span, test, watches),)
 
 
@@ -59,24 +62,39 @@ def _for_all(
     return (typed.ForAll(claim.span, binder, inner),)
 
 
-def _watch(check: Checker, node: ast.Expr, scope: Scope, watches: dict[str, Expr]) -> None:
-    """Add the operands of a failed test. Those after an `and` may not be safe to work out."""
+def _operands(
+    check: Checker, node: ast.Expr, scope: Scope, outcome: bool | None
+) -> Iterator[tuple[ast.Expr, Expr]]:
+    """The values behind a part of a failed test. `outcome` is what it came to, if that follows."""
     match node:
-        case (
-            ast.Brackets(inner=operand)
-            | ast.Not(operand=operand)
-            | ast.Logic(connective=ast.Connective.AND, left=operand)
-            | ast.Comparison(relation=ast.Relation.IS | ast.Relation.IS_NOT, left=operand)
-        ):
-            _watch(check, operand, scope, watches)
-        case ast.Logic() | ast.Comparison():
-            _watch(check, node.left, scope, watches)
-            _watch(check, node.right, scope, watches)
+        case ast.Brackets():
+            yield from _operands(check, node.inner, scope, outcome)
+        case ast.Not():
+            yield from _operands(
+                check, node.operand, scope, None if outcome is None else not outcome
+            )
+        case ast.Logic():
+            # Both sides were worked out only if an `and` was true, or an `or` false.
+            has_both = outcome is (node.connective is ast.Connective.AND)
+            outcome = outcome if has_both else None
+            yield from _operands(check, node.left, scope, outcome)
+            right = _operands(check, node.right, scope, outcome)
+            yield from (pair for pair in right if has_both or _cannot_fail(pair[1]))
+        case ast.Comparison():
+            yield from _operands(check, node.left, scope, None)
+            if node.relation not in (ast.Relation.IS, ast.Relation.IS_NOT):
+                yield from _operands(check, node.right, scope, None)
         case ast.Name() if check.symbols.is_word(node.text):
             pass
         case _ if not isinstance(node, _LITERALS):
             value = check.value(node, scope)
-            if value.type.kind is Kind.ZONE:
-                value = check.convert.to_list(value, node)
-            if value.type.kind is not Kind.BOOL:
-                watches.setdefault(node.span.words, value)
+            if not isinstance(node, ast.Call) or outcome is None or value.type.kind != Kind.BOOL:
+                yield node, value
+            elif isinstance(value, typed.Call):
+                yield from zip(node.arguments, value.arguments, strict=True)
+
+
+def _cannot_fail(value: Expr) -> bool:
+    if isinstance(value, typed.Held):
+        return value.holder is None or (value.holder.type == PLAYER and _cannot_fail(value.holder))
+    return isinstance(value, typed.Read | typed.Literal | typed.OptionValue | typed.Engine)

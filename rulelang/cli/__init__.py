@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import builtins
 import importlib
-import io
-import sys
 from typing import Any
 
 import click
 
-from rulelang.errors import RulelangError, UsageError
+from rulelang.cli.exits import on_failure, prepare_streams
 
 _COMMANDS = ("list", "new", "check", "play", "replay", "simulate", "test", "compare", "rulebook")
 
@@ -26,12 +24,14 @@ class _Commands(click.Group):
         command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
         return command
 
+    def parse_args(self, ctx: click.Context, args: builtins.list[str]) -> builtins.list[str]:
+        prepare_streams()
+        with on_failure():  # This is what prints the help and the version.
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
-        try:
+        with on_failure():
             return super().invoke(ctx)
-        except RulelangError as error:
-            click.echo(str(error), err=True)
-            ctx.exit(2 if isinstance(error, UsageError) else 1)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -41,7 +41,3 @@ def main() -> None:
 
     GAME is a bundled name (see `rulelang list`) or the path of a .rules file.
     """
-    # A card's name may have letters that this terminal's encoding lacks.
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-import shlex
 from pathlib import Path
 
 import click
 
 import rulelang
 from rulelang import UsageError, bundled, engine
+from rulelang.cli.terminal import for_shell
 from rulelang.errors import printable
 from rulelang.saving import write_atomically
 from rulelang.words import quoted, spaced
@@ -88,7 +88,7 @@ def command(name: str, base: str | None) -> None:
     write_atomically(
         path, _GAME.format(title=title) if base is None else _variant(title, base, path)
     )
-    argument = shlex.quote(str(path))
+    argument = for_shell(str(path))
     click.echo(f"Wrote {path}. Next:\n    rulelang play {argument}\n    rulelang test {argument}")
 
 
@@ -97,7 +97,14 @@ def _variant(title: str, base: str, path: Path) -> str:
     if base in bundled.paths():
         reference = base
     elif base.endswith(".rules"):
-        reference = quoted(Path(os.path.relpath(base, path.parent)).as_posix())
+        try:
+            way = os.path.relpath(base, path.parent)
+        except ValueError:  # On Windows, no relative path leads to another drive.
+            way = os.path.abspath(base)
+            if way.startswith(("\\\\", "//")):
+                message = "a variant of a game on a network share must be on that share too"
+                raise UsageError(message) from None
+        reference = quoted(Path(way).as_posix())
     else:
         raise UsageError(
             f"a variant can extend only a file that ends in .rules, not '{printable(base)}'"
@@ -109,6 +116,6 @@ def _variant(title: str, base: str, path: Path) -> str:
     return _VARIANT.format(
         title=title,
         base=reference,
-        argument=printable(shlex.quote(base)),
+        argument=printable(for_shell(base)),
         examples="".join(f"\n{example}\n" for example in examples),
     )

@@ -14,6 +14,7 @@ from rich.table import Table
 from rich.text import Text
 
 from rulelang.cli import flags
+from rulelang.cli.exits import INTERRUPTED
 from rulelang.errors import UsageError, counted, printable
 from rulelang.lab import Interrupted, WorkersLost
 from rulelang.lab.bots import SPELLINGS
@@ -22,7 +23,6 @@ from rulelang.lab.tally import is_hopeless
 from rulelang.saving import write_atomically
 
 _COUNT = click.IntRange(min=1)
-_INTERRUPTED = 130
 
 
 def run_flags(command: Callable[..., None]) -> Callable[..., None]:
@@ -80,7 +80,8 @@ def run(
         except (Interrupted, WorkersLost) as error:
             stop, found = error, error.results
     if as_json or as_csv:
-        click.echo(found.to_json() if as_json else found.to_csv(), nl=as_json)
+        # CSV as bytes, since it is UTF-8 whatever the terminal's encoding is.
+        click.echo(found.to_json() if as_json else found.to_csv().encode(), nl=as_json)
     else:
         show(found)
     if stop is not None:
@@ -89,7 +90,7 @@ def run(
     if save is not None:
         save(found)
     if stop is not None or found.failed:
-        sys.exit(_INTERRUPTED if isinstance(stop, Interrupted) else 1)
+        sys.exit(INTERRUPTED if isinstance(stop, Interrupted) else 1)
 
 
 def print_table(heading: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import re
+import shlex
+import sys
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
 
@@ -21,6 +24,13 @@ def text(words: str, style: str = "") -> Text:
     """Words with no markup read from them, and no control character left in them."""
     # As a span and not the text's own style, which would spread to whatever is added after it.
     return Text().append("\n".join(map(printable, words.split("\n"))), style)
+
+
+def for_shell(argument: str) -> str:
+    """An argument as it must be typed. The Windows prompt knows only double quotes."""
+    if sys.platform != "win32":
+        return shlex.quote(argument)
+    return argument if re.fullmatch(r"[\w.:/\\-]+", argument) else f'"{argument}"'
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

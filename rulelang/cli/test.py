@@ -13,6 +13,7 @@ import click
 from rulelang import Game
 from rulelang.bundled import CLAIMS_SUFFIX
 from rulelang.cli import flags
+from rulelang.cli.terminal import for_shell
 from rulelang.errors import Problem, Span, UsageError, counted, printable
 from rulelang.saving import write_atomically
 from rulelang.testing.coverage import Coverage, Subject
@@ -70,7 +71,7 @@ def command(
     if not as_json:
         click.echo(str(report))
         if saved:
-            click.echo(printable(f"To step through the game: rulelang replay {saved}"))
+            click.echo(printable(f"To step through the game: rulelang replay {for_shell(saved)}"))
         if coverage:
             _show_coverage(report.coverage)
     mutation = _mutation(rules, players, seed, sample) if mutates and report.passed else None
@@ -133,9 +134,11 @@ def _data(report: Report, saved: str | None, mutation: Mutation | None) -> dict[
         ],
         "invariants": report.invariants,
         "seed": report.seed,
+        "seed_text": str(report.seed),
         "games": report.games,
         "steps": report.steps,
         "tables": report.tables,
+        "sizes": report.sizes,
         "inconclusive": report.inconclusive,
         "failure": report.failure and _failure(report.failure, saved),
         "coverage": {

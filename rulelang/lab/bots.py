@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import functools
 import importlib
-import importlib.util
 import os
 import sys
 import traceback
 import zlib
 from collections.abc import Sequence
+from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from rulelang import Action, State, engine
@@ -53,7 +53,7 @@ def bot_named(name: str) -> Bot:
     your own is "mine.py:name" or "package.module:name"; a class gives a new instance.
     Raises UsageError for any other name.
     """
-    found = _lookup(name)
+    found = looked_up(name)
     return _instance(found) if isinstance(found, type) else found
 
 
@@ -100,7 +100,7 @@ def per_seat(bots: BotLike | Sequence[BotLike], players: int) -> tuple[BotLike, 
         raise UsageError(f"there are {len(given)} bots for {players} seats")
     for bot in given:
         if isinstance(bot, str):
-            _lookup(bot)
+            looked_up(bot)
         elif not callable(bot):
             raise UsageError(f"a bot is a name, a function or a callable object, not {bot!r}")
     return (*given, *given[-1:] * (players - len(given)))
@@ -116,7 +116,15 @@ def name_of(bot: BotLike) -> str:
     return printable(name)
 
 
-def _lookup(name: str) -> Bot | type:
+def module_of(bot: BotLike) -> ModuleType | None:
+    """The module that a bot's name points at, or else the one in which it is written."""
+    if isinstance(bot, str):
+        place = bot.rpartition(":")[0]
+        return None if place in ("", "search") else _module(place)
+    return sys.modules.get(getattr(getattr(bot, "func", bot), "__module__", ""))
+
+
+def looked_up(name: str) -> Bot | type:
     built_in: dict[str, Bot] = {"random": random_bot, "greedy": Greedy(), "search": Search()}
     if name in built_in:
         return built_in[name]
@@ -128,7 +136,7 @@ def _lookup(name: str) -> Bot | type:
     if not (colon and place and attribute) or place in built_in:
         hint = suggestion(name, built_in) or f"; a bot is {SPELLINGS}"
         raise UsageError(f"there is no bot called '{printable(name)}'{hint}")
-    module = _module(os.path.abspath(place) if place.endswith(".py") else place)
+    module = _module(place)
     found: Bot | None = getattr(module, attribute, None)
     if found is None or not callable(found):
         hint = suggestion(attribute, vars(module))
@@ -136,9 +144,8 @@ def _lookup(name: str) -> Bot | type:
     return found
 
 
-@functools.cache
 def _module(place: str) -> Any:
-    if place.endswith(".py") and not os.path.isfile(place):
+    if place.endswith(".py") and not os.path.isfile(place := os.path.abspath(place)):
         raise UsageError(f"there is no file '{printable(place)}' to load a bot from")
     try:
         if not place.endswith(".py"):
@@ -147,11 +154,14 @@ def _module(place: str) -> Any:
         if os.path.dirname(place) not in sys.path:
             sys.path.append(os.path.dirname(place))
         name = f"_rulelang_bot_{zlib.crc32(os.fsencode(place))}"
-        spec = importlib.util.spec_from_file_location(name, place)
-        assert spec is not None and spec.loader is not None
-        module = sys.modules[name] = importlib.util.module_from_spec(spec)
-        spec.loader.exec_module(module)
-        return module
+        # Not by importing, whose cache misses an edit that keeps the size and the second.
+        source = Path(place).read_bytes()
+        if getattr(sys.modules.get(name), "__source__", None) != source:
+            module = sys.modules[name] = ModuleType(name)
+            module.__file__ = place
+            exec(compile(source, place, "exec", dont_inherit=True), vars(module))
+            vars(module)["__source__"] = source
+        return sys.modules[name]
     except _FAULTS as error:
         hint = f"; for the file, write {place}.py" if os.path.isfile(f"{place}.py") else ""
         message = f"cannot load a bot from '{place}': {_told(error)}{hint}"

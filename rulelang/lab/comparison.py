@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Any
 import attrs
 
 from rulelang import Game, engine
-from rulelang.errors import UsageError, printable
+from rulelang.errors import UsageError, install_hint, printable
 from rulelang.lab.bots import BotLike
 from rulelang.lab.differences import Difference, differences
-from rulelang.lab.export import csv_text, plain
+from rulelang.lab.export import csv_text, plain, significant
 from rulelang.lab.match import MAX_DECISIONS
 from rulelang.lab.results import Results, results_of
 from rulelang.lab.runner import Progress
@@ -23,6 +23,7 @@ from rulelang.lab.simulation import carry_out, planned
 from rulelang.lab.summary import sentences
 from rulelang.lab.tally import Failure, Tally
 from rulelang.saving import write_atomically
+from rulelang.words import listed
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -64,7 +65,10 @@ class Comparison:
         return {rules: [d for d in self.differences if d.rules == rules] for rules in others}
 
     def to_json(self) -> str:
-        differences = [plain(d) | {"verdict": d.verdict} for d in self.differences]
+        differences = [
+            plain(d) | {"p_value": significant(d.p_value), "verdict": d.verdict}
+            for d in self.differences
+        ]
         results = {rules: results._data() for rules, results in self.results.items()}
         data = {"baseline": self.baseline, "summary": self.summary(), "differences": differences}
         return json.dumps(data | {"results": results}, indent=2)
@@ -73,9 +77,9 @@ class Comparison:
         """The differences, one to a row."""
         heading = "rules figure before after change low high p_value verdict".split()
         rows = (
-            (d.rules, d.figure, d.before.value, d.after.value, *change, d.p_value, d.verdict)
+            (d.rules, d.figure, d.before.value, d.after.value, *change, p_value, d.verdict)
             for d in self.differences
-            for change in [attrs.astuple(d.change)]
+            for change, p_value in [(attrs.astuple(d.change), str(significant(d.p_value)))]
         )
         return csv_text([heading, *rows])
 
@@ -121,7 +125,7 @@ def compare(
     3.0
     """
     if missing := [name for name in ("scipy", "matplotlib") if not importlib.util.find_spec(name)]:
-        raise UsageError(f"comparing needs {' and '.join(missing)}: install the extra 'lab'")
+        raise UsageError(f"comparing needs {listed(missing)}, from {install_hint('lab')}")
     if not isinstance(rules, Mapping | list | tuple) or len(rules) < 2:
         raise UsageError("comparing takes a list or a dictionary of two games or more")
     arms = list(rules.values() if isinstance(rules, Mapping) else rules)

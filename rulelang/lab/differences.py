@@ -13,8 +13,9 @@ from rulelang.lab import intervals
 from rulelang.lab.intervals import Estimate
 from rulelang.lab.lookahead import STANDING
 from rulelang.lab.match import PORTIONS
+from rulelang.lab.means import Means
 from rulelang.lab.results import Results
-from rulelang.lab.tally import Key, Tally
+from rulelang.lab.tally import Key, Sums, Tally
 from rulelang.lab.wording import spoken
 from rulelang.words import Tag
 
@@ -66,8 +67,9 @@ class _Figure:
 
 def differences(results: dict[str, Results], tally: Tally) -> tuple[Difference, ...]:
     base, *others = results.values()
+    means = [Means(r.game, r.players, s) for r, s in zip(results.values(), tally.sums, strict=True)]
     found = [
-        _difference(label, figure, tally, arm)
+        _difference(label, figure, means[0], means[arm], tally.differences[arm - 1])
         for arm, (label, other) in enumerate(zip(list(results)[1:], others, strict=True), 1)
         for figure in _figures(base, other)
         if tally.sums[0].squares[figure.key] or tally.sums[arm].squares[figure.key]
@@ -102,11 +104,11 @@ def _figures(base: Results, other: Results) -> Iterator[_Figure]:
         yield _Figure(f"uses of {name}", ("portion", name), per=PORTIONS // 100, is_use=True)
 
 
-def _difference(label: str, figure: _Figure, tally: Tally, arm: int) -> Difference:
-    games = tally.sums[0].games
+def _difference(label: str, figure: _Figure, base: Means, other: Means, gaps: Sums) -> Difference:
+    games = gaps.games
     before, after, gap = (
         (sums.totals[figure.key], sums.squares[figure.key])
-        for sums in (tally.sums[0], tally.sums[arm], tally.differences[arm - 1])
+        for sums in (base.sums, other.sums, gaps)
     )
     ratio = None
     if figure.is_share:
@@ -116,10 +118,15 @@ def _difference(label: str, figure: _Figure, tally: Tally, arm: int) -> Differen
         total, disagreements = gap
         p_value = _sign_test((disagreements + total) // 2, disagreements)
     else:
-        ends = [intervals.mean(games, *sums, per=figure.per) for sums in (before, after)]
-        change = intervals.mean(games, *gap, per=figure.per)
+        key, per = figure.key, figure.per
+        ends = [base.of(key, per), other.of(key, per)]
+        (low, high), (least, most) = base.range_of(key, per), other.range_of(key, per)
+        change = intervals.mean(games, *gap, per=per)
+        change = intervals.within(change, (least - high) / per, (most - low) / per)
         p_value = _paired_test(games, *gap)
-        ratio = _ratio(games, before, after, gap[1]) if ends[0].low > 0 else None
+        if games > 1 and ends[0].low > 0:
+            ratio = _ratio(games, before, after, gap[1])
+            ratio = intervals.within(ratio, 0.0 if least >= 0 else -math.inf, math.inf)
     return Difference(
         label, figure.name, figure.is_share, figure.is_use, ends[0], ends[1], change, ratio, p_value
     )

@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import math
+import sys
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -24,6 +25,11 @@ def plain(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [plain(item) for item in value]
     return value
+
+
+def significant(chance: float) -> float:
+    """A probability to six significant digits. However small, it is never 0."""
+    return float(f"{max(chance, sys.float_info.min):.6g}")
 
 
 def csv_text(rows: Iterable[Iterable[Any]]) -> str:

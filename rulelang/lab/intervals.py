@@ -10,6 +10,8 @@ import attrs
 Z = 1.959963984540054
 #: Student's 97.5% points for 1 to 6 degrees of freedom, where the series below is too rough.
 _SMALL_T = (12.706205, 4.302653, 3.182446, 2.776445, 2.570582, 2.446912)
+#: With fewer games than this on either side of a yes or no, Student's interval covers badly.
+_FEW = 15
 
 
 @attrs.frozen
@@ -54,6 +56,29 @@ def mean(games: int, total: int, squares: int, *, per: int = 1) -> Estimate:
     margin = student(games - 1) * standard_error(games, total, squares)
     value = total / games
     return Estimate(value / per, (value - margin) / per, (value + margin) / per)
+
+
+def within(estimate: Estimate, low: float, high: float) -> Estimate:
+    """The estimate, without the values that cannot be."""
+    if estimate is UNKNOWN:
+        return estimate
+    return attrs.evolve(
+        estimate, low=max(float(low), estimate.low), high=min(float(high), estimate.high)
+    )
+
+
+def bounded_mean(
+    games: int, total: int, squares: int, low: float, high: float, *, per: int = 1
+) -> Estimate:
+    """`mean`, for a number from `low` to `high`. If it is always one of the two, it is a share."""
+    estimate, width = mean(games, total, squares, per=per), high - low
+    if games > 1 and 0 < width < math.inf and squares == (low + high) * total - games * low * high:
+        hits = (total - games * low) / width
+        if min(hits, games - hits) < _FEW:
+            highs = share(hits, games)
+            ends = ((low + width * end) / per for end in (highs.low, highs.high))
+            return Estimate(estimate.value, *ends)
+    return within(estimate, low / per, high / per)
 
 
 def share(hits: float, trials: float) -> Estimate:

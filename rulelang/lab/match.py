@@ -10,7 +10,7 @@ import attrs
 from rulelang import Action, Game, State, engine
 from rulelang.engine import INCREMENT, MASK, MULTIPLIER, derive
 from rulelang.errors import PlayError, RulelangError
-from rulelang.lab.bots import BotLike, ask, random_bot, seated
+from rulelang.lab.bots import BotLike, ask, looked_up, random_bot, seated
 from rulelang.lab.tally import Facts, Failure, Key, Tally
 
 #: Decisions after which a game is taken never to end.
@@ -37,6 +37,11 @@ class Plan:
 
     def seed_of(self, index: int) -> int:
         return derive(self.seed, index)
+
+    def with_bots_found(self) -> Plan:
+        """With each name looked up, so that editing a bot's file changes no run in progress."""
+        bots = (looked_up(bot) if isinstance(bot, str) else bot for bot in self.bots)
+        return attrs.evolve(self, bots=tuple(bots))
 
     def play(self, indices: Iterable[int]) -> Tally:
         """Play these games. One that fails under any of the rules counts under none."""

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from typing import Literal
 
-import matplotlib
+from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -44,7 +44,7 @@ def plots(results: Mapping[str, Results]) -> dict[str, Figure]:
         if share.value
     }
     # Names come from rules files: a "$" in one must not begin a formula.
-    with matplotlib.rc_context({"text.parse_math": False, "text.usetex": False}):
+    with style.context(["default", {"text.parse_math": False}]):
         figures = {
             "How long games last": _lengths(labels, arms),
             "Mean length": _means(labels, [r.turns for r in arms]),

@@ -6,10 +6,27 @@ import contextlib
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Iterator
-from concurrent.futures import Executor, ProcessPoolExecutor
+from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from multiprocessing.connection import Connection
+from typing import Any
+
+from rulelang.lab.interrupts import uninterrupted
+
+#: Python refuses a larger pool there.
+_MOST_ON_WINDOWS = 61
+
+
+class _Pool(ProcessPoolExecutor):
+    def submit(self, *job: Any, **keywords: Any) -> Future[Any]:
+        """This may start a worker, which inherits the blocked signal until `_begin` ignores it."""
+        with uninterrupted(), contextlib.ExitStack() as stack:
+            if sys.platform != "win32":
+                before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+                stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
+            return super().submit(*job, **keywords)
 
 
 @contextlib.contextmanager
@@ -18,7 +35,9 @@ def pool(workers: int) -> Iterator[Executor]:
     # Not "fork": it is unsafe beside threads, and the progress bar has one.
     context = multiprocessing.get_context("spawn")
     lifeline, held = context.Pipe(duplex=False)
-    executor = ProcessPoolExecutor(workers, context, initializer=_begin, initargs=(lifeline,))
+    if sys.platform == "win32":
+        workers = min(workers, _MOST_ON_WINDOWS)
+    executor = _Pool(workers, context, initializer=_begin, initargs=(lifeline,))
     try:
         yield executor
     finally:

@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Mapping, Sequence
 
 import jinja2
-import matplotlib
+from matplotlib import style
 from matplotlib.figure import Figure
 
 from rulelang.errors import counted, printable
@@ -38,7 +38,7 @@ def report(results: Mapping[str, Results], differences: Mapping[str, Sequence[Di
 def _encoded(figure: Figure) -> str:
     out = io.BytesIO()
     # The browser draws the text, so it may know letters that matplotlib's font lacks.
-    settings = matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "rulelang"})
+    settings = style.context(["default", {"svg.fonttype": "none", "svg.hashsalt": "rulelang"}])
     with settings, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         figure.savefig(out, format="svg", metadata={"Date": None, "Creator": None})

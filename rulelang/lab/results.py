@@ -14,7 +14,8 @@ from rulelang.lab import intervals
 from rulelang.lab.export import csv_text, plain
 from rulelang.lab.intervals import Estimate
 from rulelang.lab.match import Plan
-from rulelang.lab.tally import Failure, Key, Sums, Tally
+from rulelang.lab.means import Means
+from rulelang.lab.tally import Failure, Key, Tally
 
 
 @attrs.frozen
@@ -101,7 +102,8 @@ class Results:
         about = {"game": game.title, "variants": game.variants, "options": game.options}
         # Text, because a JSON number above 2**53 does not survive JavaScript.
         failures = [attrs.asdict(f) | {"seed": str(f.seed)} for f in self.failures]
-        data: dict[str, Any] = plain(about | fields | about | {"failures": failures})
+        seeds = {"failures": failures, "seed_text": str(self.seed)}
+        data: dict[str, Any] = plain(about | fields | about | seeds)
         return data
 
     def _rows(self) -> Iterator[tuple[Any, ...]]:
@@ -142,9 +144,10 @@ class Results:
 def results_of(plan: Plan, tally: Tally, arm: int) -> Results:
     game, sums, players = plan.arms[arm], tally.sums[arm], len(plan.bots)
     build, totals = engine.build(game, Mode(players)), sums.totals
+    means = Means(game, players, sums)
 
     def mean(*key: Any, per: int = 1) -> Estimate:
-        return intervals.mean(sums.games, totals[key], sums.squares[key], per=per)
+        return means.of(key, per)
 
     def share(*key: Any) -> Estimate:
         return intervals.share(totals[key], sums.games)
@@ -172,8 +175,8 @@ def results_of(plan: Plan, tally: Tally, arm: int) -> Results:
 
     def of_card(card: str) -> Use:
         named_by = [action for action in actions if totals["times", (action, card)]]
-        by_action = {action: _use(sums, players, (action, card)) for action in named_by}
-        return attrs.evolve(_use(sums, players, (None, card)), by_action=by_action)
+        by_action = {action: _use(means, (action, card)) for action in named_by}
+        return attrs.evolve(_use(means, (None, card)), by_action=by_action)
 
     return Results(
         game=game,
@@ -194,25 +197,22 @@ def results_of(plan: Plan, tally: Tally, arm: int) -> Results:
         lengths=dict(sorted((key[1], n) for key, n in totals.items() if key[0] == "lasted")),
         endings={name: share("ending", name) for name in engine.outline(game).endings},
         measures={name: of_measure(name, seated) for name, seated in build.measures.items()},
-        actions={action: _use(sums, players, (action, None)) for action in actions},
+        actions={action: _use(means, (action, None)) for action in actions},
         cards={card: of_card(card) for card in cards},
         failed=tally.failed,
         failures=tuple(tally.failures),
     )
 
 
-def _use(sums: Sums, players: int, thing: Key) -> Use:
-    games = sums.games
+def _use(means: Means, thing: Key) -> Use:
+    sums, players, games = means.sums, means.players, means.sums.games
     times, users, won, _ = (sums.totals[f, thing] for f in ("times", "users", "won", "lost"))
-    of_times, of_users, of_won, of_lost = (
-        sums.squares[fact, thing] for fact in ("times", "users", "won", "lost")
-    )
+    of_users, of_won, of_lost = (sums.squares[fact, thing] for fact in ("users", "won", "lost"))
     of_seats = games * players**2
     of_others = of_seats - 2 * players * users + of_users
-    per_game = intervals.mean(games, times, of_times)
     return Use(
         times,
-        attrs.evolve(per_game, low=max(0.0, per_game.low)),
+        means.of(("times", thing)),
         intervals.clustered_share(games, users, games * players, (of_users, of_others, of_seats)),
         intervals.clustered_share(games, won, users, (of_won, of_lost, of_users)),
     )

@@ -5,15 +5,13 @@ from __future__ import annotations
 import contextlib
 import functools
 import os
-import pickle
-import signal
-import threading
-import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 
 from rulelang.errors import RulelangError, UsageError, printable
+from rulelang.lab import cluster, parcels
+from rulelang.lab.interrupts import uninterrupted
 from rulelang.lab.match import Plan
 from rulelang.lab.tally import Failure, Tally, is_hopeless
 
@@ -61,8 +59,9 @@ class Runner:
         if executor is not None:
             self._share(executor, workers or 2 * (os.cpu_count() or 1))
         elif workers is None or workers == 1:
+            plan = self._plan.with_bots_found()
             for index in range(self._games):
-                self._count(self._plan.play([index]))
+                self._count(plan.play([index]))
         else:
             self._in_processes(min(workers, self._games))
 
@@ -84,10 +83,18 @@ class Runner:
     def _share(self, executor: Executor, workers: int) -> None:
         # Each batch in play, with the number of times that it has been tried alone.
         running: dict[Future[tuple[Tally, float]], tuple[range, int]] = {}
+        watch = cluster.Watch(executor)
         try:
             while self.tally.done < self._games:
                 self._submit(executor, workers, running)
-                for future in wait(running, timeout=0.5, return_when=FIRST_COMPLETED).done:
+                done = wait(running, timeout=0.5, return_when=FIRST_COMPLETED).done
+                if loss := watch.loss(done):
+                    for future in done:
+                        if not future.cancelled() and future.exception() is None:
+                            self._collect(future, *running[future])
+                    running.clear()
+                    raise ExecutorLost(loss)
+                for future in done:
                     self._collect(future, *running.pop(future))
         except ExecutorLost:
             for future in wait(running, timeout=5).done:
@@ -127,7 +134,7 @@ class Runner:
             else:
                 return
             try:
-                running[executor.submit(play_batch, parcel, indices)] = indices, tries
+                running[executor.submit(parcels.play_batch, parcel, indices)] = indices, tries
             except Exception as error:
                 raise ExecutorLost(printable(str(error))) from None
             if tries:
@@ -169,7 +176,7 @@ class Runner:
         return Failure(index, plan.seed_of(index), message, record)
 
     def _count(self, tally: Tally) -> None:
-        with _uninterrupted():
+        with uninterrupted():
             self.tally.merge(tally)
         if tally.failed and is_hopeless(self.tally.failures):
             raise _AllFailed
@@ -178,43 +185,4 @@ class Runner:
 
     @functools.cached_property
     def _parcel(self) -> bytes:
-        try:
-            return pickle.dumps(self._plan)
-        except (pickle.PicklingError, TypeError, AttributeError) as error:
-            raise UsageError(
-                "a bot cannot be sent to the workers; define it at the top level of a module "
-                f"({printable(str(error))})"
-            ) from None
-
-
-def play_batch(parcel: bytes, indices: range) -> tuple[Tally, float]:
-    """A worker's job: the tally of some games, and the seconds that they took."""
-    plan = _opened(parcel)
-    began = time.perf_counter()
-    return plan.play(indices), time.perf_counter() - began
-
-
-@functools.lru_cache(maxsize=4)
-def _opened(parcel: bytes) -> Plan:
-    try:
-        plan: Plan = pickle.loads(parcel)
-    except (ImportError, AttributeError) as error:
-        raise UsageError(f"a worker cannot import a bot: {printable(str(error))}") from None
-    return plan
-
-
-@contextlib.contextmanager
-def _uninterrupted() -> Iterator[None]:
-    """Put off Ctrl-C, which must not leave a game half counted."""
-    is_main = threading.current_thread() is threading.main_thread()
-    if not is_main or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
-        yield
-        return
-    pressed = []
-    signal.signal(signal.SIGINT, lambda *_: pressed.append(True))
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-    if pressed:
-        raise KeyboardInterrupt
+        return parcels.packed(self._plan)

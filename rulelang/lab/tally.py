@@ -14,15 +14,18 @@ Facts = Mapping[Key, int]
 
 #: Failures kept with their records. The rest are only counted, so that memory stays flat.
 KEPT_FAILURES = 10
+#: The facts whose lowest and highest values are kept, to keep their intervals in range.
+_RANGED = frozenset(["turns", "decisions", "score", "measure", "times"])
 
 
 class Sums:
-    """The sum and the sum of squares of each fact."""
+    """The sum and the sum of squares of each fact, and the extremes of some."""
 
     def __init__(self) -> None:
         self.games = 0
         self.totals: Counter[Key] = Counter()
         self.squares: Counter[Key] = Counter()
+        self.extremes: dict[Key, tuple[int, int]] = {}
 
     def add(self, facts: Facts) -> None:
         self.games += 1
@@ -30,11 +33,21 @@ class Sums:
         for key, value in facts.items():
             totals[key] = totals.get(key, 0) + value
             squares[key] = squares.get(key, 0) + value * value
+            if key[0] in _RANGED:
+                self._widen(key, value, value)
 
     def merge(self, other: Sums) -> None:
         self.games += other.games
         self.totals.update(other.totals)
         self.squares.update(other.squares)
+        for key, (low, high) in other.extremes.items():
+            self._widen(key, low, high)
+
+    def _widen(self, key: Key, low: int, high: int) -> None:
+        if (old := self.extremes.get(key)) is None:
+            self.extremes[key] = low, high
+        elif low < old[0] or high > old[1]:
+            self.extremes[key] = min(low, old[0]), max(high, old[1])
 
 
 @attrs.frozen

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -23,10 +24,12 @@ def explain(trace: Trace, text: str, legal: tuple[Action, ...]) -> IllegalAction
     if ask[0] in machine.chances:
         return IllegalAction(f"'{shown}' is not one of this chance step's outcomes")
     decision = machine.decisions[ask[0]]
-    name, *words = words_of(text) or [""]
+    name, *words = typed = words_of(text) or [""]
+    known = {kind.name for other in machine.decisions.values() for kind in other.actions}
+    if name not in known and (near := _begun_with(typed, sorted(known))):
+        name, words = near[0], typed[near[1] :]
     kind = next((kind for kind in decision.actions if kind.name == name), None)
     if kind is None:
-        known = {kind.name for other in machine.decisions.values() for kind in other.actions}
         if name in known:
             offered = ", ".join(dict.fromkeys(action.name for action in legal))
             reason = f"the decision now is '{decision.name}', which offers {offered}"
@@ -37,6 +40,20 @@ def explain(trace: Trace, text: str, legal: tuple[Action, ...]) -> IllegalAction
         machine.call(machine.explainers[ask[0], name], slots, ask, inquiry)
         reason = inquiry.reason + (suggestion(text, legal) if not inquiry.is_about_a_rule else "")
     return IllegalAction(f"{seat_name(ask[1])} cannot {shown}: {printable(reason)}")
+
+
+def _loose(words: Iterable[str]) -> list[str]:
+    """Words as `play` reads them, whatever their case, quotes and `_`."""
+    return re.findall('[^\\s_"\u201c\u201d]+', " ".join(words).lower())
+
+
+def _begun_with(words: list[str], names: Iterable[str]) -> tuple[str, int] | None:
+    """The longest name that the first words loosely spell, and how many words that takes."""
+    spelt = {tuple(_loose([name])): name for name in names}
+    for count in range(min(len(words), max(map(len, spelt), default=0)), 0, -1):
+        if name := spelt.get(tuple(_loose(words[:count]))):
+            return name, count
+    return None
 
 
 class Inquiry:
@@ -59,18 +76,28 @@ class Inquiry:
         self.reason = f"it is written '{f'{kind.name} {spoken}'.strip()}'"
         self.is_about_a_rule = False
         self._progress = -1
+        #: Where each parameter's words begin, which rests on how the one before was read.
+        self._starts = {0: 0}
 
     def matching(self, index: int, values: Iterable[Any], source: Span) -> list[Any]:
         """The values of a parameter that the text could mean."""
-        parameters = self.kind.parameters
-        parameter = parameters[index]
-        start = sum(self._width(i) for i in range(index))
-        wanted = self.words[start : start + self._width(index)]
-        if len(wanted) < self._width(index):
+        parameter, start, width = (
+            self.kind.parameters[index],
+            self._starts[index],
+            self._width(index),
+        )
+        if len(rest := self.words[start:]) < width:
             return []
-        if parameter.type.kind == Kind.CARD:
-            values = [card for card in values if self._is_known(index, card)]
-        found = [v for v in values if parameter.is_silent or self._words(index, v) == wanted]
+        is_card = parameter.type.kind == Kind.CARD
+        spelt = [
+            (v, self._words(index, v)) for v in values if not is_card or self._is_known(index, v)
+        ]
+        names = [*(" ".join(words) for _, words in spelt), *(self.layout.names if is_card else ())]
+        if width and (near := _begun_with(rest, names)):
+            width = near[1]
+        wanted, self._starts[index + 1] = rest[:width], start + width
+        found = [v for v, words in spelt if parameter.is_silent or words == wanted]
+        found = found or [v for v, words in spelt if _loose(words) == _loose(wanted)]
         if not found:
             what = f"'{' '.join(wanted)}' does not fit" if wanted else "nothing fits"
             self._note(2 * index + 1, f"{what} '{source.words}' ({source})")

@@ -84,6 +84,11 @@ def words_in(lines: list[Line]) -> Iterator[str]:
                 yield word
 
 
+def begins_with_title(line: str) -> bool:
+    gap = f"[{_BLANK}{_INVISIBLE}]*"
+    return bool(re.match(f"{gap}(?:game|variant){gap}[{_QUOTE}]", line))
+
+
 def split_declarations(text: str) -> list[list[Line]]:
     """Group the lines that hold something, with their offsets, under each unindented line."""
     groups: list[list[Line]] = []

@@ -16,6 +16,7 @@ from rulelang.testing.findings import Finding, as_watch, finding_of
 from rulelang.testing.scenarios import outdated, removal, run_scenarios
 from rulelang.testing.search import Search
 from rulelang.testing.tables import Table, expect_game
+from rulelang.words import sizes_in_words
 
 
 @attrs.frozen(kw_only=True)
@@ -33,6 +34,8 @@ class Report:
     steps: int
     #: How many mixes of table size and option values were played.
     tables: int
+    #: The numbers of players at those tables.
+    sizes: tuple[int, ...]
     #: Games that were given up as too long, with no sure limit on their length.
     inconclusive: int
     _removals: tuple[str, ...] = attrs.field(default=(), repr=False)
@@ -50,6 +53,8 @@ class Report:
         parts += [str(self.failure)] if self.failure else []
         lines = [f"Scenarios: {len(self.scenarios) - len(failed)} passed, {len(failed)} failed."]
         played = f"{counted(self.games, 'game')} at {counted(self.tables, 'table')}"
+        if self.sizes:
+            played += f" of {sizes_in_words(self.sizes)} player{'' if self.sizes == (1,) else 's'}"
         if self.failure:
             lines.append(f"Search: a failure after {played} (seed {self.seed}).")
         elif self.games:
@@ -86,7 +91,8 @@ def check(
 
     The search varies the table size, unless `players` is given, and every option that was not
     set when the game was loaded. Each of `properties` is called with every state at which a
-    player decides or the game is over, and fails by asserting or by returning False.
+    player decides or the game is over, and fails by asserting or by returning anything false
+    but None.
 
     Raises RulesError if the claims are faulty, and UsageError for a bad argument.
 
@@ -117,6 +123,7 @@ def check(
         games=search.games,
         steps=search.steps,
         tables=len(search.tables),
+        sizes=tuple(sorted({table.players for table in search.tables})),
         inconclusive=search.inconclusive,
         removals=tuple(removal(scenario) for scenario in inherited if scenario),
     )
@@ -135,7 +142,7 @@ def shrink(
 ) -> Failure:
     """A short game that fails `test`, made from the game that led to `state`, which fails it.
 
-    `test` fails by asserting or by returning False. The table size and options stay as they are.
+    `test` fails as a property of `check` does. The table size and options stay as they are.
     Raises UsageError if `state` passes the test.
     """
     if not isinstance(state, State):

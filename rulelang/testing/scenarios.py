@@ -28,7 +28,7 @@ from rulelang.engine import (
 from rulelang.errors import BrokenClaim, Problem, fault, printable, suggestion
 from rulelang.testing import checks
 from rulelang.testing.coverage import Tally
-from rulelang.words import quoted
+from rulelang.words import first_few, listed, quoted
 
 _MOST_CHANCE_STEPS = 100_000
 
@@ -170,7 +170,7 @@ class _Run:
         if state.player is None:
             raise fault(deed.seat.span, f"the game is already over, by '{state.ending}'")
         if (who := seat_name(state.player)) != deed.seat.text:
-            offered = ", ".join(state.actions[:8])
+            offered = listed(first_few(state.actions, 8))
             raise fault(deed.seat.span, f"it is {who} who must decide, among: {offered}")
         text = " ".join([deed.action.text, *map(self._value, deed.values)])
         if deed.verb is Verb.CANNOT:

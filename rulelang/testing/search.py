@@ -80,14 +80,21 @@ class Search:
             self._venues.append(_Venue(_tables(game, choices, order), 1 / len(varied), False))
 
     def run(self, games: int | None = None, steps: int = STEPS) -> Finding | None:
-        """Play this many games, or by default a fixed amount. Return the first fault found."""
+        """Play this many games, or by default a fixed amount. Return the first fault found.
+
+        Each table size gets a game, even if that makes more than were asked for.
+        """
         # However short the games are, each table gets its turn within the first half of them.
         spacing = max(_LEAST_SPACING, (games or GAMES) // (2 * len(self._venues)))
-        while (
-            self.games < games if games is not None else self.games < GAMES and self.steps < steps
-        ):
+        while games != 0:
+            left = (games or GAMES) - self.games if games or self.steps < steps else 0
+            untried = [venue for venue in self._venues if venue.is_plain and venue.table is None]
+            if left <= 0 and not untried:
+                break
             venue = min(self._venues, key=lambda venue: venue.spent)
-            if self.games >= spacing * len(self.tables):
+            if left <= len(untried):
+                venue = untried[0]
+            elif self.games >= spacing * len(self.tables):
                 least = venue.spent
                 venue = next((other for other in self._venues if other.table is None), venue)
                 venue.spent = least

@@ -13,6 +13,7 @@ from typing import Any
 
 from rulelang import Game, State, UsageError, engine
 from rulelang.engine import Mode, Option
+from rulelang.errors import install_hint
 from rulelang.testing import checks
 from rulelang.testing.steering import Style
 from rulelang.testing.tables import Table, expect_game, open_options
@@ -21,7 +22,7 @@ try:
     from hypothesis import note, reject
     from hypothesis import strategies as st
 except ImportError as error:
-    raise ImportError("the strategies need Hypothesis: pip install 'rulelang[testing]'") from error
+    raise ImportError(f"the strategies need Hypothesis, from {install_hint('testing')}") from error
 
 Options = Mapping[str, Any] | st.SearchStrategy[dict[str, Any]] | None
 SEEDS = st.integers(0, 2**32 - 1)

@@ -81,7 +81,12 @@ class RulesFile:
         if not self.path:
             raise reference.fault("rules given as text have no folder, so they cannot name a file")
         path = os.path.join(os.path.dirname(self.path), name.replace("\\", "/"))
-        if os.path.isabs(name) or not os.path.realpath(path).endswith(".rules"):
+        # On Windows no relative path leads to another drive. A network share is still refused.
+        drive, own = (os.path.splitdrive(p)[0].upper() for p in (name, os.path.abspath(self.path)))
+        is_on_another_drive = len(drive) == len("D:") and drive != own
+        if (os.path.isabs(name) and not is_on_another_drive) or not os.path.realpath(path).endswith(
+            ".rules"
+        ):
             bare = "_".join(name.lower().split())
             hint = (
                 f"; the bundled file is {bare}, without quotes" if bare in bundled.paths() else ""

@@ -1,6 +1,7 @@
 """Any rules file is a PettingZoo AEC environment."""
 
 import copy
+import operator
 import pickle
 import subprocess
 import sys
@@ -89,6 +90,21 @@ def test_a_copy_plays_on_by_itself():
     assert table.game_state.history == ()
 
 
+def test_copies_deal_different_games_unless_a_seed_was_given():
+    def next_hands(table):
+        twins = [pickle.loads(pickle.dumps(table)) for _ in range(2)]
+        for twin in twins:
+            twin.reset()
+        return [twin.observe("player_0")["observation"].tolist() for twin in twins]
+
+    table = env("hearts")
+    assert operator.ne(*next_hands(table))
+    table.reset()
+    assert operator.ne(*next_hands(table))
+    table.reset(seed=1)
+    assert operator.eq(*next_hands(table))
+
+
 @pytest.mark.parametrize(
     "settings", [{"players": 9}, {"max_decisions": 0}, {"look_alikes": "2"}, {"render_mode": "rgb"}]
 )
@@ -103,4 +119,4 @@ def test_a_missing_extra_is_named(extra):
 
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
 
-    assert f"pip install 'rulelang[{extra}]'" in result.stderr
+    assert f'pip install ".[{extra}]"' in result.stderr

@@ -71,5 +71,5 @@ def test_an_interrupted_game_is_saved(terminal, name):
         terminal.process.send_signal(getattr(signal, name))
     terminal.after("", "rulelang play gems-1.json")
 
-    assert terminal.process.wait(120) == 0
+    assert terminal.process.wait(120) == 130
     assert rulelang.from_json(Path("gems-1.json").read_text()).history == ("earn 2",)

@@ -17,7 +17,8 @@ def test_sound_rules_pass_and_leave_no_file():
     assert result.exit_code == 0
     assert result.output == (
         "Scenarios: 1 passed, 0 failed.\n"
-        "Search: no failure, with 0 invariants, in 20 games at 2 tables (seed 5).\n"
+        "Search: no failure, with 0 invariants, in 20 games "
+        "at 2 tables of 2 to 3 players (seed 5).\n"
     )
     assert [path.name for path in Path().iterdir()] == ["gems.rules"]
 

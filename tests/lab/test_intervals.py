@@ -1,10 +1,11 @@
+import math
 import random
 
 import pytest
 from scipy import stats
 
-from rulelang.lab import intervals, simulate
-from tests.lab.games import bundled
+from rulelang.lab import compare, intervals, simulate, sweep
+from tests.lab.games import bundled, game
 
 
 @pytest.mark.parametrize("freedom", [1, 2, 6, 7, 8, 30, 10_000])
@@ -55,3 +56,64 @@ def test_intervals_hold_the_exact_values_of_kuhn_poker():
     # By the game tree, under random play: p1 gains 1/8 of a chip, and wins 9 games in 16.
     assert 180 <= sum(1 / 8 in run.seats[0].score for run in runs) <= 197
     assert 180 <= sum(9 / 16 in run.seats[0].win_rate for run in runs) <= 197
+
+
+@pytest.mark.parametrize("games", [1, 5, 20, 50, 200])
+def test_a_mean_of_zeros_and_ones_stays_in_range_and_covers(games):
+    found = [intervals.bounded_mean(games, ones, ones, 0, 1) for ones in range(games + 1)]
+    held = [
+        sum(stats.binom.pmf(range(games + 1), games, p / 100)[[p / 100 in e for e in found]])
+        for p in range(1, 100)
+    ]
+
+    assert all(0 <= e.low <= e.value <= e.high <= 1 and e.low < e.high for e in found)
+    assert sum(held) / len(held) > 0.94
+    assert min(held) > 0.8  # Wilson's own dips, where a single hit is already a surprise
+
+
+LOPSIDED = """
+    game "Lopsided"
+    players 2
+    option sides = 10 in 2..100
+    var luck = 0
+    turn: me acts
+    action throw: luck = random(1..sides)
+    action rest:
+        require luck == 2
+    measure windfall = 50 if luck == 1 else 1 if luck == 2 else 0
+    ending over:
+        when turns == 2 or luck == 1
+        winners p2 if luck == 1 else p1
+"""
+
+
+@pytest.mark.parametrize("games", [3, 10, 30])
+def test_no_interval_of_a_run_leaves_the_possible_range(games):
+    rules = game(LOPSIDED)
+    for seed in range(20):
+        run = simulate(rules, games=games, seed=seed)
+        ranges = [(record.score, 0, 1) for record in (*run.seats, *run.bots.values())]
+        ranges += [(run.turns, 0, math.inf), (run.actions["rest"].per_game, 0, math.inf)]
+        if games >= 10:
+            ranges += [(run.turns, 1, 2), (run.measures["windfall"].mean, 0, 50)]
+
+        assert all(low <= e.low <= e.value <= e.high <= high for e, low, high in ranges)
+        assert run.seats[0].score.low < run.seats[0].score.high
+
+
+def test_intervals_keep_to_the_scores_that_a_game_declares():
+    for seed in range(10):
+        score = simulate(bundled("tic_tac_toe"), games=3, seed=seed).seats[0].score
+
+        assert -1 <= score.low < score.high <= 1
+
+
+def test_no_interval_of_a_comparison_leaves_the_possible_range():
+    arms = sweep(game(LOPSIDED), "sides", [100, 2])
+    for seed in range(5):
+        uses = compare(arms, games=2, seed=seed).difference("sides=2", "uses of throw")
+        windfall = compare(arms, games=8, seed=seed).difference("sides=2", "final windfall")
+
+        assert 0 <= uses.after.low <= uses.after.high <= 100
+        assert -100 <= uses.change.low <= uses.change.high <= 100
+        assert -50 <= windfall.change.low <= windfall.change.high <= 50

@@ -85,6 +85,27 @@ def test_a_faulty_file_is_an_error_at_its_line_unless_it_is_left_out(tmp_path):
     assert "no tests ran" in pytest_in(tmp_path, {}, "-o", "rulelang_files=").stdout
 
 
+def test_a_game_is_collected_however_it_was_saved(tmp_path):
+    text = "# A comment.\n\n" + small.rules()
+    saved = {
+        "utf16": text.encode("utf-16"),
+        "utf16be": text.encode("utf-16-be"),
+        "utf32": text.encode("utf-32"),
+        "curly": text.replace('"Small"', "\u201cSmall\u201d").encode(),
+        "cr": text.replace("\n", "\r").encode(),
+        "tight": text.replace('game "', 'game"').encode(),
+        "wide": text.replace('game "', '\u200bgame\xa0"').encode(),
+        "long": ("# Much to say.\n" * 5_000 + text).encode(),
+    }
+    for name, data in {**saved, "foreign": b"game = 1\n", "binary": b"\xff\0\xfe\0\x80"}.items():
+        (tmp_path / f"{name}.rules").write_bytes(data)
+
+    result = pytest_in(tmp_path, {}, "--collect-only", "-qq")
+
+    found = {line.partition(".")[0] for line in result.stdout.splitlines() if "::" in line}
+    assert (result.returncode, found) == (0, set(saved))
+
+
 def test_the_plugin_imports_neither_the_engine_nor_hypothesis():
     script = "import sys, pytest_rulelang; print(*sys.modules)"
 

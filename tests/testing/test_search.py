@@ -19,7 +19,8 @@ def test_sound_rules_pass_at_every_size_and_option_value():
 
     assert report.passed
     assert (report.games, report.tables, report.invariants) == (200, 5, ("calm",))
-    assert "no failure, with 1 invariant, in 200 games at 5 tables (seed 0)" in str(report)
+    assert "no failure, with 1 invariant, in 200 games at 5 tables of 2 to 3" in str(report)
+    assert "players (seed 0)" in str(report)
 
 
 def test_a_seed_always_gives_the_same_search():

@@ -11,11 +11,15 @@ from typing import Any
 
 from rich.console import Console
 
-from rulelang.errors import printable
+from rulelang.errors import RulelangError, printable
 
 #: Home, erase the screen, then erase what has scrolled off it.
 _ERASE_ALL = "\x1b[H\x1b[2J\x1b[3J"
 _LONGEST_LINE = 2_000
+
+
+class NoInput(RulelangError):
+    """Standard input is closed or broken, which is not the same as being at its end."""
 
 
 class Keyboard:
@@ -37,7 +41,11 @@ class Keyboard:
             return "\ufffd"
         sys.stdout.write(prompt)
         sys.stdout.flush()
-        if not (line := sys.stdin.buffer.readline(_LONGEST_LINE)):
+        try:
+            line = sys.stdin.buffer.readline(_LONGEST_LINE)
+        except OSError as error:
+            raise NoInput(f"cannot read standard input: {error.strerror}") from None
+        if not line:
             raise EOFError
         typed = line.decode(errors="replace").strip()
         # No terminal echoes piped input, and a transcript makes no sense without it.

@@ -12,7 +12,7 @@ from rulelang.cli.play.styles import Styles, flowed, with_seats
 from rulelang.cli.terminal import text
 from rulelang.engine import seat_name
 from rulelang.errors import counted, printable, suggestion
-from rulelang.words import listed, spaced
+from rulelang.words import first_few, listed, spaced
 
 Data = dict[str, Any]
 Answer = Callable[[], list[Text]]
@@ -32,9 +32,8 @@ def look(styles: Styles, view: Data, typed: str, width: int) -> list[Text]:
         found = [answer for name, answer in subjects if name == near[0]]
     if found:
         return [line for answer in found for line in answer()]
-    hint = (
-        f"; did you mean {listed(near[:6], 'or')}?" if near else suggestion(typed, dict(subjects))
-    )
+    some = listed(first_few(near, 6), "or")
+    hint = f"; did you mean {some}?" if near else suggestion(typed, dict(subjects))
     return [text(printable(f"There is nothing called '{typed}'{hint or '.'}"))]
 
 

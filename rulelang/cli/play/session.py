@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import os
 import random
-import shlex
 import tempfile
 import zlib
 from collections.abc import Callable, Sequence
@@ -16,13 +15,13 @@ from rulelang import Action, IllegalAction, PlayError, State, UsageError, engine
 from rulelang.cli import saved, terminal
 from rulelang.cli.play import undo
 from rulelang.cli.play.display import Display, events_of, view_of
-from rulelang.cli.play.keyboard import Keyboard, interrupted_by_signals
+from rulelang.cli.play.keyboard import Keyboard, NoInput, interrupted_by_signals
 from rulelang.cli.play.lookup import look
 from rulelang.cli.play.menu import Menu
 from rulelang.engine import seat_name
 from rulelang.errors import Problem, counted, printable, suggestion
 from rulelang.lab.bots import BotError, bot_named, decide
-from rulelang.words import listed
+from rulelang.words import first_few, listed
 
 HUMAN = "human"
 
@@ -68,12 +67,12 @@ class Session:
         with interrupted_by_signals():
             try:
                 self._play()
-            except (EOFError, KeyboardInterrupt, OSError):
+            except EOFError:
                 self._leave()
             except PlayError as error:
                 self._report(error)
                 return 1
-            except BotError:
+            except (BotError, NoInput, KeyboardInterrupt, OSError):
                 self._leave()
                 raise
         return 0
@@ -214,9 +213,8 @@ class Session:
         elif len(near) == 1:
             self._take(near[0])
         elif near:
-            some = [f"{numbers[action]} ({action})" for action in near[:6]]
-            some += ["others"] if near[6:] else []
-            self.display.say(f"That could be {listed(some, 'or')}.")
+            some = [f"{numbers[action]} ({action})" for action in near]
+            self.display.say(f"That could be {listed(first_few(some, 6), 'or')}.")
         else:
             try:
                 self._take(engine.find_action(self.state, typed))
@@ -300,9 +298,9 @@ class Session:
         for path in filter(None, (self.path, self._new_path())):
             with contextlib.suppress(UsageError):
                 self._save(path)
-                return shlex.quote(path)
+                return terminal.for_shell(path)
         self._save(path := self._new_path(tempfile.mkdtemp(prefix="rulelang-")))
-        return shlex.quote(path)
+        return terminal.for_shell(path)
 
     def _leave(self) -> None:
         # Save before saying anything: the terminal may be gone.

@@ -7,14 +7,11 @@ does not bring in the engine.
 from __future__ import annotations
 
 import fnmatch
-import re
 from pathlib import Path
 
 import pytest
 
 _CLAIMS_SUFFIX = ".claims.rules"
-#: Other tools have `.rules` files too. A game's first line, after any comments, tells it apart.
-_HEADER = re.compile(rb'(?:\xef\xbb\xbf)?(?:[ \t\r]*(?:#[^\n]*)?\n)*(?:game|variant)[ \t]+"')
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -41,8 +38,11 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
 
 
 def _is_a_game(path: Path) -> bool:
+    """Other tools have `.rules` files too."""
+    from rulelang import engine, limits
+
     try:
         with path.open("rb") as file:
-            return bool(_HEADER.match(file.read(65_536)))
+            return engine.begins_as_a_game(file.read(limits.FILE_BYTES))
     except OSError:
         return False
