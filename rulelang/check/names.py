@@ -18,6 +18,7 @@ from rulelang.runtime import types
 from rulelang.runtime.types import BOOL, INT, PLAYER, TEXT, Kind, Order, Type, list_of, optional
 from rulelang.syntax import ast
 from rulelang.variants.parts import keyword
+from rulelang.words import first_few
 
 #: A game's own name of the same spelling wins over these.
 _ENGINE: dict[str, Expr] = {
@@ -199,7 +200,7 @@ def attribute(check: Checker, whole: Expr, node: ast.Name) -> Expr:
 
 def _no_such_attribute(type_: Type, text: str, known: list[str]) -> str:
     what = a(type_.name) if type_.kind is Kind.CARD else types.describe(type_)
-    listing = f"; it has {', '.join(dict.fromkeys(known[:15]))}" if known else ""
+    listing = f"; it has {', '.join(first_few([*dict.fromkeys(known)], 15))}" if known else ""
     if text in _SIZES and type_.kind in (Kind.ZONE, Kind.GROUP, Kind.CARDS, Kind.LIST):
         return f"{what} has no '{text}'; for how many there are, write count(...)"
     if type_.kind in (Kind.LIST, Kind.CARDS):

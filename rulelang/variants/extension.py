@@ -12,6 +12,7 @@ from rulelang.syntax import ast
 from rulelang.variants.conflicts import Conflicts, Path, clash
 from rulelang.variants.lines import Extensible, Found, gone, lines_in, matches, swapped, with_lines
 from rulelang.variants.parts import keyword, line_name
+from rulelang.words import first_few
 
 N = TypeVar("N", bound=ast.Node)
 Placed = ast.Step | ast.Phase
@@ -114,7 +115,7 @@ def _called(
         if rival.before is not None and matches(rival.before, name):
             raise clash(rival.path, place, rival.node)
     names = list(dict.fromkeys(each.name for each in lines_in(part) if not each.is_gone))
-    listing = f"; it has {', '.join(names[:12])}" if names else "; it has no named lines"
+    listing = f"; it has {', '.join(first_few(names, 12))}" if names else "; it has no named lines"
     hint = suggestion(name, names) or listing
     raise place.fault(f"this {keyword(part)} has nothing called '{name}'{hint}")
 
