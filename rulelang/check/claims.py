@@ -39,7 +39,7 @@ def holds(
     watches: dict[str, Expr] = {local.name: read(local) for local in loops}
     if test is not INVALID:
         for part, value in _operands(check, node, scope, False):
-            is_zone = value.type.kind is Kind.ZONE
+            is_zone = value.type.kind is Kind.ZONE and not value.type.optional
             shown = check.convert.to_list(value, part) if is_zone else value
             watches.setdefault(part.span.words, shown)
     return (typed.Holds(node.span, test, watches),)

@@ -80,6 +80,7 @@ VALUES = """
 var yes = true
 var no = false
 var best: Card or none = none
+var spot: zone or none = none
 define is_big(x: int) = x > 9
 action pick(k in 1..20)
 """
@@ -95,6 +96,7 @@ action pick(k in 1..20)
         ("(yes and n == 1) or no", "yes is true; n is 0; no is false"),
         ("yes == no", "yes is true; no is false"),
         ("is_big(n + 2)", "n + 2 is 2"),
+        ("spot is not none", "spot is none"),
         # What the test skipped is shown only if working it out cannot fail.
         ("(no and 1 / n == 1) or no", "no is false"),
         ("not (best is none or best.value > n)", "best is none; n is 0"),
