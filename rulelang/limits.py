@@ -11,9 +11,17 @@ PLAYERS = 32
 CARDS = 2_000
 SLOTS = 50_000
 LIST_ITEMS = 10_000
+#: The items of a list with those of the lists inside it, each as often as it appears.
+NESTED_ITEMS = 2_000_000
+#: The items of all the lists in one view.
+VIEW_ITEMS = 5_000_000
 TEXT_LENGTH = 2_000
 NUMBER = 10**15
 ACTIONS = 10_000
+#: Calls of procedures within themselves, since the last decision.
+CALL_DEPTH = 1_000
+#: How many times the actions, depth and work a game may have whose limits were loosely kept.
+LENIENCE = 100
 #: Work allowed between two decisions, in worst-case expression nodes.
 FUEL = 200_000_000
 #: Work allowed for all the values that are worked out while loading.

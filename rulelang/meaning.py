@@ -23,6 +23,7 @@ class OldFault(Enum):
     #: A `let` holds any card if any rule changes that name, which can reword an action.
     LET_TYPED_BY_OTHER_RULES = auto()
 
+    #: Numbers, nested lists, actions, depth and work could each pass their limits unnoticed.
     LIMITS_LOOSELY_KEPT = auto()
 
     REVEALED_IN_DECK_ORDER = auto()

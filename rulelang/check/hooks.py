@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from enum import Enum
-from typing import assert_never
+from typing import Any, assert_never
 
 from rulelang.check import claims, typed
 from rulelang.check.checker import Checker
@@ -17,6 +17,9 @@ from rulelang.runtime.types import INT, PLAYER, Kind, Type, list_of
 from rulelang.syntax import ast
 
 Hooked = ast.Trigger | ast.Invariant | ast.Ending
+_FEW = 4
+#: These pass the names in scope on, or show the card among them.
+_OPEN = ast.EndBy, ast.Chooses, ast.SecretChoice
 
 
 class Thing(Enum):
@@ -38,7 +41,7 @@ class Hooks:
         self._lines_of = lines_of
         self._by_moment: dict[tuple[ast.Side, Thing, str], list[Hooked]] = {}
         self._words: dict[Hooked, set[str] | None] = {}
-        self.checked: dict[tuple[Hooked, bool, tuple[tuple[str, Type], ...]], Hook] = {}
+        self.checked: dict[tuple[Hooked, Hashable, tuple[tuple[str, Type], ...]], Hook] = {}
 
     def register(self) -> None:
         rules, things = self.check.model.rules, self._things()
@@ -97,8 +100,15 @@ class Hooks:
             self._by_moment.setdefault((moment.side, thing, name), []).append(node)
 
     def at(self, side: ast.Side, thing: Thing, name: str, scope: Scope) -> tuple[Fire, ...]:
-        nodes = self._by_moment.get((side, thing, name), ())
-        return tuple(self.fire(node, scope, is_forced=False) for node in nodes)
+        nodes = self._by_moment.get((side, thing, name), [])
+        if len(nodes) <= _FEW:
+            return tuple(self.fire(node, scope, is_forced=False) for node in nodes)
+
+        def several(inner: Scope) -> typed.Several:
+            return typed.Several(tuple(self.fire(n, inner, is_forced=False) for n in nodes))
+
+        seen = [v for v in scope.locals if any(self._may_use(node, v) for node in nodes)]
+        return (self._shared(nodes[0], (side, thing, name), scope.me, seen, several),)
 
     def around(self, thing: Thing, name: str, scope: Scope, decision: str = "") -> Moments:
         """What runs before and after a thing; for an action, as one of `decision` too."""
@@ -109,23 +119,32 @@ class Hooks:
         return Moments(before, after)
 
     def fire(self, node: Hooked, scope: Scope, *, is_forced: bool) -> Fire:
+        seen = [local for local in scope.locals if self._may_use(node, local)]
+        return self._shared(
+            node, is_forced, scope.me, seen, lambda inner: self._body(node, inner, is_forced)
+        )
+
+    def _may_use(self, node: Hooked, local: Local) -> bool:
         if node not in self._words:
             inner = list(node.body.walk())
             words = {each.text for each in inner if isinstance(each, ast.Name)}
             texts = (each.text for each in inner if isinstance(each, ast.Text) and "{" in each.text)
             words.update(re.findall(r"\w+", " ".join(texts)))
-            # The braces of a `say` may hold any name.
-            self._words[node] = None if any(isinstance(n, ast.Say) for n in inner) else words
+            is_open = all(any(isinstance(n, kind) for n in inner) for kind in (ast.Say, _OPEN))
+            self._words[node] = None if is_open else words
         used = self._words[node]
-        seen = [v for v in scope.locals if v.name != "me" and (used is None or v.name in used)]
-        key = node, is_forced, tuple((local.name, local.type) for local in seen)
+        return local.name != "me" and (used is None or local.name in used)
+
+    def _shared(
+        self, node: Hooked, use: Hashable, me: Expr, seen: list[Local], body: Callable[[Scope], Any]
+    ) -> Fire:
+        key = node, use, tuple((local.name, local.type) for local in seen)
         if key not in self.checked:
             own = (Local(local.name, local.type, local.declaration) for local in seen)
-            hook = self.checked[key] = Hook(node, (Local("me", scope.me.type), *own))
-            inner_scope = EMPTY.inner(*hook.parameters)
-            body = self.check.problems.attempt(node.span, self._body, node, inner_scope, is_forced)
-            hook.body = body or hook.body
-        return Fire(self.checked[key], (scope.me, *map(read, seen)))
+            hook = self.checked[key] = Hook(node, (Local("me", me.type), *own))
+            checked = self.check.problems.attempt(node.span, body, EMPTY.inner(*hook.parameters))
+            hook.body = checked or hook.body
+        return Fire(self.checked[key], (me, *map(read, seen)))
 
     def _body(
         self, node: Hooked, scope: Scope, is_forced: bool

@@ -344,6 +344,13 @@ class Ending:
     scores: Clause | None
 
 
+@frozen(eq=False, repr=False, slots=False)
+class Several:
+    """All the hooks of a moment that has many, for the places with that moment to share."""
+
+    fires: tuple[Fire, ...]
+
+
 @define(eq=False, repr=False, slots=False)
 class Hook:
     """A trigger, invariant or ending, checked with the names that one moment gives it."""
@@ -351,7 +358,7 @@ class Hook:
     node: ast.Trigger | ast.Invariant | ast.Ending
     parameters: tuple[Local, ...]
     #: Filled in afterwards, since a trigger may set itself off.
-    body: Trigger | Invariant | Ending = Trigger(())
+    body: Trigger | Invariant | Ending | Several = Trigger(())
 
 
 @frozen(eq=False, repr=False, slots=False)

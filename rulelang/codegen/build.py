@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from rulelang import limits
 from rulelang.codegen.decisions import Decisions
 from rulelang.codegen.expressions import Expressions
 from rulelang.codegen.functions import define_functions
@@ -14,9 +15,10 @@ from rulelang.ir import operations as ops
 from rulelang.ir.costs import Costs
 from rulelang.ir.nodes import Program
 from rulelang.ir.passes import passes_for
+from rulelang.meaning import OldFault
 from rulelang.runtime import actions, values
 from rulelang.runtime.layout import Layout
-from rulelang.runtime.machine import OVER, Machine, Mode, Rules, pay_for
+from rulelang.runtime.machine import OVER, Machine, Mode, Rules, deeper, work_on
 from rulelang.runtime.zones import Zones
 
 _TOO_DEEP = "this rule is nested too deeply to compile; move part of it to a procedure or a define"
@@ -27,7 +29,8 @@ def build(program: Program, rules: Rules, mode: Mode) -> Machine:
     if mode.traced:
         from rulelang.runtime.journal import Journal as zones
     machine = Machine(rules, mode, program.layout, zones(program.layout), program.span)
-    out = Writer(program.span)
+    is_loose = program.layout.meaning.keeps(OldFault.LIMITS_LOOSELY_KEPT)
+    out = Writer(program.span, limits.LENIENCE if is_loose else 1)
     try:
         for rewrite in passes_for(mode):
             program = rewrite(program)
@@ -81,7 +84,7 @@ def _toolbox(machine: Machine) -> dict[str, Any]:
     """Everything that generated code may use. It has no other builtins."""
     zones, layout = machine.zones, machine.layout
     methods = "move move_all move_set leave shuffle new_group sweep unlike apart".split()
-    methods += "store reveal tell picked ended".split() if machine.mode.traced else []
+    methods += "store reveal tell picked ended settle".split() if machine.mode.traced else []
     methods += [op.name for op in ops.ALL if op.reads and hasattr(zones, op.name)]
     helpers = "divides_by_zero in_seat_order nothing_there nth_card out_of_fuel with_item".split()
     return {
@@ -101,9 +104,10 @@ def _toolbox(machine: Machine) -> dict[str, Any]:
         "WINNERS_BY_SCORES": values.Memo(machine.winners_by_scores),
         "WITHOUT": values.Memo(lambda lists: values.without(*lists)),
         "broken": machine.broken,
+        "deeper": deeper,
         "end_of_turn": machine.end_of_turn,
         "numbered": actions.numbered,
-        "pay_for": pay_for,
         "reach": machine.reached.add,
         "too_many": actions.too_many,
+        "work_on": work_on,
     }

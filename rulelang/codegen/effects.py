@@ -46,16 +46,20 @@ class Effects:
             case ir.Assign():
                 out.line(f"{out.local(stmt.local)} = {write.value(stmt.value)}")
             case ir.Tell() | ir.Reveal() if not self.is_traced:
-                # What is only told is still worked out if that could fail.
+                # What is only told is still worked out, if that could fail or draw on the fuel.
                 for part in ir.operands_of(stmt):
-                    if not is_safe(part):
-                        out.line(write.value(part))
+                    start, charges = len(out.lines), out.charges
+                    out.line(write.gone_through(part, stmt.does.cost))
+                    if out.charges == charges and is_safe(part):
+                        out.cut(start)
             case ir.Tell():
                 event, types = stmt.event, tuple(part.type for part in stmt.parts)
-                parts = [out.constant(event), out.constant(types), *map(write.value, stmt.parts)]
-                out.line(f"tell(s, {', '.join(parts)})")
+                parts = [out.named(write.gone_through(part, stmt.does.cost)) for part in stmt.parts]
+                out.line(
+                    f"tell(s, {', '.join([out.constant(event), out.constant(types), *parts])})"
+                )
             case ir.Reveal():
-                cards, seat = write.value(stmt.cards), write.value(stmt.to) if stmt.to else "None"
+                cards, seat = write.named(stmt.cards), write.value(stmt.to) if stmt.to else "None"
                 out.line(f"reveal(s, {cards}, {seat})")
             case ir.Move():
                 self._move(stmt)
@@ -82,7 +86,11 @@ class Effects:
 
     def _result(self, stmt: ir.Result) -> None:
         out, ending = self.out, self.out.constant(stmt.ending)
-        winners = self.write.named(stmt.winners) if stmt.winners else None
+        winners = (
+            out.named(self.write.gone_through(stmt.winners, stmt.does.cost))
+            if stmt.winners
+            else None
+        )
         scores = self.write.named(stmt.scores)
         # The lookup also checks that there is a score for each seat.
         out.line(f"s[{at.WINNERS}] = WINNERS_BY_SCORES[{scores}]")
@@ -99,12 +107,15 @@ class Effects:
         has_no_place = order == Order.PLAIN or (order == Order.SHUFFLED and not stmt.end)
         is_simple = zone.type.kind is Kind.ZONE and has_no_place and not self.is_traced
         if is_simple and (cards := operand_of(ops.MEMBERS, what)):
-            out.line(f"move_set(s, {write.value(cards)}, {write.value(zone)})")
+            name = write.named(cards)
+            out.charge(f"({name}).bit_count() * {write.costs.per_item(stmt.does.cost, what)}")
+            out.line(f"move_set(s, {name}, {write.value(zone)})")
             return
         if is_list or not is_simple:
             helper = "move_all" if is_list else "move"
             end = f", {out.constant(stmt.end)}" if stmt.end else ""
-            out.line(f"{helper}(s, {write.value(what)}, {write.value(zone)}{end})")
+            moved = write.gone_through(what, stmt.does.cost)
+            out.line(f"{helper}(s, {moved}, {write.value(zone)}{end})")
             return
         card, to = write.named(what), write.named(zone)
         if origin and self._is_unlisted(origin):

@@ -6,7 +6,7 @@ comprehension costs a call.
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import assert_never
 
@@ -19,6 +19,7 @@ from rulelang.ir.build import is_true, operand_of
 from rulelang.ir.costs import FREE_WORK, Costs
 from rulelang.ir.derived import Derived
 from rulelang.ir.nodes import Binary, Const, Expr, Function, ListOf, Loop, LoopKind, Unary
+from rulelang.ir.operations import Cost
 from rulelang.ir.reuse import may_fail, shape_of
 from rulelang.runtime import layout as at
 from rulelang.runtime.machine import Machine, Point
@@ -54,7 +55,6 @@ TEMPLATES: dict[ops.Operation, str] = {
     ops.ZONE_OF: f"s[{at.WHERE}][{{0}}]",
 }
 _OPPOSITES = {ops.LT: ">=", ops.LE: ">", ops.IS_GROUP: "<"}
-_LONG_LIST = 128
 _GROUP_MEMO_SIZE = 48
 #: The least that a pass of a charged loop costs, which bounds the memory that it can fill.
 _LEAST_WORK = 30
@@ -106,7 +106,8 @@ class Expressions:
                 arguments = ", ".join(["s", *map(self.value, expr.arguments)])
                 text = f"{self.function(expr.function)}({arguments})"
             case ir.WithItem():
-                text = f"with_item({', '.join(map(self._gone_through, expr.operands))})"
+                items = self.gone_through(expr.items, ops.WITH_ITEM.cost)
+                text = f"with_item({items}, {self.value(expr.position)}, {self.value(expr.value)})"
             case ir.Mark():
                 self.mark(expr.point)
                 return self.value(expr.value)
@@ -136,31 +137,38 @@ class Expressions:
 
     def _operation(self, expr: Unary | Binary) -> str:
         op = expr.op
-        is_list_work = op.cost is ops.Cost.LISTS_GIVEN or op is ops.RANKED
-        parts = list(map(self._gone_through if is_list_work else self.value, expr.operands))
+        parts = [self.gone_through(operand, op.cost) for operand in expr.operands]
         if op in TEMPLATES:
             return TEMPLATES[op].format(*parts)
         return f"{op.name}({', '.join(['s', *parts] if op.reads else parts)})"
 
-    def _gone_through(self, expr: Expr) -> str:
-        """A value for an operation that goes through it. A long list is paid for."""
-        most = self.costs.most_items(expr) if expr.type.kind is Kind.LIST else 0
-        if (most is not None and most < _LONG_LIST) or expr.type.optional:
-            return self.value(expr)
-        return self._paid_for(self.value(expr))
+    def gone_through(self, expr: Expr, cost: Cost) -> str:
+        """A value for something that goes through it, once that has been paid for."""
+        text = self.value(expr)
+        return self.paid_for(text, expr, cost) if self.costs.is_paid_for(cost, expr) else text
 
-    def _paid_for(self, items: str) -> str:
-        name = self.out.named(items)
-        self.out.charges += 1
-        self.out.line(f"if len({name}) >= {_LONG_LIST}: pay_for(s, {name})")
+    def paid_for(self, text: str, expr: Expr, cost: Cost) -> str:
+        out, each = self.out, self.costs.per_item(cost, expr)
+        name = out.named(text)
+        if cost.is_deep and expr.type.item.kind is Kind.LIST:
+            out.charge(f"work_on({name}, {each})")
+            return name
+        is_there = f"{name} and " if expr.type.optional else ""
+        with out.block(f"if {is_there}len({name}) > {_LEAST_WORK // each}:"):
+            out.charge(f"len({name}) * {each}")
         return name
+
+    def key(self, locals_: Iterable[ir.Local]) -> None:
+        """Pay for looking something up by these."""
+        for local in locals_:
+            self.gone_through(ir.Read(local.type, local), ops.RECALL.cost)
 
     def _unary(self, expr: Unary) -> str | None:
         """Python that does better than the operation's template or call, if there is any."""
         operand = expr.operand
         match expr.op:
             case ops.NOT if isinstance(operand, Binary) and operand.op in _OPPOSITES:
-                left, right = map(self._gone_through, operand.operands)
+                left, right = (self.gone_through(e, operand.op.cost) for e in operand.operands)
                 return f"({left} {_OPPOSITES[operand.op]} {right})"
             case ops.NOT:
                 return f"(not {self.test(operand)})"
@@ -179,7 +187,7 @@ class Expressions:
                 name = self.named(operand)
                 return f"({name}[0] if {name} else nothing_there())"
             case ops.LARGEST | ops.SMALLEST if isinstance(operand, ListOf):
-                if len(operand.items) == 2:
+                if len(operand.items) == 2 and expr.type.kind is not Kind.LIST:
                     one, other = map(self.named, operand.items)
                     beats = ">" if expr.op is ops.LARGEST else "<"
                     return f"({one} if {one} {beats} {other} else {other})"
@@ -209,7 +217,9 @@ class Expressions:
                 number, divisor = self.value(left), self.value(right)
                 return TEMPLATES[expr.op].format(number, f"({divisor} or divides_by_zero())")
             case ops.SPAN:
-                return self._paid_for(f"SPANS[{self.value(left)}, {self.value(right)}]")
+                return self.paid_for(
+                    f"SPANS[{self.value(left)}, {self.value(right)}]", expr, expr.op.cost
+                )
             case ops.LEFT_OF if not isinstance(right, Const):
                 seats, seat = self.named(left), self.named(right)
                 after = out.named(f"({seat} + 1) % {self.layout.players}")
@@ -278,6 +288,7 @@ class Expressions:
         with out.function(self.functions[function], *names):
             memo = "" if function.body.reads else out.constant({})
             if memo:
+                self.key(function.parameters)
                 out.line(f"key = {', '.join(names) or '()'}")
                 out.line(f"if (known := {memo}.get(key, s)) is not s: return known")
             self.charge_if_heavy(self.costs.of_expr(function.body))
@@ -289,7 +300,7 @@ class Expressions:
 
     def charge_if_heavy(self, cost: int) -> None:
         if cost > FREE_WORK:
-            self.out.charge(min(cost, 10 * FREE_WORK))
+            self.out.charge(cost)
 
     def items(self, source: Expr, each: int) -> str:
         """Python for a loop's items, once the loop has been paid for."""
@@ -340,7 +351,7 @@ class Expressions:
         items, name = self.items(loop.source, self.costs.of_iteration(loop)), out.fresh()
         out.line(f"{name} = {start}")
         with out.block(f"for {out.local(loop.local)} in {items}:"), self.provided(loop.test):
-            body = self.value(loop.body)
+            body = self.gone_through(loop.body, loop.kind.cost)
             for step in steps:
                 out.line(step.format(name, body))
         return name
@@ -375,7 +386,8 @@ class Expressions:
 
     def _from_index(self, loop: Loop) -> str | None:
         """The cards of the groups whose key has some value, from one pass for all the values."""
-        if (found := self.derived.of_selection(loop)) is None:
+        found = self.derived.of_selection(loop)
+        if found is None or found[0].type.kind is Kind.LIST:
             return None
         out, groups, (key, wanted) = self.out, loop.source, found
         shapes = (shape_of(part, (loop.local,)) for part in (key, loop.body))

@@ -12,8 +12,9 @@ from types import FunctionType
 from typing import Any
 
 from rulelang.codegen.writer import Writer
-from rulelang.runtime.machine import Machine
+from rulelang.runtime.machine import Machine, with_room
 
+_COMPILER_FRAMES = 1_000
 _serial = itertools.count(1)
 # One line, so that a traceback through it points at the line where the real function starts.
 _STUB = eval("lambda *given, finish, **named: finish()(*given, **named)").__code__
@@ -33,7 +34,7 @@ def define_functions(machine: Machine, out: Writer) -> None:
             # Frames and tables already hold the function, so it stays and only its code changes.
             source = "\n" * place.start + "".join(lines[place.start : place.stop])
             made: dict[str, Any] = {}
-            exec(compile(source, filename, "exec"), namespace, made)
+            exec(with_room(_COMPILER_FRAMES, compile, source, filename, "exec"), namespace, made)
             stub.__defaults__, stub.__code__ = made[name].__defaults__, made[name].__code__
             return stub
 

@@ -19,6 +19,8 @@ from rulelang.runtime.values import Memo, cards_in
 #: Every subset of this many cards, or actions, fits in a memo.
 _FEW = 13
 MOST_CHUNKS = 4
+#: How many times the limit may be listed before they are counted.
+_MOST_UNCHECKED = 10
 
 
 class Listing:
@@ -37,6 +39,7 @@ class Listing:
     def emit(self, decision: Decision, tables: list[str], unpack: str) -> None:
         out, write = self.out, self.write
         if not any(rule.guards or rule.choices for rule in decision.actions):
+            self._limit(len(tables), str(len(tables)))
             out.line(f"return ({''.join(f'{table}, ' for table in tables)})")
             return
         start, charges, rules = len(out.lines), out.charges, decision.actions
@@ -48,10 +51,13 @@ class Listing:
         elif len(rules) <= _FEW and not any(rule.choices for rule in rules):
             parts = [self._subset(rules, tables)]
         else:
-            parts = []
+            parts, most = [], 0
             out.line("legal = []")
             for rule, table in zip(rules, tables, strict=True):
                 self._rule(rule, table)
+                if (most := most + self._most_actions(rule)) > _MOST_UNCHECKED * limits.ACTIONS:
+                    self._limit(most, "len(legal)")
+                    most = 0
         listing = out.cut(start)
         out.span = decision.kind.span
         out.line(unpack)
@@ -61,9 +67,12 @@ class Listing:
         if parts:
             out.line(f"return {' + '.join(parts)}")
             return
-        if sum(map(self._most_actions, rules)) > limits.ACTIONS:
-            out.line(f"if len(legal) > {limits.ACTIONS}: too_many()")
+        self._limit(sum(map(self._most_actions, rules)), "len(legal)")
         out.line("return tuple(legal)")
+
+    def _limit(self, most: int, count: str) -> None:
+        if most > limits.ACTIONS:
+            self.out.line(f"if {count} > {limits.ACTIONS * self.out.lenience}: too_many()")
 
     def _subset(self, rules: list[ActionRule], tables: list[str]) -> str:
         """Actions without parameters: set a bit for each legal one, and look the tuple up."""
@@ -110,6 +119,7 @@ class Listing:
         self.out.span = choice.span
         if choice.local.type.kind is not Kind.CARD:
             return choice.source
+        self.write.masks.lines = {guard.test: guard.span for guard in choice.guards}
         test = all_of(*(guard.test for guard in choice.guards))
         return loop(LoopKind.KEEP, choice.source.type, choice.local, choice.source, test, TRUE)
 
@@ -196,8 +206,8 @@ class Listing:
                     fields += [f"s[{out.local(choice.local)} + {field.address}]" for field in named]
                 if is_last:
                     out.line(f"{into}.append({table}[{', '.join(values + fields)}])")
-            if self._most_actions(rule) > 3 * limits.ACTIONS:
-                out.line(f"if len({into}) > {limits.ACTIONS}: too_many()")
+            if (most := self._most_actions(rule)) > _MOST_UNCHECKED * limits.ACTIONS:
+                self._limit(most, f"len({into})")
 
     def _loop(self, choice: Choice, work: int, blocks: ExitStack) -> None:
         out, write = self.out, self.write
@@ -229,9 +239,13 @@ class Listing:
         out.span = choice.span
         items = write.named(choice.source)
         with out.block(f"if {items}:"):
+            # Only the first guard's readings can fail.
+            out.span = guards[0].span if guards else out.span
             for local, value in inputs.items():
                 out.line(f"{out.local(local)} = {write.value(value)}")
-            needed = {out.local(v) for guard in guards for v in guard.test.free - {choice.local}}
+            free = {v for guard in guards for v in guard.test.free - {choice.local}}
+            needed = set(map(out.local, free))
+            write.key(sorted(free, key=out.local))
             key = [*values[:-1], *fields, *sorted(needed - set(values), key=lambda v: int(v[1:]))]
             is_fixed = not choice.source.reads and {*map(out.local, choice.source.free)} <= set(key)
             memo = out.constant({})

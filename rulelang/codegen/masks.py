@@ -7,6 +7,7 @@ from contextlib import nullcontext
 from typing import Any, Protocol
 
 from rulelang.codegen.writer import Writer
+from rulelang.errors import Span
 from rulelang.ir import operations as ops
 from rulelang.ir.build import const, is_read, is_true, negated, operand_of
 from rulelang.ir.costs import Costs
@@ -14,7 +15,7 @@ from rulelang.ir.evaluate import Evaluator
 from rulelang.ir.nodes import And, Binary, Const, Expr, Let, Local, Loop, Or
 from rulelang.ir.possible import possible_cards
 from rulelang.ir.reuse import is_safe, shape_of
-from rulelang.runtime.types import CARDS
+from rulelang.runtime.types import CARDS, Kind
 from rulelang.runtime.values import Fault, cards_in, merge
 
 _MOST_PLANES = 5
@@ -38,6 +39,8 @@ class Masks:
         self.costs = costs
         self.layout = costs.layout
         self._evaluator = Evaluator()
+        #: The lines of the tests that are guards, since one filter may have those of many.
+        self.lines: dict[Expr, Span] = {}
         self._flags: dict[int, tuple[bool, ...]] = {}
         # Each expression is kept, since its shape may hold ids.
         self._tables: dict[Hashable, tuple[Expr, Table | None]] = {}
@@ -58,6 +61,8 @@ class Masks:
             try:
                 for each in cards_in(possible):
                     value = self._evaluator.value(expr, {card: each})
+                    if type(value) is tuple:
+                        self._evaluator.go_through(value, ops.RECALL.cost)
                     table[value] = table.get(value, 0) | 1 << each
                 self._tables[key] = expr, table
             except Fault:
@@ -66,7 +71,9 @@ class Masks:
 
     def keep(self, loop: Loop) -> str:
         possible = possible_cards(self.layout, loop.source)
-        return self._narrow(self.write.value(loop.source), loop.test, loop.local, possible)[0]
+        cards = self.write.value(loop.source)
+        cards = cards if is_safe(loop.source) else self.out.named(cards)
+        return self._narrow(cards, loop.test, loop.local, possible)[0]
 
     def _narrow(self, cards: str, test: Expr, card: Local, possible: int) -> tuple[str, int]:
         """Python for those of `cards` that pass, and a mask of all that could.
@@ -75,6 +82,7 @@ class Masks:
         """
         out, write = self.out, self.write
         cards = out.short(cards)
+        out.span = self.lines.get(test, out.span)
         match test:
             case Binary(op=ops.HAS, right=Const(value=mask)) if is_read(test.left, card):
                 return f"({cards} & {out.constant(mask)})", possible & mask
@@ -140,7 +148,7 @@ class Masks:
             return None
         is_on_left = card in test.left.free
         own, other = (test.left, test.right) if is_on_left else (test.right, test.left)
-        if card in other.free:
+        if card in other.free or other.type.kind is Kind.LIST:
             return None
         if test.op is ops.HAS:
             return self.write.value(other) if is_read(test.left, card) else None

@@ -9,16 +9,16 @@ from __future__ import annotations
 
 import attrs
 
+from rulelang import limits
 from rulelang.codegen.effects import Effects
 from rulelang.codegen.expressions import Expressions
 from rulelang.ir import calls
 from rulelang.ir import nodes as ir
 from rulelang.ir.build import NOTHING, address, is_true, load
-from rulelang.ir.costs import FREE_WORK
 from rulelang.ir.liveness import live_before
 from rulelang.ir.nodes import Local, Program, Stmt
 from rulelang.runtime import layout as at
-from rulelang.runtime.machine import Label
+from rulelang.runtime.machine import SHALLOW, Label
 
 #: After this many statements a resuming function hands over, so that none copies too much.
 _LONGEST_COPY = 40
@@ -49,6 +49,9 @@ class Routines:
         self.ending = calls.reaching(program, (ir.Finish,))
         self.has_end_turn = calls.ends_turns(program)
         self.recursive = calls.recursive(program)
+        #: The routines that can run between a call and another of the same routine take `depth`.
+        self.counting = calls.between(program, self.recursive)
+        self._depth = "0"
         self.names: dict[str, str] = {}
         self.listers: dict[str, str] = {}
         #: Each chance step of an explicit build, by the name of its lister.
@@ -84,13 +87,18 @@ class Routines:
             has_k = self.takes_frame(name) or name in self.program.entries.values()
             out.span = routine.span
             parameters = list(map(out.local, routine.parameters))
-            with out.function(self.names[name], *(["k", *parameters] if has_k else parameters)):
+            parameters = ["k", *parameters] if has_k else parameters
+            parameters += ["depth"] if name in self.counting else []
+            with out.function(self.names[name], *parameters):
                 cost = self.write.costs.of_routine(name)
                 if name in self.recursive:
-                    out.charge(max(_MIN_LOOP_WORK, min(cost, FREE_WORK)))
+                    self._count_call(self.names[name], parameters)
+                    out.charge(cost, least=_MIN_LOOP_WORK)
                 else:
                     self.write.charge_if_heavy(cost)
+                self._depth = "depth" if name in self.counting else "0"
                 self.body(routine.body, has_k=has_k)
+                self._depth = "0"
         while self._unwritten:
             name, live, rest = self._unwritten.pop()
             with out.function(name, "frame"):
@@ -98,6 +106,12 @@ class Routines:
                 self._has_k = True
                 self._run(rest, is_copy=True)
         return were_any
+
+    def _count_call(self, name: str, parameters: list[str]) -> None:
+        # The call that `deeper` makes again is counted twice.
+        edges = SHALLOW, limits.CALL_DEPTH * self.out.lenience + 2
+        again = f"deeper({len(self.counting) * edges[1]}, {name}, s, {', '.join(parameters)})"
+        self.out.line(f"if (depth := depth + 1) in {edges}: return {again}")
 
     def body(self, block: list[Stmt], has_k: bool = True, is_in_action: bool = False) -> None:
         self._has_k = has_k
@@ -189,7 +203,7 @@ class Routines:
                 out.line(f"s[{at.RESULT}] = None")
                 out.line("return end_of_turn(k)")
             case ir.Finish():
-                out.line("return None")
+                self._end_step()
             case _:
                 self.effects.emit(stmt)
                 return False
@@ -197,7 +211,10 @@ class Routines:
 
     def _pause(self, lister: str, seat: str, frame: str, arguments: list[str]) -> None:
         self.out.line(f"s[{at.ASK}] = ({', '.join([lister, seat, frame, *arguments])})")
-        self.out.line("return None")
+        self._end_step()
+
+    def _end_step(self) -> None:
+        self.out.line("return settle(s)" if self.mode.traced else "return None")
 
     def _chance(self, stmt: ir.Chance, rest: Rest) -> None:
         """Pause for an outcome, which comes back as an action's result does."""
@@ -225,7 +242,7 @@ class Routines:
                 out.line(f"if not {condition}: break")
             if not self._always_asks(block):
                 work = write.costs.of_expr(test) + write.costs.of_block(block)
-                out.charge(max(_MIN_LOOP_WORK, min(work, FREE_WORK)))
+                out.charge(work, least=_MIN_LOOP_WORK)
             self._block(block, rest.going_from(rest.at - 1))
         return is_true(test)
 
@@ -243,6 +260,7 @@ class Routines:
         out = self.out
         name = self.name(stmt.routine)
         arguments = "".join(f", {self.write.value(arg)}" for arg in stmt.arguments)
+        arguments += f", {self._depth}" if stmt.routine in self.counting else ""
         if stmt.routine in self.pausing:
             frame = self._frame(rest, stmt.is_turn and self.has_end_turn)
             if frame == "k":

@@ -26,7 +26,9 @@ Line = tuple[int, str, Span]
 
 
 class Writer:
-    def __init__(self, span: Span) -> None:
+    def __init__(self, span: Span, lenience: int) -> None:
+        #: How many times its limits on work, actions and depth the game may have.
+        self.lenience = lenience
         self.lines: list[Line] = []
         #: The rule that the next line comes from.
         self.span = span
@@ -82,8 +84,12 @@ class Writer:
                 return span
         return None
 
-    def charge(self, work: str | int) -> None:
+    def charge(self, work: str | int, least: int = 0) -> None:
         self.charges += 1
+        if isinstance(work, int):
+            work = max(least, work // self.lenience)
+        elif self.lenience > 1:
+            work = f"{work} // {self.lenience}"
         self.line(f"s[{FUEL}] = fuel = s[{FUEL}] - {work}")
         self.line("if fuel < 0: out_of_fuel()")
 

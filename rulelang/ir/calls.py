@@ -62,6 +62,13 @@ def in_use(program: Program) -> set[str]:
     return _closure(roots, lambda name: callees(program.routines[name].body))
 
 
+def between(program: Program, names: set[str]) -> set[str]:
+    """These routines, and those that one of them runs and that run one of them."""
+    called: dict[str, list[str]] = {}
+    _closure([*names], lambda name: called.setdefault(name, callees(program.routines[name].body)))
+    return _closure([*names], lambda name: [other for other in called if name in called[other]])
+
+
 def _closure(names: list[str], neighbours: Callable[[str], list[str]]) -> set[str]:
     seen: set[str] = set()
     while names:

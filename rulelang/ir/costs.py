@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from rulelang.ir import nodes as ir
 from rulelang.ir import operations as ops
 from rulelang.ir.nodes import Binary, Const, Expr, Local, Loop, LoopKind, Stmt, Unary
+from rulelang.ir.operations import Cost
 from rulelang.ir.possible import entries
 from rulelang.runtime.layout import BOX
-from rulelang.runtime.types import Kind
+from rulelang.runtime.types import Kind, mentions
 
 #: Work up to this many expression nodes is not charged to the fuel tank.
 FREE_WORK = 25_000
-_GROUPS = 16
+#: Going through a list that is known to be shorter is part of the worst case. Others are paid for.
+_SHORT_LIST = 128
+_EVEN_FOR_ONE = Cost.MOVING, Cost.SHOWING
 
 
 class Costs:
@@ -33,8 +38,8 @@ class Costs:
         match items:
             case Const():
                 return len(items.value or ())
-            case ir.Load() if items.type.item.kind is Kind.GROUP:
-                return _GROUPS
+            case ir.Load() if self._is_a_home(items):
+                return len(self.layout.names)
             case ir.Load(address=Const(value=slot)) if slot < BOX:
                 return self.layout.players
             case ir.ListOf():
@@ -44,7 +49,16 @@ class Costs:
             case ir.Lookup():
                 return max([len(row or ()) for row in entries(items)], default=0)
             case (
-                Unary(op=ops.MEMBERS | ops.DISTINCT | ops.NEED | ops.RANKED, operand=whole)
+                Unary(
+                    op=ops.MEMBERS
+                    | ops.BY_PLACE
+                    | ops.DISTINCT
+                    | ops.NEED
+                    | ops.RANKED
+                    | ops.SMALL
+                    | ops.ALL_BOUNDED,
+                    operand=whole,
+                )
                 | Binary(op=ops.WITHOUT | ops.OTHERS | ops.CLOCKWISE | ops.ARRANGED, left=whole)
                 | Loop(kind=LoopKind.MAP | LoopKind.HIGHEST | LoopKind.LOWEST, source=whole)
                 | ir.Mark(value=whole)
@@ -52,6 +66,13 @@ class Costs:
             ):
                 return self.most_items(whole)
         return None
+
+    def _is_a_home(self, load: ir.Load) -> bool:
+        """Whether this is where groups lie, each with a card. A variable may list far more."""
+        first = load.address.right if isinstance(load.address, Binary) else load.address
+        homes = (home.addresses for home in self.layout.group_lists)
+        is_of_groups = load.type.item.kind is Kind.GROUP
+        return is_of_groups and isinstance(first, Const) and any(first.value in h for h in homes)
 
     def _most_cards(self, cards: Expr) -> int | None:
         match cards:
@@ -68,7 +89,40 @@ class Costs:
         return items is None or items * each > FREE_WORK
 
     def of_iteration(self, loop: Loop) -> int:
-        return self.of_expr(loop.test) + self.of_expr(loop.body)
+        return (
+            self.of_expr(loop.test)
+            + self.of_expr(loop.body)
+            + self._own(loop.kind.cost, [loop.body])
+        )
+
+    def per_item(self, cost: Cost, value: Expr) -> int:
+        """The work for each item of a value. A set of cards is shown card by card."""
+        cards = len(self.layout.names)
+        if cost is Cost.SHOWING and mentions(value.type, Kind.CARDS):
+            return cost.per_item * (1 + cards)
+        return cost.per_item + cost.per_card * cards
+
+    def is_paid_for(self, cost: Cost, value: Expr) -> bool:
+        """Whether going through a value is charged as it is done, by its true size."""
+        if value.type.kind is not Kind.LIST or not (cost.per_item or cost.is_deep):
+            return False
+        if cost is Cost.MOVING or (cost.is_deep and value.type.item.kind is Kind.LIST):
+            return True
+        most = self.most_items(value)
+        return most is None or most >= _SHORT_LIST
+
+    def _own(self, cost: Cost, operands: Sequence[Expr]) -> int:
+        """What the table says that something costs, besides what is paid for."""
+        if not cost.per_item:
+            return cost.per_card and cost.per_card * len(self.layout.names)
+        work = 0
+        for operand in operands[:1] if cost is Cost.MOVING else operands:
+            if operand.type.kind is Kind.LIST:
+                items = 1 if self.is_paid_for(cost, operand) else self.most_items(operand) or 0
+                work += items * self.per_item(cost, operand)
+            elif cost in _EVEN_FOR_ONE:
+                work += self.per_item(cost, operand)
+        return work
 
     def of_expr(self, expr: Expr) -> int:
         if isinstance(expr, (Const, ir.Read)):
@@ -82,7 +136,11 @@ class Costs:
             else:
                 # A node's own cost is its share of the size.
                 cost = expr.size + sum([self.of_expr(part) - part.size for part in expr.operands])
-            if isinstance(expr, ir.Call):
+            if isinstance(expr, (Unary, Binary)):
+                cost += self._own(expr.op.cost, expr.operands)
+            elif isinstance(expr, ir.WithItem):
+                cost += self._own(ops.WITH_ITEM.cost, [expr.items])
+            elif isinstance(expr, ir.Call):
                 cost += _unless_charged(self.of_expr(expr.function.body))
             self._known[expr] = cost
         return self._known[expr]
@@ -100,7 +158,8 @@ class Costs:
     def of_block(self, block: list[Stmt]) -> int:
         cost = 1
         for stmt in block:
-            cost += 4 + sum(map(self.of_expr, ir.operands_of(stmt)))
+            operands = ir.operands_of(stmt)
+            cost += 4 + sum(map(self.of_expr, operands)) + self._own(stmt.does.cost, operands)
             if isinstance(stmt, ir.Branch):
                 cost += max(self.of_block(stmt.then), self.of_block(stmt.otherwise))
             elif isinstance(stmt, ir.For):

@@ -8,7 +8,7 @@ from typing import Any, assert_never
 from rulelang import limits
 from rulelang.ir import nodes as ir
 from rulelang.ir.nodes import Expr, Local, LoopKind
-from rulelang.ir.operations import Cost
+from rulelang.ir.operations import WITH_ITEM, Cost
 from rulelang.runtime import values
 
 _UNKNOWN = "this must be known before play, so it cannot depend on the game"
@@ -55,9 +55,9 @@ class Evaluator:
             case ir.Loop():
                 return self._loop(expr, env)
             case ir.ListOf():
-                return self._applied(lambda *items: items, expr, env)
+                return self._applied(lambda *items: items, expr, env, Cost.STEP)
             case ir.WithItem():
-                return self._applied(values.with_item, expr, env)
+                return self._applied(values.with_item, expr, env, WITH_ITEM.cost)
             case ir.Call():
                 given = [self.value(argument, env) for argument in expr.arguments]
                 inner = dict(zip(expr.function.parameters, given, strict=True))
@@ -75,19 +75,25 @@ class Evaluator:
         compute, cost = expr.op.compute, expr.op.cost
         if compute is None:
             raise values.Fault(_UNKNOWN)
-        if cost is Cost.FREE:
+        if expr.size == expr.operands[0].size:
             self.fuel += 1
-        result = self._applied(compute, expr, env)
-        if cost is Cost.LIST_MADE:
+        result = self._applied(compute, expr, env, cost)
+        if cost is Cost.MAKING:
             self.spend(max(0, len(result) - 1))
         return result
 
-    def _applied(self, compute: Callable[..., Any], expr: Expr, env: dict[Local, Any]) -> Any:
+    def go_through(self, items: tuple[Any, ...], cost: Cost) -> None:
+        size, steps = values.weight(items) if cost.is_deep else (len(items), 0)
+        self.spend((size if cost.per_item else max(steps, len(items))) // 8)
+
+    def _applied(
+        self, compute: Callable[..., Any], expr: Expr, env: dict[Local, Any], cost: Cost
+    ) -> Any:
         given = []
         for operand in expr.operands:
             given.append(value := self.value(operand, env))
             if type(value) is tuple:
-                self.spend(len(value) // 8)
+                self.go_through(value, cost)
         return compute(*given)
 
     def _loop(self, loop: ir.Loop, env: dict[Local, Any]) -> Any:
@@ -98,6 +104,8 @@ class Evaluator:
             if self.value(loop.test, env):
                 items.append(item)
                 results.append(self.value(loop.body, env))
+                if loop.kind.cost.is_deep and type(results[-1]) is tuple:
+                    self.go_through(results[-1], loop.kind.cost)
                 if loop.kind.stops_at_first:
                     break
         return loop.kind.compute(items, results)

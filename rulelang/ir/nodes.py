@@ -12,7 +12,8 @@ from typing import Any, assert_never
 from attrs import Factory, define, evolve
 
 from rulelang.errors import Span
-from rulelang.ir.operations import BinaryOp, Cost, UnaryOp
+from rulelang.ir import operations as ops
+from rulelang.ir.operations import BinaryOp, UnaryOp
 from rulelang.ir.operations import LoopKind as LoopKind
 from rulelang.runtime.actions import ActionKind, DecisionKind
 from rulelang.runtime.layout import Layout
@@ -28,6 +29,8 @@ class Local:
 
 
 _NO_LOCALS: frozenset[Local] = frozenset()
+#: No author writes these, so they add nothing to how large and deep an expression counts as.
+_UNWRITTEN = {ops.RANKED, ops.SMALL, ops.ALL_BOUNDED}
 
 
 class _Measured:
@@ -108,7 +111,7 @@ class Unary(_Measured):
 
     def __attrs_post_init__(self) -> None:
         self._measure(self.operand, reads=self.op.reads)
-        if self.op.cost is Cost.FREE:
+        if self.op.cost is ops.Cost.FREE or self.op in _UNWRITTEN:
             self.size, self.depth = self.operand.size, self.operand.depth
 
 
@@ -255,12 +258,16 @@ class Assign:
     local: Local
     value: Expr
 
+    does = ops.PLAIN
+
 
 @define(eq=False, repr=False, slots=False)
 class Store:
     span: Span
     address: Expr
     value: Expr
+
+    does = ops.PLAIN
 
 
 @define(eq=False, repr=False, slots=False)
@@ -270,12 +277,16 @@ class Branch:
     then: list[Stmt]
     otherwise: list[Stmt]
 
+    does = ops.PLAIN
+
 
 @define(eq=False, repr=False, slots=False)
 class While:
     span: Span
     test: Expr
     body: list[Stmt]
+
+    does = ops.PLAIN
 
 
 @define(eq=False, repr=False, slots=False)
@@ -284,6 +295,8 @@ class For:
     local: Local
     items: Expr
     body: list[Stmt]
+
+    does = ops.PLAIN
 
 
 @define(eq=False, repr=False, slots=False)
@@ -295,15 +308,21 @@ class Run:
     arguments: tuple[Expr, ...] = ()
     is_turn: bool = False
 
+    does = ops.RUN
+
 
 @define(eq=False, repr=False, slots=False)
 class Return:
     span: Span
 
+    does = ops.PLAIN
+
 
 @define(eq=False, repr=False, slots=False)
 class EndTurn:
     span: Span
+
+    does = ops.END_TURN
 
 
 @define(eq=False, repr=False, slots=False)
@@ -312,6 +331,8 @@ class Ask:
     decision: str
     seat: Expr
     arguments: tuple[Expr, ...]
+
+    does = ops.ASK
 
 
 @define(eq=False, repr=False, slots=False)
@@ -323,6 +344,8 @@ class Chance:
     source: Expr
     is_never_empty: bool = False
 
+    does = ops.CHANCE
+
 
 @define(eq=False, repr=False, slots=False)
 class Result:
@@ -333,10 +356,14 @@ class Result:
     winners: Expr | None
     scores: Expr
 
+    does = ops.RESULT
+
 
 @define(eq=False, repr=False, slots=False)
 class Finish:
     span: Span
+
+    does = ops.PLAIN
 
 
 @define(eq=False, repr=False, slots=False)
@@ -352,6 +379,8 @@ class Move:
     end: str = ""
     origin: Expr | None = None
 
+    does = ops.MOVE
+
 
 @define(eq=False, repr=False, slots=False)
 class NewGroup:
@@ -362,16 +391,22 @@ class NewGroup:
     home: Expr
     fields: tuple[Expr, ...]
 
+    does = ops.NEW_GROUP
+
 
 @define(eq=False, repr=False, slots=False)
 class Shuffle:
     span: Span
     zone: Expr
 
+    does = ops.PLAIN
+
 
 @define(eq=False, repr=False, slots=False)
 class Sweep:
     span: Span
+
+    does = ops.SWEEP
 
 
 @define(eq=False, repr=False, slots=False)
@@ -382,12 +417,16 @@ class Reveal:
     cards: Expr
     to: Expr | None
 
+    does = ops.SHOW
+
 
 @define(eq=False, repr=False, slots=False)
 class Tell:
     span: Span
     event: str
     parts: tuple[Expr, ...]
+
+    does = ops.SHOW
 
 
 @define(eq=False, repr=False, slots=False)
@@ -397,11 +436,15 @@ class Check:
     test: Expr
     watches: tuple[Expr, ...]
 
+    does = ops.CHECK
+
 
 @define(eq=False, repr=False, slots=False)
 class Reach:
     span: Span
     point: Point
+
+    does = ops.PLAIN
 
 
 Stmt = (

@@ -15,8 +15,10 @@ from rulelang.ir.build import is_filter, unchecked
 from rulelang.ir.nodes import Binary, Const, Expr, Loop, LoopKind, Unary
 from rulelang.meaning import OldFault
 from rulelang.runtime.layout import Layout
-from rulelang.runtime.types import Kind, Order, Type
-from rulelang.runtime.values import cards_in
+from rulelang.runtime.types import Kind, Order, Type, mentions
+from rulelang.runtime.values import Fault, all_bounded, cards_in
+
+_SMALL_STEP = 100_000
 
 
 def entries(lookup: ir.Lookup) -> Iterable[Any]:
@@ -31,6 +33,8 @@ def has_no_repeats(items: Expr) -> bool:
             return all(row is None or len(set(row)) == len(row) for row in entries(items))
         case ir.Load():
             return items.type.item.kind is Kind.GROUP
+        case Unary(op=ops.ALL_BOUNDED):
+            return has_no_repeats(items.operand)
         case Unary() | Binary():
             return items.op in (ops.SPAN, ops.OTHERS, ops.CLOCKWISE, ops.DISTINCT)
     return False
@@ -98,7 +102,9 @@ def _items(layout: Layout, items: Expr) -> list[Any] | None:
         case Const():
             return list(items.value or ())
         case (
-            Unary(op=ops.DISTINCT | ops.SHORT | ops.NEED, operand=whole)
+            Unary(
+                op=ops.DISTINCT | ops.SHORT | ops.SMALL | ops.ALL_BOUNDED | ops.NEED, operand=whole
+            )
             | Binary(op=ops.WITHOUT, left=whole)
             | ir.Mark(value=whole)
             | ir.Let(body=whole)
@@ -122,6 +128,8 @@ def _bounds(layout: Layout, number: Expr) -> tuple[float, float]:
     match number:
         case Const() if number.value is not None:
             return number.value, number.value
+        case Unary(op=ops.BOUNDED):
+            return _bounds(layout, number.operand)
         case Unary(op=ops.SIZE):
             return 0, possible_cards(layout, number.operand).bit_count()
         case Unary(op=ops.LARGEST | ops.SMALLEST, operand=ir.ListOf(items=items)) if items:
@@ -137,21 +145,50 @@ def _bounds(layout: Layout, number: Expr) -> tuple[float, float]:
     return float("-inf"), float("inf")
 
 
-def may_grow(value: Expr) -> bool:
-    """Whether a number could double each time a loop comes round."""
+def may_grow(value: Expr, is_loose: bool) -> bool:
+    """Whether a number, or one in a list, could leap past the limit that what is held keeps to.
+
+    If the limit is loosely kept, only a plain number that could double counts.
+    """
+    if not mentions(value.type, Kind.INT):
+        return False
+    parts: Iterable[Expr] = value.operands
     match value:
         case Binary(op=ops.ADD | ops.SUB):
-            varying = [part for part in map(unchecked, value.operands) if not _is_small(part)]
-            return len(varying) == 2 or any(map(may_grow, varying))
-        case ir.If() | ir.Let() | ir.Mark():
-            return any(may_grow(part) for part in value.operands if part.type.kind is Kind.INT)
-        case Unary() | Binary():
-            return value.op in (ops.MUL, ops.TOTAL, ops.LARGEST, ops.SMALLEST, ops.ABS, ops.NEED)
-        case ir.Call() | Loop(kind=LoopKind.SUM):
+            parts = [part for part in map(unchecked, parts) if not _is_small(part, is_loose)]
+            is_a_leap = not is_loose and any(isinstance(p, Const | ir.Lookup) for p in parts)
+            if len(parts) == 2 or is_a_leap:
+                return True
+        case Unary(op=ops.TOTAL) | Binary(op=ops.MUL) | Loop(kind=LoopKind.SUM) | ir.Call():
             return True
+        case Unary(op=ops.LARGEST | ops.SMALLEST | ops.ABS | ops.NEED) if is_loose:
+            return True
+        case ir.If() | ir.Let() | ir.Mark():
+            parts = [part for part in parts if not is_loose or part.type.kind is Kind.INT]
+        case _ if is_loose:
+            return False
+        case Const():
+            return _is_past_the_limit(value.value)
+        case Unary(op=ops.BOUNDED | ops.ALL_BOUNDED | ops.LENGTH) | ir.Lookup() | ir.Load():
+            return False
+        case Binary(op=ops.SPAN | ops.ITEM, left=part) | Binary(op=ops.MOD, right=part):
+            parts = [part]
+        case ir.WithItem():
+            parts = value.items, value.value
+    return any(may_grow(part, is_loose) for part in parts)
+
+
+def _is_past_the_limit(constant: Any) -> bool:
+    try:
+        all_bounded(constant)
+    except Fault:
+        return True
     return False
 
 
-def _is_small(number: Expr) -> bool:
-    is_a_count = isinstance(number, Unary) and number.op in (ops.SIZE, ops.LENGTH)
-    return is_a_count or isinstance(number, Const | ir.Lookup)
+def _is_small(number: Expr, is_loose: bool) -> bool:
+    match number:
+        case Const() | ir.Lookup():
+            steps = [number.value] if isinstance(number, Const) else entries(number)
+            return is_loose or all(abs(step or 0) <= _SMALL_STEP for step in steps)
+    return isinstance(number, Unary) and number.op in (ops.SIZE, ops.LENGTH)

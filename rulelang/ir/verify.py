@@ -238,6 +238,8 @@ def _passed_on(expr: ir.Unary | ir.Binary) -> Type | None:
     given = (expr.operand if isinstance(expr, ir.Unary) else expr.left).type
     if expr.op is ops.NEED:
         return types.required(given)
+    if expr.op is ops.ALL_BOUNDED:
+        return given
     if expr.op.gives is ops.ANYTHING:
         return _item_of(given)
     return given if expr.op.gives is ops.LIST else None

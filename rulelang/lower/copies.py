@@ -21,6 +21,8 @@ def by_place(layout: Layout, items: Expr) -> Expr:
     match items:
         case ir.Unary(op=op.MEMBERS) if copies_may_differ(layout, items.operand):
             return ir.Unary(items.type, op.BY_PLACE, items.operand)
+        case ir.Unary(op=op.SMALL):
+            return ir.Unary(items.type, op.SMALL, by_place(layout, items.operand))
         case ir.Let() if (body := by_place(layout, items.body)) is not items.body:
             return ir.Let(items.type, items.local, items.bound, body)
         case ir.Loop() if (

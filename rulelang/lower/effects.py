@@ -20,7 +20,7 @@ from rulelang.ir.build import (
     unary,
 )
 from rulelang.ir.nodes import Const, Expr, Local, Stmt
-from rulelang.lower.expressions import ENGINE_SLOTS, Expressions, limited
+from rulelang.lower.expressions import ENGINE_SLOTS, Expressions
 from rulelang.lower.steps import is_none, needed, nonempty, store, tell, when
 from rulelang.runtime import layout as at
 from rulelang.runtime import types
@@ -30,15 +30,15 @@ _CARD_LIST = types.list_of(CARD)
 
 
 def let(lower: Expressions, line: typed.Let, span: Span) -> list[Stmt]:
-    value = lower.listed(line.value)
+    value = lower.limited(lower.listed(line.value))
     if isinstance(value, Const) and not line.local.is_changed:
         lower.let(line.local, value)
         return []
-    return [ir.Assign(span, lower.declare(line.local, is_variable=True), limited(value))]
+    return [ir.Assign(span, lower.declare(line.local, is_variable=True), value)]
 
 
 def assign(lower: Expressions, line: typed.Assign) -> Stmt:
-    value, target = limited(lower.listed(line.value)), line.target
+    value, target = lower.limited(lower.listed(line.value)), line.target
     if isinstance(target, typed.Held):
         return ir.Store(line.span, lower.slot(target), value)
     current = lower.value(target)
@@ -71,7 +71,7 @@ def form_group(lower: Expressions, line: typed.FormGroup, span: Span) -> list[St
     if not isinstance(home, ir.Load):
         raise fault(line.span, no_home(kind.name))
     moved, group = Local("", cards.type), Local("", kind)
-    fields = (*lower.all(line.fields), *lower.places.group_defaults[kind.name])
+    fields = (*lower.all_held(line.fields), *lower.places.group_defaults[kind.name])
     steps: list[Stmt] = [
         ir.NewGroup(line.span, group, home.address, fields),
         ir.Move(span, read(moved), read(group)),

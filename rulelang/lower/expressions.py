@@ -22,6 +22,7 @@ from rulelang.ir.possible import may_grow
 from rulelang.lower.cards import Cards
 from rulelang.lower.copies import PICKING, by_place
 from rulelang.lower.places import Places
+from rulelang.meaning import OldFault
 from rulelang.runtime import layout as at
 from rulelang.runtime import values
 from rulelang.runtime.layout import Layout, Table
@@ -45,6 +46,8 @@ _ROUND_THE_TABLE = {
 _DEEPEST = limits.EXPRESSION_DEPTH + 4
 #: Scaling by less than this is checked where the result is stored, and not at once.
 _SMALL_FACTOR = 2**16
+#: So many of the longest lists are within the limit on nested items.
+_FEW_LISTS = limits.NESTED_ITEMS // (limits.LIST_ITEMS + 1)
 
 
 class Expressions:
@@ -73,6 +76,7 @@ class Expressions:
         )
         self._evaluator = Evaluator(slots={at.IN_PLAY: self.seats.value})
         self._once = Once()
+        self._is_loose = model.meaning.keeps(OldFault.LIMITS_LOOSELY_KEPT)
 
     def _address_of_zone(self, zone: ast.Zone) -> int:
         return self.places.holding(zone).address
@@ -88,6 +92,36 @@ class Expressions:
 
     def all(self, nodes: Iterable[typed.Expr]) -> tuple[Expr, ...]:
         return tuple([self.value(node) for node in nodes])
+
+    def held(self, node: typed.Expr) -> Expr:
+        """A value that is kept, handed on or shown, so its numbers must be within the limit."""
+        return self.within_limit(self.value(node))
+
+    def within_limit(self, value: Expr) -> Expr:
+        return value if self._is_loose else self.limited(value)
+
+    def all_held(self, nodes: Iterable[typed.Expr]) -> tuple[Expr, ...]:
+        return tuple([self.held(node) for node in nodes])
+
+    def limited(self, value: Expr) -> Expr:
+        """`held` for a variable, whose plain numbers are checked by every meaning."""
+        is_plain = value.type.kind is Kind.INT and not value.type.optional
+        if (self._is_loose and not is_plain) or not may_grow(value, self._is_loose):
+            return value
+        return ir.Unary(value.type, op.BOUNDED if is_plain else op.ALL_BOUNDED, value)
+
+    def _sized(self, made: Expr) -> Expr:
+        """A list that has just been made, with a check if it could have too many items."""
+        type_ = made.type
+        if type_.kind is not Kind.LIST or type_.item.kind is not Kind.LIST or self._is_loose:
+            return made
+        is_flat = type_.item.item.kind is not Kind.LIST
+        few = made.body if isinstance(made, ir.Loop) and made.kind is LoopKind.MAP else made
+        if is_flat and isinstance(few, ir.ListOf) and len(few.items) < _FEW_LISTS:
+            return made
+        if isinstance(made, Const) and values.weight(made.value)[0] <= limits.NESTED_ITEMS:
+            return made
+        return ir.Unary(type_, op.SMALL, made)
 
     def value(self, node: typed.Expr) -> Expr:
         expr = self._value(node)
@@ -124,20 +158,24 @@ class Expressions:
             case typed.Call():
                 function, arguments = self.function(node.formula), self.all(node.arguments)
                 takes_me = len(function.parameters) > len(arguments)
-                return build.call(
+                call = build.call(
                     function, (*arguments, self.value(node.me)) if takes_me else arguments
                 )
+                if isinstance(call, ir.Call):
+                    return ir.rebuilt(call, call.type, self.within_limit)
+                return call
             case typed.Loop():
                 source, local = self.value(node.source), self.declare(node.local)
-                return build.loop(
-                    node.kind, type_, local, source, *self.all((node.test, node.body))
-                )
+                test, body = self.all((node.test, node.body))
+                return self._sized(build.loop(node.kind, type_, local, source, test, body))
             case typed.Cast():
                 return build.retyped(self.value(node.value), type_)
             case typed.Engine():
                 return self._engine(node)
             case typed.ListOf():
-                return build.list_of(type_, self.all(node.items))
+                if len(node.items) > limits.LIST_ITEMS and not self._is_loose:
+                    raise fault(self.span, f"a list has at most {limits.LIST_ITEMS:,} items")
+                return self._sized(build.list_of(type_, self.all(node.items)))
             case typed.Field():
                 return self._field(node)
             case typed.Either():
@@ -166,7 +204,7 @@ class Expressions:
                 return self._as_group(self.value(node.zone), type_)
             case typed.WithItem():
                 items, position, value = self.all((node.items, node.position, node.value))
-                return build.with_item(type_, items, position, limited(value))
+                return self._sized(build.with_item(type_, items, position, self.limited(value)))
             case typed.Invalid():
                 raise already_told()
             case _:
@@ -194,7 +232,7 @@ class Expressions:
         if fixed.problems:
             raise RulesError(fixed.problems)
         outer, self.span = self.span, fixed.span
-        expr = self.value(fixed.value)
+        expr = self.held(fixed.value)
         self.span = outer
         try:
             return expr.value if isinstance(expr, Const) else self._evaluator.value(expr, {})
@@ -210,7 +248,7 @@ class Expressions:
             factors = (abs(side.value or 0) for side in (left, right) if isinstance(side, Const))
             if isinstance(expr, Const) or min(factors, default=_SMALL_FACTOR) >= _SMALL_FACTOR:
                 return unary(op.BOUNDED, type_, expr)
-        return expr
+        return self._sized(expr) if operation is op.CONCAT else expr
 
     def function(self, formula: typed.Formula) -> ir.Function:
         """Its parameters are the formula's own, then `me` if it needs that."""
@@ -218,7 +256,9 @@ class Expressions:
         def work() -> ir.Function:
             outer, self.span = self.span, formula.node.span
             parameters, me = self.declare_all(formula.parameters), self.declare(formula.me)
-            body = self.value(formula.body)
+            body = (self.held if isinstance(formula.node, ast.Measure) else self.value)(
+                formula.body
+            )
             self.span = outer
             if isinstance(body, ir.Mark) and isinstance(body.value, Const):
                 body = body.value
@@ -319,10 +359,3 @@ class Expressions:
         name = lookup(TEXT, self.cards.field("name"), read(card))
         held = build.loop(LoopKind.MAP, list_of(TEXT), card, cards, TRUE, name)
         return binary(op.EQ, BOOL, held, const(tuple(names), held.type))
-
-
-def limited(value: Expr) -> Expr:
-    """Check a number that could double each time a loop comes round."""
-    if value.type.kind is Kind.INT and not value.type.optional and may_grow(value):
-        return unary(op.BOUNDED, value.type, value)
-    return value

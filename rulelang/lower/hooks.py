@@ -52,6 +52,8 @@ class Hooks:
         match hook.body:
             case typed.Trigger():
                 return self._lines(hook.body.lines)
+            case typed.Several():
+                return self.fire(hook.body.fires)
             case typed.Invariant():
                 return self.claims(hook.body.claims, _invariant(hook.node))
             case typed.Ending():
@@ -68,7 +70,7 @@ class Hooks:
             [ir.Reach(span, Point(PointKind.LINE, span, name))] if lower.coverage else []
         )
         if ending.scores:
-            steps.append(ir.Assign(ending.scores.span, scores, lower.value(ending.scores.value)))
+            steps.append(ir.Assign(ending.scores.span, scores, lower.held(ending.scores.value)))
         if ending.winners:
             steps.append(ir.Assign(ending.winners.span, winners, lower.value(ending.winners.value)))
         elif not ending.scores:

@@ -77,7 +77,7 @@ class Questions:
     def choice(self, node: typed.Choice) -> ir.Choice:
         lower = self.lower
         lower.span = node.span
-        source, local = lower.value(node.binder.source), lower.declare(node.binder.local)
+        source, local = lower.held(node.binder.source), lower.declare(node.binder.local)
         is_card, test = local.type.kind is Kind.CARD, lower.value(node.binder.test)
         if not is_card and not possible.has_no_repeats(source):
             source = unary(op.DISTINCT, source.type, source)
@@ -96,7 +96,7 @@ class Questions:
         return Parameter(name, type_, faces, is_silent=is_silent)
 
     def acts(self, line: typed.Acts, span: Span) -> list[Stmt]:
-        model, arguments = self.lower.model, list(self.lower.all((line.who, *line.arguments)))
+        model, arguments = self.lower.model, list(self.lower.all_held((line.who, *line.arguments)))
         if not line.until:
             offered = {action.node.name.text for action in model.decisions[line.decision].actions}
             clearing = [store(span, at.RESULT, NOTHING)] if model.awaited & offered else []
@@ -195,7 +195,7 @@ class Questions:
         self, line: typed.Unless, span: Span, lines: Callable[[typed.Block], list[Stmt]]
     ) -> list[Stmt]:
         """The two sides answer in turn, for as long as each answer cancels the one before."""
-        given = self.lower.all((*line.arguments, line.attacker, line.defender))
+        given = self.lower.all_held((*line.arguments, line.attacker, line.defender))
         *_, attacker, defender = held = [Local("", value.type) for value in given]
         answers, is_open, result = Local("", INT), Local("", BOOL), Local("", optional(INT))
         is_cancelled = binary(op.EQ, BOOL, binary(op.MOD, INT, read(answers), const(2)), const(1))

@@ -48,7 +48,7 @@ class Statements:
         if lower.coverage and not isinstance(line.node, ast.Step | ast.Phase | ast.Spend):
             steps.append(ir.Reach(span, Point(PointKind.LINE, span)))
         for chance in line.chances:
-            source = lower.value(chance.source)
+            source = lower.held(chance.source)
             steps.append(ir.Chance(chance.span, lower.declare(chance.local), source))
         return steps + self._statement(line.statement, span, epilogue)
 
@@ -58,7 +58,7 @@ class Statements:
             case typed.Assign():
                 return [effects.assign(lower, line)]
             case typed.Run():
-                return [ir.Run(span, routine_key(line.routine), lower.all(line.arguments))]
+                return [ir.Run(span, routine_key(line.routine), lower.all_held(line.arguments))]
             case typed.Let():
                 return effects.let(lower, line, span)
             case typed.If():
@@ -67,7 +67,7 @@ class Statements:
             case typed.While():
                 return [ir.While(span, lower.value(line.test), lines(line.body))]
             case typed.For():
-                items = lower.listed(line.items)
+                items = lower.within_limit(lower.listed(line.items))
                 return [ir.For(span, lower.declare(line.local), items, lines(line.body))]
             case typed.Step():
                 return lines(line.lines)
@@ -76,7 +76,7 @@ class Statements:
             case typed.Stop():
                 return [*epilogue, ir.Return(span)]
             case typed.Say():
-                return [ir.Tell(span, "say", lower.all(line.parts))]
+                return [ir.Tell(span, "say", lower.all_held(line.parts))]
             case typed.Eliminate():
                 return effects.eliminate(lower, line, span)
             case typed.Move():
@@ -104,7 +104,7 @@ class Statements:
                 result = const(CANCELLED_OUTRIGHT if line.is_outright else CANCELLED)
                 return [*epilogue, store(span, at.RESULT, result), ir.Return(span)]
             case typed.Pays():
-                return [ir.Run(span, payment_key(line.payment), lower.all(line.arguments))]
+                return [ir.Run(span, payment_key(line.payment), lower.all_held(line.arguments))]
             case typed.Pay():
                 waiving = [store(span, at.RESULT, TRUE)] if line.is_waived else []
                 return [*waiving, ir.Return(span)]

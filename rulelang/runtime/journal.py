@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from enum import auto
-from typing import Any
+from typing import Any, NamedTuple
 
 import attrs
 
@@ -19,7 +19,7 @@ from rulelang.runtime.naming import (
     shown,
 )
 from rulelang.runtime.types import Kind, Type
-from rulelang.runtime.values import MEMBERS, gather
+from rulelang.runtime.values import MEMBERS, gather, weight
 from rulelang.runtime.zones import Zones
 from rulelang.words import Tag, spaced
 
@@ -96,6 +96,25 @@ class Told:
     address: int | None = None
 
 
+class _Untold(NamedTuple):
+    """A variable has been set, and `Journal.settle` is yet to say to what."""
+
+    name: tuple[Any, ...]
+    type: Type
+    address: int
+    before: Any
+
+
+_MANY = Kind.LIST, Kind.CARDS
+_BUSY_STEP = 500
+_MOST_TOLD = 20_000
+
+
+def _is_too_much(entries: int, value: Any) -> bool:
+    """Whether telling every value of a list or a set would swamp a step with so many entries."""
+    return entries > _BUSY_STEP or entries * weight(value)[0] > _MOST_TOLD
+
+
 Entry = Moved | Revealed | Shuffled | Picked | Told
 
 
@@ -135,13 +154,42 @@ class Journal(Zones):
 
     def store(self, slots: Slots, address: int, value: Any) -> None:
         if address > BOX and (variable := self._variable(slots, address)):
-            name, type_ = variable
-            parts = (*name, " = ", shown(self.layout, slots, value, type_))
-            # Silence would tell that a hidden card, or a copy of a card, is the same as before.
-            is_open = not has_cards(parts[-1]) and is_seen(name[0], self._everyone)
-            if slots[address] != value or not is_open:
-                slots[LOG].append(Told(EventKind.SET, parts, address))
+            (name, type_), log = variable, slots[LOG]
+            if type_.kind in _MANY and _is_too_much(len(log), value):
+                log.append(_Untold(name, type_, address, slots[address]))
+            else:
+                log += self._set(slots, _Untold(name, type_, address, slots[address]), value)
         slots[address] = value
+
+    def _set(self, slots: Slots, change: _Untold, value: Any) -> list[Entry]:
+        parts = (*change.name, " = ", shown(self.layout, slots, value, change.type))
+        # Silence would tell that a hidden card, or a copy of a card, is the same as before.
+        is_open = not has_cards(parts[-1]) and is_seen(change.name[0], self._everyone)
+        is_cut = type(value) is tuple and isinstance(parts[-1], str)
+        if is_open and not is_cut and change.before == value:
+            return []
+        return [Told(EventKind.SET, parts, change.address)]
+
+    def settle(self, slots: Slots) -> None:
+        """End a step. Tell, as it is now, each variable that was too much to tell each time."""
+        if _Untold not in map(type, slots[LOG]):
+            return
+        firsts: dict[int | None, _Untold] = {}
+        lasts = {}
+        for entry in slots[LOG]:
+            if isinstance(entry, _Untold):
+                firsts.setdefault(entry.address, entry)
+            if isinstance(entry, _Untold | Told):
+                lasts[entry.address] = entry
+            if isinstance(entry, Told):
+                firsts.pop(entry.address, None)
+        log: list[Entry] = []
+        for entry in slots[LOG]:
+            if not isinstance(entry, _Untold):
+                log.append(entry)
+            elif entry is lasts[entry.address]:
+                log += self._set(slots, firsts[entry.address], slots[entry.address])
+        slots[LOG][:] = log
 
     def _variable(self, slots: Slots, address: int) -> tuple[tuple[Any, ...], Type] | None:
         """The name, as words and shown values, and the type of the variable in a slot."""

@@ -7,21 +7,30 @@ with, or None once it has put a decision in `slots[ASK]`.
 
 from __future__ import annotations
 
+import sys
+import threading
 from collections.abc import Callable
 from enum import StrEnum, auto
 from typing import Any, NamedTuple, Protocol
 
 from rulelang.errors import BrokenClaim, PlayError, Problem, Span
+from rulelang.limits import CALL_DEPTH
 from rulelang.limits import FUEL as FULL_TANK
 from rulelang.runtime.actions import Action, DecisionKind
 from rulelang.runtime.layout import ASK, FUEL, LOG, RANDOM, WHERE, Layout, Slots
 from rulelang.runtime.naming import in_words, seen_by, shown
 from rulelang.runtime.types import Type
-from rulelang.runtime.values import Fault, out_of_fuel
+from rulelang.runtime.values import Fault, weight
 from rulelang.runtime.zones import Zones
 
 Frame = tuple[Any, ...]
 Function = Callable[..., Any]
+
+#: The depth from which a recursion has room of its own on Python's stack.
+SHALLOW = 4
+_MOST_FRAMES = 1_000_000
+_RECURSION_LIMIT = threading.RLock()
+_WEIGHING_STEP = 20
 
 
 class Mode(NamedTuple):
@@ -79,11 +88,29 @@ def no_actions(slots: Slots, ask: Frame) -> tuple[Action, ...]:
     return ()
 
 
-def pay_for(slots: Slots, items: tuple[Any, ...]) -> None:
-    """Draw on the fuel tank for going through a long list."""
-    slots[FUEL] -= 10 * len(items)
-    if slots[FUEL] < 0:
-        out_of_fuel()
+def work_on(lists: tuple[Any, ...] | None, each: int) -> int:
+    """The fuel for going through a list of lists, at so much for each item."""
+    size, steps = weight(lists)
+    return size * each + (steps + 5) * _WEIGHING_STEP
+
+
+def with_room(frames: int, function: Function, *arguments: Any) -> Any:
+    """Call a function with so many more frames of Python's stack than the caller has left."""
+    with _RECURSION_LIMIT:
+        sys.setrecursionlimit(sys.getrecursionlimit() + frames)
+    try:
+        return function(*arguments)
+    finally:
+        with _RECURSION_LIMIT:
+            sys.setrecursionlimit(sys.getrecursionlimit() - frames)
+
+
+def deeper(frames: int, routine: Function, *arguments: Any) -> Any:
+    """Go on with a recursion that is no longer shallow. Its depth is the last argument."""
+    if arguments[-1] != SHALLOW:
+        most = f"the limit of {CALL_DEPTH:,} calls deep"
+        raise Fault(f"this calls itself past {most}, without asking anyone anything")
+    return with_room(min(frames, _MOST_FRAMES) + 1_000, routine, *arguments)
 
 
 def fresh_copy(slots: Slots) -> Slots:
@@ -187,7 +214,7 @@ class Machine:
     def failure(self, error: Exception, state: Any = None, action: str | None = None) -> Exception:
         """Turn an error from generated code into one that points at the rule."""
         if isinstance(error, Fault | RecursionError):
-            message = str(error) if isinstance(error, Fault) else _ENDLESS_CALLS
+            message = str(error) if isinstance(error, Fault) else _NO_STACK
             span, traceback = self.span, error.__traceback__
             while traceback is not None:
                 if traceback.tb_frame.f_globals is self.namespace:
@@ -199,4 +226,4 @@ class Machine:
         return error
 
 
-_ENDLESS_CALLS = "these procedures call each other without end"
+_NO_STACK = "Python's stack is used up; play from a program that is less deep in calls of its own"

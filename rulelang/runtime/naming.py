@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
+from rulelang import limits
 from rulelang.runtime.layout import GROUP_HOME, WHERE, Holding, Layout, Slots
 from rulelang.runtime.types import CARD, Kind, Type
-from rulelang.runtime.values import MEMBERS
+from rulelang.runtime.values import MEMBERS, digits, printable_number, weight
 from rulelang.words import quoted
 
 UNSEEN = "?"
@@ -49,7 +50,7 @@ def label(layout: Layout, value: Any, type_: Type) -> str:
             return quoted(value)
         case Kind.ZONE:
             return holding_name(layout, layout.holding(value), value)
-    return str(value)
+    return digits(value) if type(value) is int else str(value)
 
 
 def holder_name(layout: Layout, holding: Holding, address: int) -> str:
@@ -98,7 +99,7 @@ def zone_name(layout: Layout, zone: int) -> str:
 def shown(layout: Layout, slots: Slots, value: Any, type_: Type) -> Any:
     """A value as plain data, with each card as a `Shown`."""
     if value is None or type_.kind in _SELF_EVIDENT:
-        return value
+        return printable_number(value) if type(value) is int else value
     if type_.kind in _NAMED:
         return label(layout, value, type_)
     match type_.kind:
@@ -107,6 +108,9 @@ def shown(layout: Layout, slots: Slots, value: Any, type_: Type) -> Any:
         case Kind.CARDS:
             return Unordered(shown(layout, slots, card, CARD) for card in MEMBERS[value])
         case Kind.LIST:
+            # Only a game whose limits were loosely kept has such a list.
+            if type_.item.of and (size := weight(value)[0]) > limits.NESTED_ITEMS:
+                return f"a list of {size:,} items"
             return [shown(layout, slots, item, type_.item) for item in value]
         case Kind.ZONE | Kind.GROUP:
             return place_name(layout, slots, value)
@@ -142,4 +146,5 @@ def in_words(data: Any) -> str:
     """Plain data, as `seen_by` returns it, for a person to read."""
     if isinstance(data, list):
         return "[" + ", ".join(map(in_words, data)) + "]"
+    data = printable_number(data) if type(data) is int else data
     return str(data).lower() if data is None or isinstance(data, bool) else str(data)

@@ -89,6 +89,9 @@ def _advance(trace: Trace, history: History) -> Trace:
     actions = trace.step.legal(machine)
     action = actions[actions.index(history[1])]
     step = Step(trace.step, fresh_copy(before))
-    run(step.slots, action)
+    try:
+        run(step.slots, action)
+    except Exception as error:
+        raise machine.failure(error, action=action) from None
     step.seat, step.action = before[ASK][1], action
     return Trace(machine, history, step)

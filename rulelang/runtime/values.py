@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NoReturn
 
@@ -53,6 +54,7 @@ def cards_in(mask: int) -> tuple[int, ...]:
 
 MEMBERS = Memo(cards_in)
 _BYTES = [cards_in(byte) for byte in range(256)]
+_MOST_BITS = 14_280
 NONE_USED = "a value here is none, and the rule needs a real one; test it with 'is none' first"
 
 
@@ -137,6 +139,54 @@ def short(items: Any) -> Any:
     return items
 
 
+def all_bounded(value: Any) -> Any:
+    if type(value) is int:
+        bounded(value)
+    elif value and type(value[0]) is int and None not in value:
+        bounded(min(value))
+        bounded(max(value))
+    else:
+        for part in value or ():
+            all_bounded(part)
+    return value
+
+
+def weight(value: Any) -> tuple[int, int]:
+    """The items of a list with those of the lists inside it, and the steps that counting took."""
+    sizes: dict[int, int] = {}
+    steps = 0
+
+    def size(items: Any) -> int:
+        nonlocal steps
+        if not items or (type(items[0]) is not tuple and items[0] is not None):
+            return len(items)
+        # A list of lists can hold one long list many times over, so each is gone through once.
+        if id(items) not in sizes:
+            steps += len(items)
+            sizes[id(items)] = len(items) + sum([size(x) for x in items if type(x) is tuple])
+        return sizes[id(items)]
+
+    return (size(value), steps) if type(value) is tuple else (0, 0)
+
+
+def small(lists: tuple[Any, ...]) -> tuple[Any, ...]:
+    if weight(lists)[0] > limits.NESTED_ITEMS:
+        most = f"{limits.NESTED_ITEMS:,} items, with those of the lists inside it"
+        raise Fault(f"a list has grown past the limit of {most}")
+    return lists
+
+
+def printable_number(number: int) -> int | str:
+    """The number, or if Python would refuse to write it out, its size in words."""
+    if number.bit_length() < _MOST_BITS:
+        return number
+    return f"about {'-' if number < 0 else ''}10^{round(math.log10(abs(number)))}"
+
+
+def digits(number: int) -> str:
+    return str(printable_number(number))
+
+
 def span(first: int, last: int) -> tuple[int, ...]:
     return tuple(short(range(first, min(last + 1, first + limits.LIST_ITEMS + 1))))
 
@@ -153,7 +203,8 @@ SPANS = Memo(_span_of)
 def item(items: tuple[Any, ...], position: int) -> Any:
     if 0 < position <= len(items):
         return items[position - 1]
-    raise Fault(f"there is no item {position} in a list of {len(items)}; the first is item 1")
+    place = printable_number(position)
+    raise Fault(f"there is no item {place} in a list of {len(items)}; the first is item 1")
 
 
 def with_item(items: tuple[Any, ...], position: int, value: Any) -> tuple[Any, ...]:

@@ -5,12 +5,14 @@ from __future__ import annotations
 import json
 from typing import Any
 
+from rulelang import limits
+from rulelang.errors import PlayError, Problem
 from rulelang.runtime import layout as at
 from rulelang.runtime.layout import Holding, Slots
 from rulelang.runtime.machine import OVER, Machine
 from rulelang.runtime.naming import label, place_name, seen_by, shown
 from rulelang.runtime.types import PLAYER, Kind, Type
-from rulelang.runtime.values import MEMBERS
+from rulelang.runtime.values import MEMBERS, printable_number, weight
 
 
 class View:
@@ -47,6 +49,7 @@ class Viewer:
         self.layout = machine.layout
         self.slots = slots
         self.seat = seat
+        self._items = 0
 
     def everything(self) -> dict[str, Any]:
         slots, layout = self.slots, self.layout
@@ -63,7 +66,7 @@ class Viewer:
             "is_over": slots[at.ASK] is OVER,
             "ending": slots[at.ENDING],
             "winners": slots[at.WINNERS],
-            "scores": slots[at.SCORES],
+            "scores": list(map(printable_number, slots[at.SCORES])),
             **self.holdings(),
             "cards": self._cards(),
         }
@@ -76,6 +79,11 @@ class Viewer:
         }
 
     def _value(self, value: Any, type_: Type) -> Any:
+        if type(value) is tuple:
+            self._items += min(weight(value)[0], limits.NESTED_ITEMS)
+            if self._items > limits.VIEW_ITEMS:
+                message = f"the lists in a view have at most {limits.VIEW_ITEMS:,} items in all"
+                raise PlayError(Problem(self.machine.span, message))
         return seen_by(shown(self.layout, self.slots, value, type_), self.seat)
 
     def _sees(self, zone: int) -> bool:

@@ -1,13 +1,16 @@
 """A plain evaluator of the IR, to check generated code against.
 
 It walks the tree, pauses with generators, keeps zones as lists, and shares none of the runtime's
-operations. It runs the IR as lowered with the simplifier off, so that is checked too.
+operations. It can run the IR as lowered with the simplifier off, so that is checked too.
 """
 
+import contextlib
 import itertools
 import operator
+import random
 from unittest import mock
 
+from rulelang import PlayError
 from rulelang.ir import build
 from rulelang.ir import nodes as ir
 from rulelang.ir import operations as ops
@@ -18,17 +21,59 @@ from rulelang.runtime.types import Kind, Order
 from tests.ir.lowering import lowered
 
 WORD = 2**64
+NONE_USED = "a value here is none, and the rule needs a real one; test it with 'is none' first"
+NOTHING_THERE = "there is nothing here to take a value from; test with 'is empty' first"
+ZERO = "this divides by zero"
+TOO_LARGE = "a number has grown past the limit of 1,000,000,000,000,000"
+TOO_LONG = "a list has grown past the limit of 10,000 items"
+TOO_NESTED = "a list has grown past the limit of 2,000,000 items, with those of the lists inside it"
+TOO_DEEP = "this calls itself past the limit of 1,000 calls deep, without asking anyone anything"
+NOBODY_LEFT = "every player has been eliminated, and the game has not ended"
+#: The reference has a smaller stack, and takes a recursion this deep to be endless.
+DEEPEST = 30
 
 
 class Failed(Exception):
-    """A rule failed."""
+    """A rule failed. `faults` has a (message, line) for each part that did, if several could.
+
+    Operands, a loop's items and the actions of a decision may be worked out in any order.
+    """
+
+    def __init__(self, *faults):
+        super().__init__(*faults)
+        self.faults = set(faults)
+
+
+def fail(message):
+    raise Failed((message, None))
+
+
+@contextlib.contextmanager
+def blaming(span):
+    try:
+        yield
+    except Failed as failed:
+        raise Failed(*[(words, line or span.line) for words, line in failed.faults]) from None
+
+
+def each_of(work, items):
+    """The result for each item. All are tried, even after one has failed."""
+    results, faults = [], set()
+    for item in items:
+        try:
+            results.append(work(item))
+        except Failed as failed:
+            faults |= failed.faults
+    if faults:
+        raise Failed(*faults)
+    return results
 
 
 class Leave(Exception):
     """`what` is the class of the statement that leaves."""
 
-    def __init__(self, what):
-        self.what = what
+    def __init__(self, stmt):
+        self.what, self.span = type(stmt), stmt.span
 
 
 def members(mask):
@@ -39,10 +84,27 @@ def mask_of(cards):
     return sum(1 << card for card in set(cards))
 
 
-def checked(value, is_fine):
-    if not is_fine:
-        raise Failed
-    return value
+def checked(value, is_fine, message):
+    return value if is_fine else fail(message)
+
+
+def some(items):
+    return checked(items, items, NOTHING_THERE)
+
+
+def bounded(value):
+    for part in value if isinstance(value, tuple) else ():
+        bounded(part)
+    return checked(value, not isinstance(value, int) or abs(value) <= 10**15, TOO_LARGE)
+
+
+def whole_size(value):
+    return len(value) + sum(map(whole_size, value)) if isinstance(value, tuple) else 0
+
+
+def place_in(items, n):
+    message = f"there is no item {n} in a list of {len(items)}; the first is item 1"
+    return checked(n - 1, 1 <= n <= len(items), message)
 
 
 def round_from(seats, start):
@@ -56,7 +118,7 @@ class Unordered:
         return isinstance(other, Unordered)
 
     def __lt__(self, other):
-        raise Failed
+        fail(NONE_USED)
 
     __le__ = __gt__ = __ge__ = __lt__
 
@@ -68,7 +130,7 @@ def key_of(value):
 
 
 PURE = {
-    ops.NEED: lambda value: checked(value, value is not None),
+    ops.NEED: lambda value: checked(value, value is not None, NONE_USED),
     ops.RANKED: key_of,
     ops.NOT: operator.not_,
     ops.EQ: operator.eq,
@@ -78,24 +140,26 @@ PURE = {
     ops.ADD: operator.add,
     ops.SUB: operator.sub,
     ops.MUL: operator.mul,
-    ops.DIV: lambda a, b: a // checked(b, b != 0),
-    ops.MOD: lambda a, b: a % checked(b, b != 0),
+    ops.DIV: lambda a, b: a // checked(b, b != 0, ZERO),
+    ops.MOD: lambda a, b: a % checked(b, b != 0, ZERO),
     ops.ABS: abs,
-    ops.BOUNDED: lambda number: checked(number, abs(number) <= 10**15),
-    ops.SPAN: lambda low, high: tuple(checked(range(low, high + 1), high - low < 10_000)),
-    ops.SHORT: lambda items: checked(items, len(items) <= 10_000),
+    ops.BOUNDED: bounded,
+    ops.ALL_BOUNDED: bounded,
+    ops.SPAN: lambda low, high: tuple(checked(range(low, high + 1), high - low < 10_000, TOO_LONG)),
+    ops.SHORT: lambda items: checked(items, len(items) <= 10_000, TOO_LONG),
+    ops.SMALL: lambda lists: checked(lists, whole_size(lists) <= 2_000_000, TOO_NESTED),
     ops.LENGTH: len,
     ops.NONEMPTY: lambda things: things not in (0, ()),
     ops.TOTAL: sum,
-    ops.FIRST: lambda items: checked(items, items)[0],
-    ops.LAST: lambda items: checked(items, items)[-1],
-    ops.LARGEST: lambda items: max(checked(items, items)),
-    ops.SMALLEST: lambda items: min(checked(items, items)),
+    ops.FIRST: lambda items: some(items)[0],
+    ops.LAST: lambda items: some(items)[-1],
+    ops.LARGEST: lambda items: max(some(items)),
+    ops.SMALLEST: lambda items: min(some(items)),
     ops.DISTINCT: lambda items: tuple(x for i, x in enumerate(items) if x not in items[:i]),
     ops.CONCAT: operator.concat,
     ops.WITHOUT: lambda items, unwanted: tuple(x for x in items if x not in unwanted),
     ops.CONTAINS: lambda item, items: item in items,
-    ops.ITEM: lambda items, n: items[checked(n, 1 <= n <= len(items)) - 1],
+    ops.ITEM: lambda items, n: items[place_in(items, n)],
     ops.NTH: lambda items, n: items[n],
     ops.LAST_ITEMS: lambda items, n: items[max(0, len(items) - max(0, n)) :],
     ops.DIGITS: lambda n: f"{n:d}",
@@ -114,10 +178,12 @@ PURE = {
     ops.HAS: lambda card, cards: card in members(cards),
     ops.ORDINAL: int,
     ops.AT_ORDINAL: int,
-    ops.SEAT: lambda number, players: checked(number - 1, number <= players),
+    ops.SEAT: lambda n, players: checked(
+        n - 1, n <= players, f"there is no p{n} in a game of {players} players"
+    ),
     ops.CLOCKWISE: round_from,
     ops.OTHERS: lambda seats, seat: tuple(s for s in round_from(seats, seat) if s != seat),
-    ops.LEFT_OF: lambda seats, seat: round_from(checked(seats, seats), seat + 1)[0],
+    ops.LEFT_OF: lambda seats, seat: round_from(checked(seats, seats, NOBODY_LEFT), seat + 1)[0],
     ops.OFFSET: operator.add,
     ops.IS_GROUP: lambda zone, end: zone >= end,
 }
@@ -150,16 +216,19 @@ class Reference:
         value = (value ^ value >> 27) * 0x94D049BB133111EB % WORD
         self.random = value ^ value >> 31
         self.result = None
+        self.running = []
         self._running = self.call(program.entries[""], [])
         self.apply(None)
 
     def apply(self, text):
         self.player, self.offers = None, {}
+        self.running.clear()
         try:
             self.player, self.offers = self._running.send(text)
         except Leave as leave:
             if leave.what is not ir.Finish:
-                raise Failed from None
+                raise Failed(("there is no turn to end here", leave.span.line)) from None
+        return self
 
     def is_ordered(self, zone):
         return zone in self.kinds and self.kinds[zone].type.name == Order.ORDERED
@@ -206,17 +275,21 @@ class Reference:
                 return self.memory[self.value(expr.address, env)]
             case ir.Lookup():
                 key, table = self.value(expr.key, env), expr.table
-                return table[checked(key, isinstance(table, tuple) or key in table)]
-        given = tuple(self.value(operand, env) for operand in expr.operands)
+                if not isinstance(table, tuple) and key not in table:
+                    fail(f"this card has no '{table.name}'; test its type first, with 'is'")
+                return table[key]
+        given = tuple(self.values(expr.operands, env))
         match expr:
             case ir.ListOf():
                 return given
             case ir.WithItem():
                 items, n, item = given
-                return checked((*items[: n - 1], item, *items[n:]), 1 <= n <= len(items))
+                return (*items[: place_in(items, n)], item, *items[n:])
             case ir.Call():
                 function = expr.function
-                return self.value(function.body, dict(zip(function.parameters, given, strict=True)))
+                with blaming(function.span):
+                    inner = dict(zip(function.parameters, given, strict=True))
+                    return self.value(function.body, inner)
         return PURE[expr.op](*given) if expr.op in PURE else self._read(expr.op, *given)
 
     def _read(self, op, at_):
@@ -240,11 +313,15 @@ class Reference:
     def _loop(self, loop, env):
         kind, local, items = loop.kind, loop.local, self.value(loop.source, env)
         scopes = ({**env, local: x} for x in (members(items) if kind is LoopKind.KEEP else items))
-        pairs = ((e[local], self.value(loop.body, e)) for e in scopes if self.value(loop.test, e))
+
+        def passed(scope):
+            is_in = self.value(loop.test, scope)
+            return is_in and (scope[local], self.value(loop.body, scope))
+
         if kind in (LoopKind.ANY, LoopKind.FIND):
-            found = list(itertools.islice(pairs, 1))
-            return bool(found) if kind is LoopKind.ANY else checked(found, found)[0][1]
-        pairs = list(pairs)
+            found = list(itertools.islice(filter(None, map(passed, scopes)), 1))
+            return bool(found) if kind is LoopKind.ANY else some(found)[0][1]
+        pairs = list(filter(None, each_of(passed, scopes)))
         results = tuple(result for _, result in pairs)
         if kind in (LoopKind.HIGHEST, LoopKind.LOWEST):
             best = max if kind is LoopKind.HIGHEST else min
@@ -261,7 +338,14 @@ class Reference:
 
     def call(self, name, arguments):
         routine = self.program.routines[name]
-        yield from self.body(routine.body, dict(zip(routine.parameters, arguments, strict=True)))
+        if self.running.count(name) > DEEPEST:
+            raise Failed((TOO_DEEP, routine.span.line))
+        self.running.append(name)
+        try:
+            env = dict(zip(routine.parameters, arguments, strict=True))
+            yield from self.body(routine.body, env)
+        finally:
+            del self.running[-1:]
 
     def body(self, block, env):
         try:
@@ -272,19 +356,17 @@ class Reference:
 
     def block(self, block, env):
         for stmt in block:
-            if isinstance(stmt, ir.While):
-                for count in itertools.count():
-                    if not checked(self.value(stmt.test, env), count < 10**5):
-                        break
-                    yield from self.block(stmt.body, env)
-            else:
+            with blaming(stmt.span):
                 yield from self.statement(stmt, env)
 
     def values(self, exprs, env):
-        return [self.value(expr, env) for expr in exprs]
+        return each_of(lambda expr: self.value(expr, env), exprs)
 
     def statement(self, stmt, env):
         match stmt:
+            case ir.While():
+                while self.value(stmt.test, env):
+                    yield from self.block(stmt.body, env)
             case ir.Branch():
                 yield from self.block(
                     stmt.then if self.value(stmt.test, env) else stmt.otherwise, env
@@ -303,15 +385,21 @@ class Reference:
                 decision = self.program.decisions[stmt.decision]
                 given = self.values([stmt.seat, *stmt.arguments], env)
                 offers = self.legal(decision, dict(zip(decision.parameters, given, strict=True)))
-                rule, inner = offers[(yield given[0], checked(offers, offers))]
+                with blaming(decision.kind.span):
+                    stuck = f"p{given[0] + 1} has no legal action in '{decision.kind.name}'"
+                    checked(offers, offers, stuck)
+                rule, inner = offers[(yield given[0], offers)]
                 yield from self.body(rule.body, inner)
             case ir.Result():
-                scores = self.value(stmt.scores, env)
+                scores, seats = self.value(stmt.scores, env), self.layout.players
+                checked(
+                    0, len(scores) == seats, f"there are {len(scores)} scores for {seats} seats"
+                )
                 winners = [seat for seat, score in enumerate(scores) if score == max(scores)]
                 winners = self.value(stmt.winners, env) if stmt.winners else winners
                 self.result = stmt.ending, tuple(sorted(set(winners))), scores
             case ir.Return() | ir.EndTurn() | ir.Finish():
-                raise Leave(type(stmt))
+                raise Leave(stmt)
             case _:
                 self.effect(stmt, env)
 
@@ -320,12 +408,13 @@ class Reference:
             case ir.Assign():
                 env[stmt.local] = self.value(stmt.value, env)
             case ir.Store():
-                self.memory[self.value(stmt.address, env)] = self.value(stmt.value, env)
+                address, value = self.values([stmt.address, stmt.value], env)
+                self.memory[address] = value
             case ir.Chance():
                 items = self.value(stmt.source, env)
                 items = members(items) if stmt.source.type.kind is Kind.CARDS else items
                 self.random = (self.random * 6364136223846793005 + 1442695040888963407) % WORD
-                env[stmt.local] = checked(items, items)[self.random // 2**32 * len(items) // 2**32]
+                env[stmt.local] = some(items)[self.random // 2**32 * len(items) // 2**32]
             case ir.Move():
                 cards, zone = self.values([stmt.cards, stmt.to], env)
                 cards = cards if stmt.cards.type.kind is Kind.LIST else (cards,)
@@ -345,32 +434,44 @@ class Reference:
 
     def legal(self, decision, env):
         """Each legal action's rule and locals, by its text."""
+
+        def scopes(rule):
+            return self.bindings(rule.choices, env) if self.passes(rule.guards, env) else []
+
         offers = {}
-        for rule in decision.actions:
-            if all(self.value(guard.test, env) for guard in rule.guards):
-                for inner in self.bindings(rule.choices, env):
-                    pairs = zip(rule.kind.parameters, rule.choices, strict=True)
-                    words = [self.word(inner[c.local], p.type) for p, c in pairs if not p.is_silent]
-                    text = " ".join([rule.kind.name, *words])
-                    names = itertools.chain([text], (f"{text} ({n})" for n in itertools.count(2)))
-                    offers[next(name for name in names if name not in offers)] = rule, inner
+        found = each_of(scopes, decision.actions)
+        for rule, inners in zip(decision.actions, found, strict=True):
+            for inner in inners:
+                pairs = zip(rule.kind.parameters, rule.choices, strict=True)
+                words = [self.word(inner[c.local], p.type) for p, c in pairs if not p.is_silent]
+                text = " ".join([rule.kind.name, *words])
+                names = itertools.chain([text], (f"{text} ({n})" for n in itertools.count(2)))
+                offers[next(name for name in names if name not in offers)] = rule, inner
         return offers
+
+    def passes(self, guards, env):
+        for guard in guards:
+            with blaming(guard.span):
+                if not self.value(guard.test, env):
+                    return False
+        return True
 
     def bindings(self, choices, env):
         if not choices:
-            yield env
-            return
+            return [env]
         choice = choices[0]
-        values = self.value(choice.source, env)
+        with blaming(choice.span):
+            values = self.value(choice.source, env)
         values = members(values) if choice.local.type.kind is Kind.CARD else values
         scopes = [{**env, choice.local: value} for value in values]
-        scopes = [e for e in scopes if all(self.value(g.test, e) for g in choice.guards)]
+        passing = each_of(lambda scope: self.passes(choice.guards, scope), scopes)
+        scopes = list(itertools.compress(scopes, passing))
         if choice.local.type.kind is Kind.CARD:
             scopes.sort(key=lambda e: self.depth(e[choice.local]))
             alike = {self.looks(e[choice.local]): e for e in reversed(scopes)}
             scopes = [alike[looks] for looks in sorted(alike)]
-        for scope in scopes:
-            yield from self.bindings(choices[1:], scope)
+        found = each_of(lambda scope: self.bindings(choices[1:], scope), scopes)
+        return [inner for inners in found for inner in inners]
 
     def depth(self, card):
         """How many cards lie on this one in an ordered zone."""
@@ -425,6 +526,52 @@ def snapshot(layout, memory, cards_of, player, actions, result):
         "variables": [(h.name, memory[a]) for h, a in addresses(layout.variables)],
         "groups": [[group(h, g) for g in memory[a]] for h, a in addresses(layout.group_lists)],
     }
+
+
+def steps_in_agreement(game, players, seeds, most_steps):
+    """How many states agreed, and how many failures. Raises AssertionError at a difference.
+
+    The simplifier leaves out work whose value is not needed, such as the items of a list that is
+    only counted. So the IR without it may fail, and then has no more to say, where the game does
+    not. Nothing else is excused: the IR as it is lowered fails just when the game does.
+    """
+    programs = lowered(game, Mode(players)), unsimplified(game, players)
+    steps = failures = 0
+    for seed in seeds:
+        pick, action = random.Random(seed).choice, None
+        exact, plain = (outcome(Reference, program, seed) for program in programs)
+        state = outcome(game.start, players, seed=seed)
+        for _ in range(most_steps):
+            if not isinstance(state, PlayError):
+                last, seen = state, outcome(snapshot_of, state)
+                state = seen if isinstance(seen, PlayError) else state
+            if isinstance(state, PlayError):
+                assert isinstance(exact, Failed) and isinstance(plain, Failed), state
+                assert (state.problem.message, state.problem.line) in exact.faults, (
+                    f"{state}\n{exact}"
+                )
+                failures += 1
+                break
+            assert not isinstance(exact, Failed), exact
+            assert seen == exact.snapshot()
+            assert isinstance(plain, Failed) or seen == plain.snapshot()
+            steps += 1
+            if state.is_over:
+                break
+            action = pick(state.actions)
+            exact = outcome(exact.apply, str(action))
+            plain = plain if isinstance(plain, Failed) else outcome(plain.apply, str(action))
+            state = outcome(state.apply, action)
+        if action:
+            assert last.events(None), "the traced build replays the same game"
+    return steps, failures
+
+
+def outcome(function, *arguments, **named):
+    try:
+        return function(*arguments, **named)
+    except (Failed, PlayError) as error:
+        return error
 
 
 def snapshot_of(state):

@@ -1,7 +1,5 @@
 """Generated code does what the IR says, state by state."""
 
-import random
-
 import pytest
 
 import rulelang
@@ -9,29 +7,7 @@ from rulelang import bundled, engine
 from rulelang.codegen import expressions
 from rulelang.ir import operations as ops
 from tests.codegen.programs import generated
-from tests.codegen.reference import Failed, Reference, snapshot_of, unsimplified
-
-
-def steps_in_agreement(game, players, seeds, most_steps):
-    program, steps = unsimplified(game, players), 0
-    for seed in seeds:
-        pick = random.Random(seed).choice
-        try:
-            reference = Reference(program, seed)
-            state = game.start(players, seed=seed)
-            for _ in range(most_steps):
-                assert snapshot_of(state) == reference.snapshot()
-                steps += 1
-                if state.is_over:
-                    break
-                action = pick(state.actions)
-                reference.apply(str(action))
-                state = state.apply(action)
-        except Failed:
-            # Generated code may skip work that could only fail, so only this way round is excused.
-            continue
-        assert state.information_state(0), "the traced build replays the same game"
-    return steps
+from tests.codegen.reference import steps_in_agreement
 
 
 @pytest.mark.parametrize("name", bundled.paths("", "classics"))
@@ -40,16 +16,22 @@ def test_bundled_games_agree_with_the_reference(name):
     players = engine.table_sizes(game)[len(engine.table_sizes(game)) // 2]
     seeds = range(2 if name in bundled.paths("") else 5)
 
-    assert steps_in_agreement(game, players, seeds, 300) >= 10
+    assert steps_in_agreement(game, players, seeds, 300)[0] >= 10
 
 
 @pytest.mark.parametrize("batch", range(4))
 def test_generated_programs_agree_with_the_reference(batch):
     steps = 0
     for seed in range(10 * batch, 10 * batch + 10):
-        steps += steps_in_agreement(rulelang.loads(generated(seed)), 2 + seed % 3, [seed], 60)
+        steps += steps_in_agreement(rulelang.loads(generated(seed)), 2 + seed % 3, [seed], 60)[0]
 
     assert steps > 150, "most of the programs run for a while before a rule fails"
+
+
+def test_failing_programs_fail_with_the_message_and_at_the_line_of_the_reference():
+    games = [rulelang.loads(generated(seed, is_small=True, risk=0.1)) for seed in range(60)]
+
+    assert sum(steps_in_agreement(game, 2, range(3), 20)[1] for game in games) > 60
 
 
 SHORTCUTS = """
@@ -92,7 +74,7 @@ def test_a_deal_that_returns_cards_an_index_and_a_foreseen_guard_agree_with_the_
     source = game.start()._machine.source
 
     assert ".pop(" in source and " = {}" in source
-    assert steps_in_agreement(game, 2, range(10), 100) == 10 * 61
+    assert steps_in_agreement(game, 2, range(10), 100) == (10 * 61, 0)
 
 
 def test_a_planted_miscompilation_is_caught(monkeypatch):

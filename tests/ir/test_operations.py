@@ -74,6 +74,15 @@ def applied(op):
         cases = [*cases, [(0,) * 10_001]]
     if op is ops.JOINED:
         cases = [*cases, [("a" * 1_000,) * 2, "-"]]
+    if op is ops.SMALL:
+        given = [ir.Local("", list_of(NUMBERS))]
+        return (
+            given,
+            node(given[0].type, op, read(*given)),
+            [[((0,) * 9_999,) * n] for n in (200, 201)],
+        )
+    if op is ops.ALL_BOUNDED:
+        cases = [*cases, [10**15], [10**15 + 1], [((1, None), (0, -(10**16)))], [(1, 10**16)]]
     if op is ops.NTH:
         cases = [(items, n) for items, n in cases if 0 <= n < len(items)]
     if op is ops.ARRANGED:
