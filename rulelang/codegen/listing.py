@@ -245,7 +245,7 @@ class Listing:
                 out.line(f"{out.local(local)} = {write.value(value)}")
             free = {v for guard in guards for v in guard.test.free - {choice.local}}
             needed = set(map(out.local, free))
-            write.key(sorted(free, key=out.local))
+            write.key(sorted(free, key=out.number))
             key = [*values[:-1], *fields, *sorted(needed - set(values), key=lambda v: int(v[1:]))]
             is_fixed = not choice.source.reads and {*map(out.local, choice.source.free)} <= set(key)
             memo = out.constant({})

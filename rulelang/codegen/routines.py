@@ -22,6 +22,8 @@ from rulelang.runtime.machine import SHALLOW, Label
 
 #: After this many statements a resuming function hands over, so that none copies too much.
 _LONGEST_COPY = 40
+#: Nor does each name all of a frame that has more locals than this.
+_MOST_UNPACKED = 16
 _MIN_LOOP_WORK = 200
 
 
@@ -61,7 +63,7 @@ class Routines:
         self._unwritten: list[tuple[str, list[Local], Rest]] = []
         self._unwritten_routines: list[str] = []
         # A block that can pause stands in one place only, so it is known by its identity.
-        self._live: dict[int, list[frozenset[Local]]] = {}
+        self._live: dict[int, list[tuple[Local, ...]]] = {}
         self._takings: dict[str, list[Stmt]] = {}
         self._written = 0
         self._has_k = True
@@ -102,9 +104,14 @@ class Routines:
         while self._unwritten:
             name, live, rest = self._unwritten.pop()
             with out.function(name, "frame"):
-                out.line(f"{', '.join(['_', 'k', *map(out.local, live)])} = frame")
+                if len(live) > _MOST_UNPACKED:
+                    out.carried = {local: place for place, local in enumerate(live, 2)}
+                    out.line("k = frame[1]; old = [*frame]")
+                else:
+                    out.line(f"{', '.join(['_', 'k', *map(out.local, live)])} = frame")
                 self._has_k = True
                 self._run(rest, is_copy=True)
+                out.carried = {}
         return were_any
 
     def _count_call(self, name: str, parameters: list[str]) -> None:
@@ -121,11 +128,12 @@ class Routines:
         if rest is None:
             return frozenset()
         if id(rest.block) not in self._live:
-            lives = [self._live_at(rest.outer)]
+            live = self._live_at(rest.outer)
+            lives = [tuple(live)]
             for stmt in reversed(rest.block):
-                lives.append(live_before(stmt, lives[-1]))
+                lives.append(tuple(live := live_before(stmt, live)))
             self._live[id(rest.block)] = lives[::-1]
-        return self._live[id(rest.block)][rest.at]
+        return frozenset(self._live[id(rest.block)][rest.at])
 
     def _frame(self, rest: Rest, is_after_turn: bool = False) -> str:
         """Python for the frame that resumes at `rest`."""
@@ -138,14 +146,14 @@ class Routines:
         key = id(rest.block), rest.at
         if key not in self._resumes:
             # Sorted, so that one program always gives one source.
-            live = sorted(self._live_at(rest), key=lambda local: int(self.out.local(local)[1:]))
+            live = sorted(self._live_at(rest), key=self.out.number)
             name = self.out.fresh("resume")
             self._resumes[key] = name, live
             types = tuple(local.type for local in live)
             self.labels[name] = Label(types, rest.is_in_action, is_after_turn)
             self._unwritten.append((name, live, rest))
         name, live = self._resumes[key]
-        return f"({', '.join([name, 'k', *map(self.out.local, live)])})"
+        return f"({', '.join([name, 'k', *self.out.locals(live)])})"
 
     def _run(self, start: Rest, is_copy: bool) -> None:
         """Write all that is left of a routine, as the body of a function."""

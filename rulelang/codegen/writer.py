@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import groupby
 from typing import Any
 
 from rulelang.errors import Span
@@ -37,8 +38,10 @@ class Writer:
         self.functions: dict[str, range] = {}
         #: How many places so far draw on the fuel tank, or call something that may.
         self.charges = 0
+        #: The locals that this function keeps in the list `old`, and their places in it.
+        self.carried: dict[Local, int] = {}
         self._depth = 0
-        self._locals: dict[Local, str] = {}
+        self._locals: dict[Local, int] = {}
         self._constants: dict[int, str] = {}
         self._count = 0
 
@@ -98,9 +101,26 @@ class Writer:
         return f"{prefix}{self._count}"
 
     def local(self, local: Local) -> str:
-        if local not in self._locals:
-            self._locals[local] = self.fresh("v")
-        return self._locals[local]
+        place = self.carried.get(local)
+        return f"old[{place}]" if place else f"v{self.number(local)}"
+
+    def number(self, local: Local) -> int:
+        return self._locals.setdefault(local, len(self._locals))
+
+    def locals(self, locals_: list[Local]) -> list[str]:
+        """Python for these as the items of a tuple. Those that are carried go by slices."""
+        if not self.carried:
+            return list(map(self.local, locals_))
+        items = []
+        for _, run in groupby(
+            enumerate(locals_), lambda p: p[1] in self.carried and (self.carried[p[1]] - p[0],)
+        ):
+            first, *others = (local for _, local in run)
+            if place := self.carried.get(first):
+                items.append(f"*old[{place}:{place + 1 + len(others)}]")
+            else:
+                items += map(self.local, (first, *others))
+        return items
 
     def constant(self, value: Any) -> str:
         if type(value) is int and abs(value) < _LITERAL:

@@ -28,6 +28,7 @@ TOO_LARGE = "a number has grown past the limit of 1,000,000,000,000,000"
 TOO_LONG = "a list has grown past the limit of 10,000 items"
 TOO_NESTED = "a list has grown past the limit of 2,000,000 items, with those of the lists inside it"
 TOO_DEEP = "this calls itself past the limit of 1,000 calls deep, without asking anyone anything"
+LONG_TEXT = "a text has grown past the limit of 2,000 characters"
 NOBODY_LEFT = "every player has been eliminated, and the game has not ended"
 #: The reference has a smaller stack, and takes a recursion this deep to be endless.
 DEEPEST = 30
@@ -115,7 +116,8 @@ class Unordered:
     """None in a key."""
 
     def __eq__(self, other):
-        return isinstance(other, Unordered)
+        # A key that was folded has the compiler's own stand-in.
+        return not isinstance(other, int | tuple)
 
     def __lt__(self, other):
         fail(NONE_USED)
@@ -163,7 +165,7 @@ PURE = {
     ops.NTH: lambda items, n: items[n],
     ops.LAST_ITEMS: lambda items, n: items[max(0, len(items) - max(0, n)) :],
     ops.DIGITS: lambda n: f"{n:d}",
-    ops.JOINED: lambda texts, gap: checked(gap.join(texts), len(gap.join(texts)) <= 2_000),
+    ops.JOINED: lambda texts, gap: checked(text := gap.join(texts), len(text) <= 2_000, LONG_TEXT),
     ops.ARRANGED: lambda xs, keys: tuple(
         x for _, x in sorted(zip(keys, xs, strict=True), key=lambda pair: pair[0])
     ),
@@ -223,8 +225,12 @@ class Reference:
     def apply(self, text):
         self.player, self.offers = None, {}
         self.running.clear()
+        #: The faults in the guards of actions that could not be legal anyway.
+        self.needless = set()
         try:
             self.player, self.offers = self._running.send(text)
+        except Failed as failed:
+            raise Failed(*failed.faults, *self.needless) from None
         except Leave as leave:
             if leave.what is not ir.Finish:
                 raise Failed(("there is no turn to end here", leave.span.line)) from None
@@ -436,7 +442,13 @@ class Reference:
         """Each legal action's rule and locals, by its text."""
 
         def scopes(rule):
-            return self.bindings(rule.choices, env) if self.passes(rule.guards, env) else []
+            try:
+                return self.bindings(rule.choices, env) if self.passes(rule.guards, env) else []
+            except Failed as failed:
+                if not any(self.has_no_value(choice, env) for choice in rule.choices):
+                    raise
+                self.needless |= failed.faults
+                return []
 
         offers = {}
         found = each_of(scopes, decision.actions)
@@ -448,6 +460,17 @@ class Reference:
                 names = itertools.chain([text], (f"{text} ({n})" for n in itertools.count(2)))
                 offers[next(name for name in names if name not in offers)] = rule, inner
         return offers
+
+    def has_no_value(self, choice, env):
+        """Whether a parameter has no value, or a guard that none meets, whatever the others are."""
+        with contextlib.suppress(Failed, KeyError):
+            if not (values := self.value(choice.source, env)):
+                return True
+            for guard in choice.guards if isinstance(values, tuple) else ():
+                with contextlib.suppress(Failed, KeyError):
+                    if not any(self.value(guard.test, {**env, choice.local: v}) for v in values):
+                        return True
+        return False
 
     def passes(self, guards, env):
         for guard in guards:
@@ -533,23 +556,24 @@ def steps_in_agreement(game, players, seeds, most_steps):
 
     The simplifier leaves out work whose value is not needed, such as the items of a list that is
     only counted. So the IR without it may fail, and then has no more to say, where the game does
-    not. Nothing else is excused: the IR as it is lowered fails just when the game does.
+    not. The IR as it is lowered fails just when the game does, with the same message and line, but
+    that the game need not test the guards of an action with no value for one of its parameters.
     """
     programs = lowered(game, Mode(players)), unsimplified(game, players)
     steps = failures = 0
     for seed in seeds:
         pick, action = random.Random(seed).choice, None
         exact, plain = (outcome(Reference, program, seed) for program in programs)
-        state = outcome(game.start, players, seed=seed)
+        state, seen = outcome(game.start, players, seed=seed), None
         for _ in range(most_steps):
             if not isinstance(state, PlayError):
                 last, seen = state, outcome(snapshot_of, state)
                 state = seen if isinstance(seen, PlayError) else state
             if isinstance(state, PlayError):
-                assert isinstance(exact, Failed) and isinstance(plain, Failed), state
-                assert (state.problem.message, state.problem.line) in exact.faults, (
-                    f"{state}\n{exact}"
-                )
+                faults = exact.faults if isinstance(exact, Failed) else exact.needless
+                assert (state.problem.message, state.problem.line) in faults, f"{state}\n{faults}"
+                # The simplifier can free a guard of a parameter, so that it is tested sooner.
+                assert isinstance(plain, Failed) or state is seen, state
                 failures += 1
                 break
             assert not isinstance(exact, Failed), exact
