@@ -13,6 +13,8 @@ SLOTS = 50_000
 LIST_ITEMS = 10_000
 #: The items of a list with those of the lists inside it, each as often as it appears.
 NESTED_ITEMS = 2_000_000
+#: So many of the longest lists are within that.
+FEW_LISTS = NESTED_ITEMS // (LIST_ITEMS + 1)
 #: The items of all the lists in one view.
 VIEW_ITEMS = 5_000_000
 TEXT_LENGTH = 2_000

@@ -48,6 +48,8 @@ class Effects:
             case ir.Tell() | ir.Reveal() if not self.is_traced:
                 # What is only told is still worked out, if that could fail or draw on the fuel.
                 for part in ir.operands_of(stmt):
+                    if not part.operands and not part.type.of:
+                        continue
                     start, charges = len(out.lines), out.charges
                     out.line(write.gone_through(part, stmt.does.cost))
                     if out.charges == charges and is_safe(part):

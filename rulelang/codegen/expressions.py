@@ -145,7 +145,8 @@ class Expressions:
     def gone_through(self, expr: Expr, cost: Cost) -> str:
         """A value for something that goes through it, once that has been paid for."""
         text = self.value(expr)
-        return self.paid_for(text, expr, cost) if self.costs.is_paid_for(cost, expr) else text
+        is_paid_for = expr.type.of and self.costs.is_paid_for(cost, expr)
+        return self.paid_for(text, expr, cost) if is_paid_for else text
 
     def paid_for(self, text: str, expr: Expr, cost: Cost) -> str:
         out, each = self.out, self.costs.per_item(cost, expr)
@@ -180,6 +181,11 @@ class Expressions:
             case ops.BOUNDED:
                 name = self.named(operand)
                 return f"({name} if -1073741823 < {name} < 1073741823 else bounded({name}))"
+            case ops.SMALL if not expr.type.item.item.of:
+                name = self.named(operand)
+                with self.out.block(f"if len({name}) > {limits.FEW_LISTS}:"):
+                    self.out.line(f"small({self.paid_for(name, operand, expr.op.cost)})")
+                return name
             case ops.FIRST if cards := operand_of(ops.MEMBERS, operand):
                 name = self.named(cards)
                 return f"(({name} & -{name}).bit_length() - 1 if {name} else nothing_there())"

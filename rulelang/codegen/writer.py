@@ -48,13 +48,16 @@ class Writer:
     def line(self, text: str) -> None:
         self.lines.append((self._depth, text, self.span))
 
-    @contextmanager
-    def block(self, heading: str) -> Iterator[None]:
+    def block(self, heading: str) -> Writer:
+        """For `with`: the lines that are written inside go under the heading."""
         self.line(heading)
-        length = len(self.lines)
+        return self
+
+    def __enter__(self) -> None:
         self._depth += 1
-        yield
-        if len(self.lines) == length:
+
+    def __exit__(self, *_: object) -> None:
+        if self.lines[-1][0] < self._depth:
             self.line("pass")
         self._depth -= 1
 

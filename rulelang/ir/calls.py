@@ -33,7 +33,7 @@ def with_action_bodies(program: Program, change: Callable[[list[Stmt]], list[Stm
 
 
 def holds(block: list[Stmt], kinds: Kinds) -> bool:
-    return any(isinstance(stmt, kinds) for stmt in statements_in(block))
+    return not set(kinds).isdisjoint(map(type, statements_in(block)))
 
 
 def ends_turns(program: Program) -> bool:

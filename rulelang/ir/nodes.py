@@ -633,6 +633,9 @@ def operands_of(stmt: Stmt) -> tuple[Expr, ...]:
             assert_never(stmt)
 
 
+_WITH_BLOCKS = {Branch, While, For}
+
+
 def blocks_of(stmt: Stmt) -> tuple[list[Stmt], ...]:
     if isinstance(stmt, Branch):
         return stmt.then, stmt.otherwise
@@ -654,5 +657,6 @@ def statements_in(block: list[Stmt]) -> Iterator[Stmt]:
     while stack:
         stmt = stack.pop()
         yield stmt
-        for inner in blocks_of(stmt)[::-1]:
-            stack += inner[::-1]
+        if type(stmt) in _WITH_BLOCKS:
+            for inner in blocks_of(stmt)[::-1]:
+                stack += inner[::-1]

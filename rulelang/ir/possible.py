@@ -150,7 +150,7 @@ def may_grow(value: Expr, is_loose: bool) -> bool:
 
     If the limit is loosely kept, only a plain number that could double counts.
     """
-    if not mentions(value.type, Kind.INT):
+    if isinstance(value, (ir.Read, ir.Load)) or not mentions(value.type, Kind.INT):
         return False
     parts: Iterable[Expr] = value.operands
     match value:
@@ -169,7 +169,7 @@ def may_grow(value: Expr, is_loose: bool) -> bool:
             return False
         case Const():
             return _is_past_the_limit(value.value)
-        case Unary(op=ops.BOUNDED | ops.ALL_BOUNDED | ops.LENGTH) | ir.Lookup() | ir.Load():
+        case Unary(op=ops.BOUNDED | ops.ALL_BOUNDED | ops.LENGTH) | ir.Lookup():
             return False
         case Binary(op=ops.SPAN | ops.ITEM, left=part) | Binary(op=ops.MOD, right=part):
             parts = [part]

@@ -46,8 +46,6 @@ _ROUND_THE_TABLE = {
 _DEEPEST = limits.EXPRESSION_DEPTH + 4
 #: Scaling by less than this is checked where the result is stored, and not at once.
 _SMALL_FACTOR = 2**16
-#: So many of the longest lists are within the limit on nested items.
-_FEW_LISTS = limits.NESTED_ITEMS // (limits.LIST_ITEMS + 1)
 
 
 class Expressions:
@@ -108,6 +106,9 @@ class Expressions:
         is_plain = value.type.kind is Kind.INT and not value.type.optional
         if (self._is_loose and not is_plain) or not may_grow(value, self._is_loose):
             return value
+        match value:
+            case ir.ListOf() | ir.Let() | ir.Loop(kind=LoopKind.MAP) if value.type.of:
+                return ir.rebuilt(value, value.type, self.limited)
         return ir.Unary(value.type, op.BOUNDED if is_plain else op.ALL_BOUNDED, value)
 
     def _sized(self, made: Expr) -> Expr:
@@ -117,7 +118,7 @@ class Expressions:
             return made
         is_flat = type_.item.item.kind is not Kind.LIST
         few = made.body if isinstance(made, ir.Loop) and made.kind is LoopKind.MAP else made
-        if is_flat and isinstance(few, ir.ListOf) and len(few.items) < _FEW_LISTS:
+        if is_flat and isinstance(few, ir.ListOf) and len(few.items) <= limits.FEW_LISTS:
             return made
         if isinstance(made, Const) and values.weight(made.value)[0] <= limits.NESTED_ITEMS:
             return made

@@ -275,7 +275,7 @@ RUNAWAYS = [
     "repeat 10000 times: grid += grid",
     "repeat 10000 times: grid += [1..9000]",
     "repeat 300 times: move random(Card) to new Meld(<Suit>) in me.melds",
-    "tally = sum(<int> for $ in 1..9999 for _ in 1..9999)",
+    "tally = sum(<int> for $ in 1..9999 for _ in 1..9999 for y in [tally, 1, 2])",
     "me may choose $ in 1..10000",
 ]
 BLOCKS = [
