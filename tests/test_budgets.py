@@ -261,7 +261,7 @@ def test_a_game_saved_past_a_limit_opens_in_format_1_alone(name, kept):
 
     assert variables(state)["kept"] == kept
     assert name == "moves" or state.events(None)[0].text.startswith("p1: go")
-    with pytest.raises(rulelang.RecordError, match="limit|10,000 actions|on and on"):
+    with pytest.raises(rulelang.RecordError, match=r"limit|10,000 actions|on and on"):
         rulelang.from_json(json.dumps({**json.loads(text), "version": 2}))
 
 
