@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 import attrs
@@ -54,8 +55,11 @@ class Cards:
 
     def count(self) -> int:
         """How many cards there are. The first call works out the decks."""
-        rules = self.model.rules
-        return self._once("cards", next(iter(rules.all(ast.Deck)), rules.header), self._build)
+        return self._once("cards", self._first_deck, self._build)
+
+    @cached_property
+    def _first_deck(self) -> ast.Node:
+        return next(iter(self.model.rules.all(ast.Deck)), self.model.rules.header)
 
     def of_type(self, name: str) -> int:
         self.count()
