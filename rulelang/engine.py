@@ -36,7 +36,7 @@ from rulelang.runtime.queries import (
     active_seat, asks_again, chance_tickets, check_then, decision_of, explicit_steps, find_action,
     full_view, has_seat_measure, has_shown_a_card, has_used_seed, have_same_future, is_mid_action,
     keep_events, last_action, layout_of, owner_of, place_name, places_at_failure, places_of,
-    quantities, question_of, seat_measure, seed_of, states_until, view_keys,
+    quantities, question_of, seat_measure, seed_of, states_until, view_keys, with_another_past,
 )  # fmt: skip
 from rulelang.runtime.record import FORMAT
 from rulelang.runtime.state import State, checked_seed
@@ -57,7 +57,7 @@ __all__ = [
     "is_mid_action", "keep_events", "kind_of", "label", "last_action", "layout_of", "name_of",
     "owner_of", "place_name", "places_at_failure", "places_of", "quantities", "question_of",
     "scramble", "seat_measure", "seat_name", "seed_of", "states_until", "typed_values",
-    "values_of", "view_keys", "words_of", "zone_name",
+    "values_of", "view_keys", "with_another_past", "words_of", "zone_name",
 ]  # fmt: skip
 
 

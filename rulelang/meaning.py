@@ -26,8 +26,6 @@ class OldFault(Enum):
     #: Numbers, nested lists, actions, depth and work could each pass their limits unnoticed.
     LIMITS_LOOSELY_KEPT = auto()
 
-    REVEALED_IN_DECK_ORDER = auto()
-
 
 class Meaning(IntEnum):
     """Its number is the version of the saved format."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from hashlib import blake2b
 from typing import Any, NamedTuple
@@ -166,7 +166,7 @@ class RulesGame(pyspiel.Game):  # type: ignore[misc]
             )
         is_own = iig_obs_type.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER
         if params or not (is_own and iig_obs_type.public_info):
-            raise UsageError("an observer sees just what one seat sees, and takes no parameters")
+            return None
         return _Recall() if iig_obs_type.perfect_recall else _Sight(self._adapter.observations)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -224,13 +224,25 @@ class RulesState(pyspiel.State):  # type: ignore[misc]
         return self._numbers(player).text(action)
 
     def resample_from_infostate(self, player: int, sampler: Callable[[], float]) -> Any:
-        """For information-set search. See `State.resample`."""
-        other = self.clone()
-        other.game_state = self.game_state.resample(player, seed=int(sampler() * 2**53))
-        return other
+        """For information-set search: the end of a history that `player` cannot tell from this."""
+        other = engine.with_another_past(self.game_state, player, int(sampler() * 2**53))
+        return _state_after(self.get_game(), other.history)
+
+    def __deepcopy__(self, memo: object) -> Any:
+        return self.clone()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _state_after, (self.get_game(), self.game_state.history)
 
     def __str__(self) -> str:
         return "\n".join(self.game_state.history)
+
+
+def _state_after(game: RulesGame, texts: Iterable[str]) -> RulesState:
+    state = game.new_initial_state()
+    for text in texts:
+        state.apply_action(state._numbers(state.game_state.player).number(text))
+    return state
 
 
 class _Recall:

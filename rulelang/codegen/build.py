@@ -32,6 +32,11 @@ def build(program: Program, rules: Rules, mode: Mode) -> Machine:
     is_loose = program.layout.meaning.keeps(OldFault.LIMITS_LOOSELY_KEPT)
     out = Writer(program.span, limits.LENIENCE if is_loose else 1)
     try:
+        if mode.traced:
+            from rulelang.ir.secrecy import Secrecy
+
+            secrecy = Secrecy(program)
+            machine.legality, program = secrecy.legality(), secrecy.marked()
         for rewrite in passes_for(mode):
             program = rewrite(program)
         write = Expressions(out, machine, Costs(program))

@@ -66,7 +66,7 @@ Bot = Callable[[Situation], str]
 
 
 def with_fresh_deals(think: Callable[[], _T]) -> _T:
-    """Think again if a rule fails: a sample may be a deal that real play could never reach."""
+    """Think again if a rule fails: it may do so only in a deal that is not the real one."""
     for _ in range(_TRIES - 1):
         with contextlib.suppress(PlayError):
             return think()

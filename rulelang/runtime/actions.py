@@ -102,6 +102,11 @@ def make(text: str, kind: ActionKind, run: Callable[..., Any], values: tuple[Any
     return action
 
 
+def with_values(action: Action, text: str, values: tuple[Any, ...]) -> Action:
+    """Another action of the same rule."""
+    return make(text, action._kind, action._run, values)
+
+
 def maker(layout: Layout, kind: ActionKind, run: Callable[..., Any]) -> Callable[[Any], Action]:
     """A function from a key to the action of this kind.
 

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+from typing import Any
+
+import attrs
+
 MULTIPLIER = 6364136223846793005
 INCREMENT = 1442695040888963407
 MASK = 2**64 - 1
@@ -18,6 +22,73 @@ def scramble(seed: int) -> int:
 def derive(seed: int, index: int) -> int:
     """The seed of the `index`th part of a run, such as one game of many."""
     return scramble(scramble(seed) + index)
+
+
+@attrs.frozen(cache_hash=True)
+class Rigged:
+    """A seed, after some picks that are given. Each roll stands for the generator's top 32 bits."""
+
+    rolls: tuple[int, ...]
+    seed: int
+
+
+Seed = int | Rigged
+
+
+@attrs.frozen
+class _Rolling:
+    """Stands in the generator's slot until the rolls are used up, so that other play pays nothing.
+
+    Generated code steps the generator by `(value * MULTIPLIER + INCREMENT) & MASK`, and reads it
+    by `value >> 32`.
+    """
+
+    rigged: Rigged
+    used: int
+
+    def __mul__(self, multiplier: int) -> Any:
+        if self.used == len(self.rigged.rolls):
+            return scramble(self.rigged.seed) * multiplier
+        return _Rolling(self.rigged, self.used + 1)
+
+    def __add__(self, _: int) -> _Rolling:
+        return self
+
+    __and__ = __add__
+
+    def __rshift__(self, _: int) -> int:
+        return self.rigged.rolls[self.used - 1]
+
+
+def generator_for(seed: Seed | None) -> Any:
+    """What a state's slot for the generator holds at first."""
+    if isinstance(seed, Rigged):
+        return _Rolling(seed, 0)
+    return None if seed is None else scramble(seed)
+
+
+def roll_for(index: int, count: int) -> int:
+    """A roll that picks this item of so many."""
+    return (2 * index + 1 << 31) // count
+
+
+def written_seed(seed: Seed | None) -> dict[str, Any]:
+    if isinstance(seed, Rigged):
+        return {"seed": str(seed.seed), "rolls": list(seed.rolls)}
+    # Text, because a JSON number above 2**53 does not survive JavaScript.
+    return {"seed": None if seed is None else str(seed)}
+
+
+def read_seed(text: Any, rolls: Any) -> Seed:
+    """Raises ValueError, with the reason."""
+    is_number = isinstance(text, str) and text.isascii() and text.isdigit() and len(text) <= 20
+    if not is_number or int(text) > MASK:
+        raise ValueError("'seed' is not a number below 2**64")
+    if rolls is None:
+        return int(text)
+    if type(rolls) is not list or not all(type(r) is int and 0 <= r < 2**32 for r in rolls):
+        raise ValueError("'rolls' are not numbers below 2**32")
+    return Rigged(tuple(rolls), int(text))
 
 
 class Generator:

@@ -10,6 +10,7 @@ from rulelang.runtime.actions import kind_of, typed_values
 from rulelang.runtime.journal import (
     Entry,
     EventKind,
+    Looked,
     Moved,
     Picked,
     Revealed,
@@ -79,7 +80,7 @@ def _is_idle(entry: Entry) -> bool:
     """Whether there is nothing to tell: a move shows a draw, and a loose card may stay put."""
     if isinstance(entry, Moved):
         return entry.origin == entry.to and entry.to.position is None
-    return isinstance(entry, Picked)
+    return isinstance(entry, Picked | Looked)
 
 
 def _about_cards(layout: Layout, batch: list[Any], seat: int | None) -> tuple[Event, str]:

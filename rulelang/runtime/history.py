@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
+from rulelang.runtime.chance import Seed
+
 History = tuple[Any, Any]
 #: (seed, scenario): the seed is None for explicit chance, the scenario "" for the real setup.
-Start = tuple[int | None, str]
+Start = tuple[Seed | None, str]
 
 
 def unwind(history: History) -> tuple[Start, list[Any]]:

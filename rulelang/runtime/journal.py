@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from enum import auto
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 import attrs
 
 from rulelang.runtime.actions import CHANCE
 from rulelang.runtime.layout import BOX, LOG, WHERE, Layout, Slots
+from rulelang.runtime.machine import Look
 from rulelang.runtime.naming import (
+    cards_held,
     has_cards,
     holding_name,
     is_seen,
@@ -19,7 +23,7 @@ from rulelang.runtime.naming import (
     shown,
 )
 from rulelang.runtime.types import Kind, Type
-from rulelang.runtime.values import MEMBERS, gather, weight
+from rulelang.runtime.values import MEMBERS, gather, merge, weight
 from rulelang.runtime.zones import Zones
 from rulelang.words import Tag, spaced
 
@@ -56,6 +60,8 @@ class Moved:
     to: Place
     twins: int
     end: str
+    #: The cards that lay with it in no known order, and itself.
+    bag: int
 
     @property
     def audience(self) -> int:
@@ -82,6 +88,18 @@ class Picked:
     """A chance step, as the text of the action that explicit chance would take."""
 
     text: str
+    value: Any
+
+
+@attrs.frozen
+class Looked:
+    """A rule used some cards that not everyone sees, or looked for `sought` among them."""
+
+    look: Look
+    zone: int
+    cards: int
+    is_kept: bool
+    sought: int = 0
 
 
 @attrs.frozen
@@ -115,7 +133,13 @@ def _is_too_much(entries: int, value: Any) -> bool:
     return entries > _BUSY_STEP or entries * weight(value)[0] > _MOST_TOLD
 
 
-Entry = Moved | Revealed | Shuffled | Picked | Told
+Entry = Moved | Revealed | Shuffled | Picked | Looked | Told
+_LOOKS = {look.value: look for look in Look}
+
+
+def _depth(place: Place) -> tuple[int, ...]:
+    """Sorts loose cards first, and then each pile from the bottom up."""
+    return () if place.position is None else (place.address, place.position)
 
 
 class Journal(Zones):
@@ -125,6 +149,7 @@ class Journal(Zones):
         super().__init__(layout)
         self._holdings = {address: v for v in layout.variables for address in v.addresses}
         self._everyone = (1 << layout.players) - 1
+        self._hidden = {z for z in layout.zone_addresses if layout.audience(z) != self._everyone}
         self._copies_of_face: dict[int, int] = {}
         for card, face in enumerate(layout.faces):
             self._copies_of_face[face] = self._copies_of_face.get(face, 0) | 1 << card
@@ -144,9 +169,10 @@ class Journal(Zones):
 
     def move(self, slots: Slots, card: int, to: int, end: str = "") -> None:
         origin = self._place(slots, card)
+        bag = self.bag(slots, origin.address) if origin.position is None else 1 << card
         super().move(slots, card, to, end)
         arrival = self._place(slots, card)
-        slots[LOG].append(Moved(card, origin, arrival, self.twins(slots, card), end))
+        slots[LOG].append(Moved(card, origin, arrival, self.twins(slots, card), end, bag))
 
     def shuffle(self, slots: Slots, zone: int) -> None:
         super().shuffle(slots, zone)
@@ -209,20 +235,45 @@ class Journal(Zones):
 
     def reveal(self, slots: Slots, cards: int, seat: int | None) -> None:
         audience = self._everyone if seat is None else 1 << seat
-        for card in MEMBERS[cards]:
-            place = self._place(slots, card)
+        places = {card: self._place(slots, card) for card in MEMBERS[cards]}
+        for card, place in sorted(places.items(), key=lambda pair: _depth(pair[1])):
             slots[LOG].append(Revealed(card, place, audience, self.twins(slots, card)))
 
     def tell(self, slots: Slots, kind: str, types: tuple[Type, ...], *values: Any) -> None:
+        if kind in _LOOKS:
+            # A loop may look at the same cards a million times.
+            lately = list(takewhile(lambda e: isinstance(e, Looked), reversed(slots[LOG][-64:])))
+            for look in self._looks(slots, _LOOKS[kind], types, values):
+                if look.look is Look.TO_MOVE or look not in lately:
+                    slots[LOG].append(look)
+            return
         parts = (shown(self.layout, slots, *pair) for pair in zip(values, types, strict=True))
         slots[LOG].append(Told(EventKind(kind), tuple(parts)))
+
+    def _looks(
+        self, slots: Slots, look: Look, types: tuple[Type, ...], values: tuple[Any, ...]
+    ) -> Iterator[Looked]:
+        is_kept, *given = values
+        if look is Look.BY_CHANCE:
+            yield Looked(look, BOX, 0, is_kept)
+        elif look is Look.IN_ZONES:
+            sought, is_one, *zones = given
+            for zone in self._hidden.intersection(zones):
+                if cards := slots[zone]:
+                    found = cards & sought
+                    cards = found & -found if is_one else cards
+                    yield Looked(look, zone, cards, is_kept and not is_one, sought)
+        elif cards := merge(list(map(cards_held, values, types))):
+            for zone in {slots[WHERE][card] for card in MEMBERS[cards]}:
+                if zone in self._hidden or (look is Look.TO_MOVE and self.layout.sealed):
+                    yield Looked(look, zone, cards & slots[zone], is_kept)
 
     def picked(self, slots: Slots, value: Any, type_: Type, among: int = 0) -> None:
         """`among` has the cards that were picked from, if their copies may differ."""
         text = f"{CHANCE} {label(self.layout, value, type_)}"
         if among and (number := self.look_alike(slots, among, value)) > 1:
             text += f" ({number})"
-        slots[LOG].append(Picked(text))
+        slots[LOG].append(Picked(text, value))
         if type_.kind != Kind.CARD:
             slots[LOG].append(
                 Told(EventKind.CHANCE, ("chance gives ", shown(self.layout, slots, value, type_)))

@@ -10,7 +10,7 @@ from __future__ import annotations
 import sys
 import threading
 from collections.abc import Callable
-from enum import StrEnum, auto
+from enum import Flag, StrEnum, auto
 from typing import Any, NamedTuple, Protocol
 
 from rulelang.errors import BrokenClaim, PlayError, Problem, Span
@@ -76,6 +76,42 @@ class Point(NamedTuple):
     kind: PointKind
     span: Span
     name: str = ""
+
+
+class Look(StrEnum):
+    """The events by which a traced build says that a rule uses cards. See `ir/secrecy.py`.
+
+    Each tells first whether a paused rule may keep what is worked out.
+    """
+
+    #: Then the cards looked for, whether only the first copy matters, and the zones.
+    IN_ZONES = auto()
+    AT_CARDS = auto()
+    TO_MOVE = auto()
+    #: `random` gave a card, and nobody is told which.
+    BY_CHANCE = auto()
+
+
+class Prying(Flag):
+    """How an action's being legal may rest on hidden cards."""
+
+    #: On which cards it is given or chooses.
+    AT_CHOICE = auto()
+    #: On the other cards that its player holds.
+    AT_OWN = auto()
+    #: So that one card more may as well allow it as forbid it.
+    UNEVENLY = auto()
+    AT_OTHERS = auto()
+    #: It may offer the cards of a zone that its player cannot see.
+    NAMES_OTHERS = auto()
+    #: It is a secret choice, and a trigger may use it at once.
+    TRIGGERS = auto()
+
+
+class Legality(NamedTuple):
+    prying: Prying
+    #: The cards that the guards look for in hidden zones. Of the rest, only the number matters.
+    sought: int
 
 
 class Claim(NamedTuple):
@@ -158,6 +194,8 @@ class Machine:
         self.chances: dict[Function, DecisionKind] = {}
         #: In traced builds: for a lister and an action's name, a function that tests its guards.
         self.explainers: dict[tuple[Function, str], Function] = {}
+        #: In traced builds: by an action's name and place.
+        self.legality: dict[tuple[str, Span], Legality] = {}
         self.points: list[Point] = []
         self.reached: set[int] = set()
 

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from rulelang import limits
 from rulelang.runtime.layout import GROUP_HOME, WHERE, Holding, Layout, Slots
-from rulelang.runtime.types import CARD, Kind, Type
-from rulelang.runtime.values import MEMBERS, digits, printable_number, weight
+from rulelang.runtime.types import CARD, Kind, Type, holds_cards
+from rulelang.runtime.values import MEMBERS, digits, merge, printable_number, weight
 from rulelang.words import quoted
 
 UNSEEN = "?"
@@ -127,6 +127,15 @@ def seen_by(data: Any, seat: int | None) -> Any:
     if isinstance(data, list):
         return [seen_by(item, seat) for item in data]
     return data
+
+
+def cards_held(value: Any, type_: Type) -> int:
+    """The cards anywhere in a value, as a set."""
+    if value is None or not holds_cards(type_):
+        return 0
+    if type_.kind == Kind.LIST:
+        return merge([cards_held(item, type_.item) for item in value])
+    return int(1 << value if type_.kind == Kind.CARD else value)
 
 
 def has_cards(data: Any) -> bool:

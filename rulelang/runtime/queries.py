@@ -13,6 +13,7 @@ from typing import Any
 from rulelang.errors import Span
 from rulelang.runtime import naming
 from rulelang.runtime.actions import Action, DecisionKind
+from rulelang.runtime.chance import Rigged
 from rulelang.runtime.history import unwind
 from rulelang.runtime.journal import Moved, Picked, Revealed
 from rulelang.runtime.layout import ACTIVE, ASK, FUEL, RANDOM, WHERE, Layout
@@ -152,7 +153,8 @@ def full_view(state: State) -> dict[str, Any]:
 
 
 def seed_of(state: State) -> int | None:
-    return unwind(state._history)[0][0]
+    seed = unwind(state._history)[0][0]
+    return seed.seed if isinstance(seed, Rigged) else seed
 
 
 def last_action(state: State) -> Action:
@@ -166,6 +168,11 @@ def states_until(last: State) -> Iterator[State]:
     yield (state := begin(last._machine, *start))
     for step in steps:
         yield (state := state._after(step if isinstance(step, str) else step.written()))
+
+
+def with_another_past(state: State, seat: int, seed: int) -> State:
+    """`State.resample`, but always by a history that leads to the new state."""
+    return state._retold(state._seat(seat), seed)
 
 
 def keep_events(state: State) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 from rulelang import limits
 from rulelang.errors import RecordError
 from rulelang.meaning import Meaning
+from rulelang.runtime.chance import read_seed, written_seed
 from rulelang.runtime.history import History, unwind
 from rulelang.runtime.machine import Machine
 
@@ -21,8 +22,7 @@ def write(machine: Machine, history: History) -> str:
         "format": FORMAT,
         "version": machine.layout.meaning.value,
         "players": machine.mode.players,
-        # Text, because a JSON number above 2**53 does not survive JavaScript.
-        "seed": None if seed is None else str(seed),
+        **written_seed(seed),
         "scenario": scenario or None,
         "actions": [step if isinstance(step, str) else step.written() for step in steps],
         **machine.rules.describe(with_claims=bool(scenario)),
@@ -57,9 +57,10 @@ def read(text: str | bytes) -> dict[str, Any]:
     _expect(record, "scenario", str, type(None))
     _expect(record, "options", dict)
     if (seed := _expect(record, "seed", str, type(None))) is not None:
-        if not (seed.isascii() and seed.isdigit() and len(seed) <= 20 and int(seed) < 2**64):
-            raise damaged("its 'seed' is not a number below 2**64")
-        record["seed"] = int(seed)
+        try:
+            record["seed"] = read_seed(seed, record.get("rolls"))
+        except ValueError as error:
+            raise damaged(f"its {error}") from None
     if not all(type(step) in (str, dict) for step in _expect(record, "actions", list)):
         raise damaged("one of its 'actions' is neither a text nor a re-deal")
     files = _expect(record, "files", list)

@@ -8,14 +8,12 @@ from typing import Any
 import attrs
 
 from rulelang.errors import printable
-from rulelang.runtime.chance import MASK, scramble
+from rulelang.runtime.chance import Seed, generator_for, read_seed, written_seed
 from rulelang.runtime.layout import ASK, LOG, RANDOM, WHERE, Layout, Slots
 from rulelang.runtime.machine import Frame, Machine
 from rulelang.runtime.naming import holding_name, label, seat_name
-from rulelang.runtime.types import Kind, Type
+from rulelang.runtime.types import Kind, Type, holds_cards
 from rulelang.runtime.values import MEMBERS, gather
-
-_OF_CARDS = {Kind.CARD, Kind.CARDS}
 
 
 class BadRedeal(Exception):
@@ -53,7 +51,7 @@ class Redeal:
 
     __slots__ = ("cards", "choices", "seed", "unseen")
 
-    def __init__(self, unseen: Unseen, seed: int, cards: Sequence[int]) -> None:
+    def __init__(self, unseen: Unseen, seed: Seed, cards: Sequence[int]) -> None:
         self.unseen = unseen
         self.seed = seed
         self.cards = cards
@@ -89,7 +87,7 @@ class Redeal:
         for secret, choice in zip(unseen.secrets, self.choices, strict=False):
             slots[secret.address] = choice
         if not machine.mode.explicit:
-            slots[RANDOM] = scramble(self.seed)
+            slots[RANDOM] = generator_for(self.seed)
         slots[LOG] = []
         return slots
 
@@ -104,7 +102,7 @@ class Redeal:
         layout, pairs = self.unseen.layout, zip(self.unseen.secrets, self.choices, strict=True)
         return {
             "redeal": seat_name(self.seat),
-            "seed": str(self.seed),
+            **written_seed(self.seed),
             "zones": {
                 _zone_name(layout, zone): _card_names(layout, cards)
                 for zone, cards in self._by_zone()
@@ -131,11 +129,12 @@ def read_seat(written: dict[str, Any], players: int) -> int:
 
 def read(written: dict[str, Any], unseen: Unseen, machine: Machine, slots: Slots) -> Redeal:
     """Check a re-deal from a saved game against the state before it."""
-    seed, zones, choices = (written.get(key) for key in ("seed", "zones", "choices"))
-    is_number = isinstance(seed, str) and seed.isascii() and seed.isdigit() and len(seed) <= 20
-    if not is_number or int(str(seed)) > MASK:
-        raise BadRedeal("the re-deal's 'seed' is not a number below 2**64")
-    redeal = Redeal(unseen, int(str(seed)), _read_cards(zones, unseen))
+    try:
+        seed = read_seed(written.get("seed"), written.get("rolls"))
+    except ValueError as error:
+        raise BadRedeal(f"the re-deal's {error}") from None
+    redeal = Redeal(unseen, seed, _read_cards(written.get("zones"), unseen))
+    choices = written.get("choices")
     seats = [seat_name(secret.seat) for secret in unseen.secrets]
     if not isinstance(choices, dict) or set(choices) != set(seats):
         raise BadRedeal(
@@ -187,10 +186,6 @@ def _card_names(layout: Layout, cards: Sequence[int]) -> list[Any]:
     if any(holds_cards(v.type) or v.is_per_card for v in layout.variables):
         return [names[c] if c == faces[c] else [names[c], c - faces[c] + 1] for c in cards]
     return [names[card] for card in cards]
-
-
-def holds_cards(type_: Type) -> bool:
-    return holds_cards(type_.of) if type_.of else type_.kind in _OF_CARDS
 
 
 def paused_values(machine: Machine, ask: Frame) -> Iterator[tuple[Any, Type]]:

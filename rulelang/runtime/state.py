@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any
@@ -11,7 +12,7 @@ from rulelang.errors import IllegalAction, PlayError, Problem, UsageError, sugge
 from rulelang.runtime import history as past
 from rulelang.runtime import layout as at
 from rulelang.runtime.actions import Action, typed_values, words_of
-from rulelang.runtime.chance import INCREMENT, MASK, MULTIPLIER, scramble
+from rulelang.runtime.chance import INCREMENT, MASK, MULTIPLIER, Seed, generator_for, scramble
 from rulelang.runtime.machine import OVER, Machine, Mode, Rules
 from rulelang.runtime.naming import place_name, seat_name
 from rulelang.runtime.types import Kind
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
     from rulelang.runtime.events import Event
     from rulelang.runtime.inspector import Inspector
+    from rulelang.runtime.redeal import Redeal
     from rulelang.runtime.trace import Trace
 
 _new = object.__new__
@@ -210,15 +212,16 @@ class State:
         return recall.information_state(self._traced(), self._seat(seat))
 
     def resample(self, seat: int, *, seed: int | None = None) -> State:
-        """A state that `seat` cannot tell from this one, with the hidden cards dealt afresh.
+        """A state that `seat` cannot tell from this one, with all that is hidden chosen afresh.
 
-        Cards that the seat saw move stay where it knows them to be. The generator is seeded anew.
+        Real play could have reached it, given all that the seat has seen. The generator is seeded
+        anew, and the history may be another.
         """
         from rulelang.runtime.hidden.resample import resample
 
         seat, seed = self._seat(seat), checked_seed(seed)
         if (deal := resample(self._machine, self._slots, self._traced(), seat, seed)) is None:
-            return self
+            return self._retold(seat, seed)
         redeal, slots, actions = deal
         state = make_state(self._machine, slots, (self._history, redeal), self._trace)
         state._actions = actions
@@ -273,7 +276,23 @@ class State:
             return self.apply(step)
         from rulelang.runtime.hidden.resample import repeat
 
-        redeal = repeat(self._machine, self._slots, self._traced(), step)
+        return self._redealt(repeat(self._machine, self._slots, self._traced(), step))
+
+    def _retold(self, seat: int, seed: int) -> State:
+        """The end of another past that `seat` cannot tell from this one."""
+        from rulelang.runtime.hidden.sampling import other_pasts
+
+        for other in other_pasts(self._traced(), seat, seed):
+            # The search runs in another build, so the game's own has the last word.
+            with contextlib.suppress(IllegalAction, PlayError):
+                state = begin(self._machine, *other.start)
+                for step in other.steps:
+                    state = state.apply(step) if isinstance(step, str) else state._redealt(step)
+                if state.information_state(seat) == self.information_state(seat):
+                    return state
+        return self
+
+    def _redealt(self, redeal: Redeal) -> State:
         slots = redeal.apply(self._machine, self._slots)
         return make_state(self._machine, slots, (self._history, redeal), self._trace)
 
@@ -348,11 +367,11 @@ def make_state(
     return state
 
 
-def begin(machine: Machine, seed: int | None, scenario: str = "") -> State:
+def begin(machine: Machine, seed: Seed | None, scenario: str = "") -> State:
     """The first state. The seed is None exactly when the machine's chance is explicit."""
     state = _new(State)
     state._machine = machine
-    state._slots = machine.begin(None if seed is None else scramble(seed), scenario)
+    state._slots = machine.begin(generator_for(seed), scenario)
     state._history = (None, (seed, scenario))
     state._actions = state._trace = None
     return state

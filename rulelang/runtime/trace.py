@@ -11,7 +11,7 @@ from typing import Any
 import attrs
 
 from rulelang.runtime.actions import Action
-from rulelang.runtime.chance import scramble
+from rulelang.runtime.chance import generator_for
 from rulelang.runtime.history import History
 from rulelang.runtime.journal import Entry
 from rulelang.runtime.layout import ASK, LOG, Slots
@@ -73,7 +73,7 @@ def catch_up(plain: Machine, history: History, trace: Trace | None) -> Trace:
     if trace is None or history is not trace.history:
         machine = plain.rules.machine(plain.mode._replace(traced=True, coverage=False))
         seed, scenario = history[1]
-        slots = machine.begin(None if seed is None else scramble(seed), scenario)
+        slots = machine.begin(generator_for(seed), scenario)
         trace = Trace(machine, history, Step(None, slots))
     for history in reversed(pending):
         trace = _advance(trace, history)

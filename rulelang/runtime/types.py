@@ -61,6 +61,7 @@ ADDRESS = Type(Kind.ADDRESS)
 UNKNOWN = Type(Kind.UNKNOWN)
 NONE = Type(Kind.UNKNOWN, optional=True)
 
+_OF_CARDS = {Kind.CARD, Kind.CARDS}
 _WORDS = {
     Kind.INT: "a number",
     Kind.BOOL: "true or false",
@@ -74,6 +75,10 @@ _WORDS = {
 
 def list_of(item: Type) -> Type:
     return Type(Kind.LIST, of=item)
+
+
+def holds_cards(type_: Type) -> bool:
+    return holds_cards(type_.of) if type_.of else type_.kind in _OF_CARDS
 
 
 def optional(type_: Type) -> Type:

@@ -1,6 +1,7 @@
 """Any rules file is an OpenSpiel game."""
 
 import pickle
+import random
 import subprocess
 import sys
 
@@ -10,7 +11,14 @@ import pytest
 pytest.importorskip("pyspiel")
 
 import pyspiel
-from open_spiel.python.algorithms import cfr, expected_game_score, exploitability, ismcts, mcts
+from open_spiel.python.algorithms import (
+    cfr,
+    expected_game_score,
+    exploitability,
+    generate_playthrough,
+    ismcts,
+    mcts,
+)
 
 import rulelang
 from rulelang.adapters import openspiel
@@ -47,6 +55,63 @@ def test_information_set_search_runs_on_resampled_states():
         state.apply_action(state.string_to_action(text))
 
     assert state.action_to_string(bot.step(state)) == "bet"
+
+
+def after(spiel, texts):
+    state = spiel.new_initial_state()
+    for text in texts:
+        state.apply_action(state.string_to_action(text))
+    return state
+
+
+def test_a_resampled_state_has_a_history_that_leads_to_it():
+    kuhn, source = openspiel.game("kuhn_poker"), random.Random(1).random
+    state = after(kuhn, ['chance "0"', 'chance "2"', "bet"])
+
+    others = [state.resample_from_infostate(1, source) for _ in range(20)]
+
+    assert {str(other) for other in others} == {f'chance "{n}"\nchance "2"\nbet' for n in (0, 1)}
+    for other in others:
+        again = after(kuhn, str(other).splitlines())
+        assert other.history() == again.history()
+        assert other.information_state_string(0) == again.information_state_string(0)
+
+
+def test_a_resampled_history_of_a_large_game_has_other_hands():
+    state, source = openspiel.game("hearts").new_initial_state(), random.Random(3)
+    for _ in range(80):
+        state.apply_action(source.choice(state.legal_actions()))
+    seat = state.current_player()
+
+    other = state.resample_from_infostate(seat, source.random)
+
+    real, new = (
+        set(map(str, each.game_state.world.players[seat - 1].hand)) for each in (state, other)
+    )
+    assert len(real & new) <= len(real) - 3
+    assert other.information_state_string(seat) == state.information_state_string(seat)
+    assert len(other.history()) == 80
+
+
+def test_an_observer_that_is_not_offered_is_none_and_a_playthrough_runs():
+    kuhn = openspiel.game("kuhn_poker")
+    public = pyspiel.IIGObservationType(
+        perfect_recall=False, private_info=pyspiel.PrivateInfoType.NONE
+    )
+
+    assert kuhn.make_py_observer(public) is None
+    assert "IsTerminal() = True" in generate_playthrough.playthrough(str(kuhn), None, seed=1)
+
+
+def test_a_state_unpickles_in_another_process():
+    state = after(openspiel.game("kuhn_poker"), ['chance "0"', 'chance "2"', "bet"])
+    code = "import pickle, sys; print(pickle.load(sys.stdin.buffer).child(1).returns())"
+
+    result = subprocess.run(
+        [sys.executable, "-c", code], input=pickle.dumps(state), capture_output=True
+    )
+
+    assert (result.stdout, result.returncode) == (b"[-2.0, 2.0]\n", 0)
 
 
 def test_the_game_type_says_what_the_rules_show():

@@ -344,11 +344,11 @@ JOKER = """
 
 @pytest.mark.parametrize("measure", ["", "    measure standing(p: player) = p.gold\n"])
 @pytest.mark.parametrize("name", ["greedy", "search"])
-def test_a_bot_passes_over_samples_that_real_play_cannot_reach(name, measure):
+def test_a_bot_gets_no_sample_that_real_play_cannot_reach(name, measure):
     rules = game(JOKER + measure)
     state = rules.start(seed=1)
 
-    assert any("Joker" in state.resample(0, seed=seed).world.p2.hand for seed in range(50))
+    assert all("Joker" not in state.resample(0, seed=seed).world.p2.hand for seed in range(50))
     assert simulate(rules, games=30, seed=1, bots=name).seats[0].wins == 30
 
 

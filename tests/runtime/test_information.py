@@ -9,7 +9,7 @@ from pyrsistent import pvector
 
 import rulelang
 from rulelang.runtime import events, layout, view
-from rulelang.runtime.hidden import recall
+from rulelang.runtime.hidden import recall, resample
 from rulelang.runtime.journal import Moved
 from tests.runtime.playing import (
     DEAL,
@@ -91,6 +91,8 @@ def test_a_face_down_card_changes_what_its_holder_sees_and_nobody_else(name):
 )
 def test_the_face_down_card_property_finds_a_planted_fault(monkeypatch, owner, function, planted):
     monkeypatch.setattr(owner, function, planted)
+    # A seat that is told nothing would need another past at every step, which takes minutes.
+    monkeypatch.setattr(resample, "will_do", lambda trace, seat: True)
 
     with pytest.raises(AssertionError):
         check_face_down_cards("monopoly_deal")

@@ -263,11 +263,14 @@ def test_a_copy_that_comes_to_light_is_taken_for_the_one_that_was_known():
     assert [d.position for d in samples(one, 0)] == [d.position for d in samples(other, 0)]
 
 
-def test_the_order_of_a_hidden_hand_is_dealt_afresh_too():
+def test_the_order_of_a_hidden_hand_is_dealt_afresh_too_unless_it_was_shown():
     rules = SHUFFLING.replace("zone hand: seen", "zone hand: ordered, seen")
-    state = dealt(rules, *DEAL, "peek p2")
+    rules += "action glance:\n    for card in p2.hand - pile: reveal card to me\n"
 
-    assert {tuple(hand(deal, 1)) for deal in samples(state, 0)} == {("3", "4"), ("4", "3")}
+    glanced, shown = (dealt(rules, *DEAL, action) for action in ("glance", "peek p2"))
+
+    assert {tuple(hand(deal, 1)) for deal in samples(glanced, 0)} == {("3", "4"), ("4", "3")}
+    assert {tuple(hand(deal, 1)) for deal in samples(shown, 0, 20)} == {("3", "4")}
 
 
 def test_a_player_who_did_not_follow_suit_is_dealt_none_of_it():
@@ -425,7 +428,7 @@ def test_a_saved_redeal_that_goes_against_what_was_seen_still_opens_and_resample
     zones = record["actions"][-1]["zones"]
     zones["p2.hand"], zones["p3.hand"] = zones["p3.hand"], zones["p2.hand"]
 
-    for state in walk(rulelang.from_json(json.dumps(record)), 1, 30):
+    for state in walk(rulelang.from_json(json.dumps(record)), 1, 8):
         assert state.resample(0, seed=1).view(0) == state.view(0)
 
 

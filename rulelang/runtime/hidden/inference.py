@@ -3,14 +3,57 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from functools import reduce
+from itertools import combinations
+from operator import or_
 
 from rulelang.errors import PlayError
-from rulelang.runtime.actions import cards_named, kind_of
+from rulelang.runtime.actions import ActionKind, cards_named, kind_of
 from rulelang.runtime.events import comes_to_light
+from rulelang.runtime.journal import Moved, Revealed
 from rulelang.runtime.layout import WHERE, Slots
-from rulelang.runtime.machine import Machine
+from rulelang.runtime.machine import Function, Legality, Machine, Prying
 from rulelang.runtime.trace import Step
-from rulelang.runtime.values import MEMBERS, gather
+from rulelang.runtime.values import MEMBERS, gather, merge
+
+_FEW_SOUGHT = 4
+
+
+def prying(machine: Machine, kind: ActionKind) -> Prying:
+    return machine.legality[kind.name, kind.span].prying
+
+
+def deciding(machine: Machine, lister: Function) -> Prying:
+    """What the list of a decision's legal actions may rest on."""
+    kinds = machine.decisions[lister].actions
+    return reduce(or_, {prying(machine, kind) for kind in kinds}, Prying(0))
+
+
+def unexplained(machine: Machine, step: Step, watchers: int, may_hold: Mapping[int, int]) -> int:
+    """The player's hidden cards, if some hand that `may_hold` allows could forbid the action."""
+    action, actor, layout = step.action, step.seat, machine.layout
+    assert action is not None and actor is not None and step.earlier is not None
+    before = step.earlier.slots
+    zones = [z for z in may_hold if z > 0 and layout.audience(z) == 1 << actor and before[z]]
+    if len(zones) == 1:
+        (zone,), kind = zones, kind_of(action)
+        lit = (e.card for e in step.entries if isinstance(e, Moved | Revealed))
+        shown = gather(card for card in lit if comes_to_light(step, card, watchers)) & before[zone]
+        room = (before[zone] & ~shown).bit_count()
+        hands = _telling(machine.legality[kind.name, kind.span], may_hold[zone] & ~shown, room)
+        if hands and all(_allows(machine, before, action, zone, shown | hand) for hand in hands):
+            return 0
+    return merge([before[zone] for zone in zones])
+
+
+def _telling(legality: Legality, cards: int, room: int) -> list[int]:
+    """Sets of these cards such that, if all allow an action, so does any hand of `room` of them."""
+    sought, others = MEMBERS[cards & legality.sought], MEMBERS[cards & ~legality.sought]
+    if len(sought) <= _FEW_SOUGHT or not room:
+        parts = (c for size in range(room + 1) for c in combinations(sought, size))
+        return [gather((*part, *others[: room - len(part)])) for part in parts]
+    # If each guard only gains, or only loses, by one card more, then the two extremes tell.
+    return [] if Prying.UNEVENLY in legality.prying else [0, cards]
 
 
 def ruled_out(
@@ -22,6 +65,8 @@ def ruled_out(
     """
     action, actor, layout = step.action, step.seat, machine.layout
     if action is None or actor is None or step.earlier is None or kind_of(action).is_secret:
+        return
+    if Prying.AT_OWN not in prying(machine, kind_of(action)):
         return
     before, faces = step.earlier.slots, layout.faces
     played = [card for card in cards_named(action) if before[WHERE][card] in may_hold]

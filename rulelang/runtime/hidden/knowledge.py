@@ -10,13 +10,16 @@ from __future__ import annotations
 import attrs
 from pyrsistent import PMap, PSet, pmap, pset
 
-from rulelang.runtime.hidden.inference import ruled_out
-from rulelang.runtime.journal import Moved, Place, Revealed, Shuffled, Told
-from rulelang.runtime.layout import Slots
-from rulelang.runtime.machine import Machine
-from rulelang.runtime.naming import is_seen
+from rulelang.runtime.actions import cards_named, kind_of, typed_values
+from rulelang.runtime.events import comes_to_light
+from rulelang.runtime.hidden.doubts import Doubts
+from rulelang.runtime.hidden.inference import deciding, prying, ruled_out, unexplained
+from rulelang.runtime.journal import Looked, Moved, Place, Revealed, Shuffled, Told
+from rulelang.runtime.layout import ASK, WHERE, Slots
+from rulelang.runtime.machine import Look, Machine, Prying
+from rulelang.runtime.naming import cards_held, is_seen
 from rulelang.runtime.trace import Step
-from rulelang.runtime.values import MEMBERS
+from rulelang.runtime.values import MEMBERS, gather, merge
 
 
 @attrs.define
@@ -34,6 +37,7 @@ class Knowledge:
     #: The slots of the variables that were last set to, or for, a card out of sight.
     set_unseen: PSet[int] = attrs.field(factory=pset)
     positions_made: int = 0
+    doubts: Doubts = attrs.field(factory=Doubts)
 
     @classmethod
     def at_opening(cls, machine: Machine, watchers: int) -> Knowledge:
@@ -52,19 +56,33 @@ class Knowledge:
 
     def branch(self) -> Knowledge:
         """The same knowledge, which can grow while this stays as it is."""
-        return attrs.evolve(self, may_hold=self.may_hold.copy())
+        return attrs.evolve(self, may_hold=self.may_hold.copy(), doubts=attrs.evolve(self.doubts))
 
     @property
     def hidden_zones(self) -> list[int]:
         return [spot for spot in self.may_hold if spot > 0]
 
     def follow(self, step: Step) -> None:
+        doubts = self.doubts
+        if step.seat is not None and self.watchers != 1 << step.seat:
+            self._hear(step)
+        # The cards of one `reveal` are so many different cards, even if they are copies.
+        shown = named = 0
         for entry in step.entries:
+            shown = shown if isinstance(entry, Revealed) else 0
             if isinstance(entry, Moved):
+                if named >> entry.card & 1 and self._sees(entry.audience):
+                    doubts.unseal(entry.card)
                 self._move(entry)
+            elif isinstance(entry, Looked):
+                named = entry.cards if entry.look is Look.TO_MOVE else 0
+                self._doubt(entry, step)
             elif isinstance(entry, Revealed):
                 if self._sees(entry.audience) and entry.origin.address in self.may_hold:
-                    self.pin(entry.card, entry.twins, self._spot(entry.origin))
+                    twins = entry.twins & ~shown | 1 << entry.card
+                    self.pin(entry.card, twins, self._spot(entry.origin))
+                    self._trace(entry.card, entry.origin)
+                    shown |= 1 << entry.card
             elif isinstance(entry, Shuffled):
                 self._shuffle(entry.address)
             elif isinstance(entry, Told) and entry.address is not None:
@@ -72,6 +90,91 @@ class Knowledge:
                     self.set_unseen = self.set_unseen.discard(entry.address)
                 else:
                     self.set_unseen = self.set_unseen.add(entry.address)
+        self._face_decision(step)
+        doubts.is_uneven |= bool(doubts.looks)
+
+    @property
+    def _hidden_cards(self) -> int:
+        return merge(list(self.may_hold.values()))
+
+    @property
+    def _has_copies(self) -> bool:
+        return self.machine.zones.first_copies != self.machine.zones.last_copies
+
+    def _hear(self, step: Step) -> None:
+        """Take in what another seat's action shows, by having been legal."""
+        machine, doubts, action = self.machine, self.doubts, step.action
+        assert action is not None and step.earlier is not None
+        kind, before = kind_of(action), step.earlier.slots
+        for zone, cards in ruled_out(machine, step, self.watchers, self.may_hold):
+            self.rule_out(cards, zone)
+            doubts.has_ruled_out |= bool(cards)
+        pries, named = prying(machine, kind), cards_named(action)
+        if Prying.AT_OTHERS in pries:
+            doubts.add(self._hidden_cards)
+        elif Prying.AT_OWN in pries:
+            doubts.add(unexplained(machine, step, self.watchers, self.may_hold))
+        if kind.is_secret:
+            doubts.is_lasting |= Prying.TRIGGERS in pries
+            doubts.sealed += (named[0] if named else None,)
+        for parameter, value in typed_values(action):
+            for card in MEMBERS[cards_held(value, parameter.type)]:
+                if before[WHERE][card] not in self.may_hold:
+                    continue
+                if Prying.AT_CHOICE in pries:
+                    doubts.add(1 << card)
+                doubts.picked |= 1 << card
+                # Copies are one action, and each action counts once.
+                doubts.is_uneven |= kind.is_secret or self._has_copies
+
+    def _face_decision(self, step: Step) -> None:
+        """Take in what the decision after a step shows."""
+        machine, doubts, slots = self.machine, self.doubts, step.slots
+        options = (slots[a] for _, each in machine.layout.sealed for a in each.addresses)
+        if doubts.sealed and all(option is None for option in options):
+            doubts.is_lasting, doubts.sealed = True, ()
+        if (decision := machine.decisions.get(slots[ASK][0])) is None:
+            return
+        given = zip(slots[ASK][3:], decision.context, strict=True)
+        if cards := merge([cards_held(value, type_) for value, (_, type_) in given]):
+            doubts.add(cards & merge([slots[zone] for zone in self.hidden_zones]))
+        if self.watchers == 1 << slots[ASK][1]:
+            pries = deciding(machine, slots[ASK][0])
+            if Prying.NAMES_OTHERS in pries:
+                named = (card for action in step.legal(machine) for card in cards_named(action))
+                if any(slots[WHERE][card] in self.may_hold for card in named):
+                    pries |= Prying.AT_OTHERS
+            if Prying.AT_OTHERS in pries:
+                doubts.add(self._hidden_cards)
+
+    def _doubt(self, look: Looked, step: Step) -> None:
+        zone, doubts, cards, sought = look.zone, self.doubts, look.cards, 0
+        if look.look is Look.BY_CHANCE:
+            doubts.is_uneven, doubts.is_lasting = True, doubts.is_lasting or look.is_kept
+        if zone not in self.may_hold or not cards:
+            return
+        if look.look is Look.IN_ZONES:
+            spots = (zone, *self.positions[zone])
+            sought = look.sought & merge([self.may_hold[spot] for spot in spots])
+            if not sought or all(self.may_hold[s].bit_count() == self.sizes[s] for s in spots):
+                return
+        elif look.look is Look.TO_MOVE:
+            cards &= ~doubts.picked
+        elif step.action is not None:
+            named = cards_named(step.action)
+            cards &= ~gather(card for card in named if comes_to_light(step, card, self.watchers))
+        doubts.add(cards, sought)
+        # Seeing the cards later may not tell the seat that they were the ones looked at.
+        doubts.is_lasting |= bool(cards) and look.is_kept
+        doubts.is_uneven |= bool(cards) and look.look is not Look.TO_MOVE
+
+    def _trace(self, card: int, place: Place) -> None:
+        """A card is seen, and is then in this place."""
+        self.doubts.see(card)
+        if place.address in self.may_hold:
+            self.doubts.has_traced_a_card = True
+            # The order of a hand is not followed.
+            self.doubts.is_lasting |= place.position is not None and bool(place.audience)
 
     def pin(self, card: int, twins: int, spot: int) -> None:
         """The card has been seen in this spot."""
@@ -111,11 +214,25 @@ class Knowledge:
                 self._identify(move.card, move.twins, spot)
             else:
                 cards = self.may_hold[spot]
+                if move.to.position is None or move.to.audience:
+                    self._mingle(cards, move.to.address)
+            self.doubts.is_uneven |= self.doubts.has_traced_a_card and self._has_copies
             self._take(move.origin.address, spot)
+        if self._sees(move.audience):
+            self._trace(move.card, move.to)
         if move.to.address in self.may_hold:
             self._put(move.to, cards)
         if is_hidden:
             self._settle()
+        if self.doubts.is_mingled and sum(map(bool, self.may_hold.values())) < 2:
+            self.doubts.is_mingled = False
+
+    def _mingle(self, cards: int, zone: int) -> None:
+        """One of `cards` is about to join the loose cards of a zone, unseen."""
+        here = self.may_hold[zone]
+        if here and here != cards and cards & cards - 1:
+            elsewhere = merge([held for spot, held in self.may_hold.items() if spot != zone])
+            self.doubts.is_mingled |= here & elsewhere != cards
 
     def _take(self, zone: int, spot: int) -> None:
         if spot != zone:
@@ -147,6 +264,7 @@ class Knowledge:
     def _shuffle(self, zone: int) -> None:
         if zone in self.may_hold and zone not in self.machine.zones.ordered:
             for spot in self.positions[zone]:
+                self._mingle(self.may_hold[spot], zone)
                 self._add(zone, self.may_hold[spot], 1)
                 self._forget(spot)
             self.positions = self.positions.set(zone, ())
@@ -160,7 +278,11 @@ class Knowledge:
             spots = [other for other, cards in may_hold.items() if cards >> twin & 1]
             return len(spots), spots
 
-        best = bit if candidates == bit else 1 << min(MEMBERS[candidates], key=vagueness)
+        best = bit
+        if candidates != bit:
+            ranked = sorted((vagueness(twin), twin) for twin in MEMBERS[candidates])
+            best, (least, *_), (most, *_) = 1 << ranked[0][1], ranked[0], ranked[-1]
+            self.doubts.is_mingled |= least[0] > 1 and least != most
         for other, cards in may_hold.items():
             # It may have been another copy after all, which leaves that one where this could be.
             if cards & best:
@@ -201,8 +323,6 @@ def knowledge_of(machine: Machine, last: Step, watchers: int) -> Knowledge:
     everyone = (1 << machine.layout.players) - 1
     for step in steps:
         if step.redeal is None:
-            for zone, cards in ruled_out(machine, step, watchers, knowledge.may_hold):
-                knowledge.rule_out(cards, zone)
             knowledge.follow(step)
         elif watchers not in (everyone, 1 << step.redeal.seat):
             # What the other seats saw in private did not happen in this deal.

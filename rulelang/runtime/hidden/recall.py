@@ -50,24 +50,31 @@ def information_state(trace: Trace, seat: int) -> str:
 
 
 def _after(machine: Machine, step: Step, seat: int, memory: _Memory) -> _Memory:
+    if _undoes_the_past(machine.layout, step, seat):
+        viewer = Viewer(machine, step.slots, seat)
+        lines = [REDEALT.text, View(viewer.everything()).to_json(), *_status(viewer, step)]
+        return _Memory(pvector(["\n".join(lines)]), True)
+    if step.redeal is not None:
+        return memory
+    text, has_unseen_values = observed(machine, step, seat, memory.has_unseen_values)
+    return _Memory(memory.texts.append(text), has_unseen_values)
+
+
+def observed(machine: Machine, step: Step, seat: int, has_unseen_values: bool) -> tuple[str, bool]:
+    """What a step adds to an information state, and the memory's `has_unseen_values` after it."""
     viewer = Viewer(machine, step.slots, seat)
-    has_unseen_values = memory.has_unseen_values or any(
+    has_unseen_values = has_unseen_values or any(
         isinstance(entry, Told)
         and entry.kind == EventKind.SET
         and not is_seen([*entry.parts], 1 << seat)
         for entry in step.entries
     )
-    if _undoes_the_past(machine.layout, step, seat):
-        lines = [REDEALT.text, View(viewer.everything()).to_json(), *_status(viewer, step)]
-        return _Memory(pvector(["\n".join(lines)]), True)
-    if step.redeal is not None:
-        return memory
     told = tell(machine.layout, step, seat)
     lines = [f"{event} [{details}]" if details else event.text for event, details in told]
     lines += _status(viewer, step)
     if has_unseen_values and step.slots[at.ASK][1] is not None:
         lines.append(f"view {_digest(View(viewer.everything()).to_json())}")
-    return _Memory(memory.texts.append("\n".join(lines)), has_unseen_values)
+    return "\n".join(lines), has_unseen_values
 
 
 def _status(viewer: Viewer, step: Step) -> list[str]:

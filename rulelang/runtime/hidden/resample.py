@@ -2,43 +2,87 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from random import Random
 from typing import Any
 
 from rulelang.runtime import redeal as redeals
-from rulelang.runtime.actions import Action, cards_named
+from rulelang.runtime.actions import Action
 from rulelang.runtime.hidden.arrangements import Arrangements
 from rulelang.runtime.hidden.knowledge import Knowledge, knowledge_of
-from rulelang.runtime.layout import ASK, WHERE, Slots
+from rulelang.runtime.hidden.routes import Routes
+from rulelang.runtime.layout import ASK, Slots
 from rulelang.runtime.machine import Machine
-from rulelang.runtime.redeal import Redeal, Secret, Unseen, holds_cards, paused_values
+from rulelang.runtime.naming import cards_held
+from rulelang.runtime.redeal import Redeal, Secret, Unseen, paused_values
 from rulelang.runtime.trace import Trace
-from rulelang.runtime.types import Kind, Type
-from rulelang.runtime.values import MEMBERS, gather
+from rulelang.runtime.types import Kind, Type, holds_cards
+from rulelang.runtime.values import MEMBERS, merge
 
-#: Deals to try, when a rule lets hidden cards decide what is legal.
+#: Deals to try for one in which the player to decide has an action.
 _ATTEMPTS = 200
+#: With more cards than this, another past costs too much to be worth it just to even out the odds.
+_FEW_CARDS = 20
 #: A re-deal, the slots after it, and the actions of the player to decide, if there is one.
 _Deal = tuple[Redeal, Slots, tuple[Action, ...] | None]
+#: Gives the card for each of `Unseen.cards`.
+_Dealer = Callable[[Callable[[], float]], Sequence[int]]
 
 
 def resample(machine: Machine, before: Slots, trace: Trace, seat: int, seed: int) -> _Deal | None:
-    """A re-deal in which the decision now could have come about, if one can be found."""
-    unseen, arrangements = _prepared(trace, seat)
+    """A re-deal, or None if it takes another past to be sure of one that fits."""
+    if not will_do(trace, seat):
+        return None
     random, player = Random(seed).random, before[ASK][1]
-    for attempt in range(_ATTEMPTS + 1):
-        cards = arrangements.sample(random) if attempt < _ATTEMPTS else unseen.cards
-        redeal = Redeal(unseen, seed, cards)
-        slots = redeal.apply(machine, before)
-        if not _choose_secrets(machine, slots, redeal, random):
+    for _ in range(_ATTEMPTS):
+        if (dealt := deal(machine, before, trace, seat, seed, random)) is None:
             continue
-        actions = None if player is None else machine.legal(slots)
+        actions = None if player is None else machine.legal(dealt[1])
         if player is None or (
             actions == trace.step.legal(trace.machine) if player == seat else actions
         ):
-            return redeal, slots, actions
+            return *dealt, actions
     return None
+
+
+def deal(
+    machine: Machine, before: Slots, trace: Trace, seat: int, seed: int, random: Callable[[], float]
+) -> tuple[Redeal, Slots] | None:
+    """A re-deal that keeps to where the seat knows cards to be, and the slots after it."""
+    unseen, dealer = prepared(trace, seat)
+    redeal = Redeal(unseen, seed, dealer(random))
+    slots = redeal.apply(machine, before)
+    return (redeal, slots) if _choose_secrets(machine, slots, redeal, random) else None
+
+
+def will_do(trace: Trace, seat: int) -> bool:
+    """Whether a re-deal is as good as another past."""
+    cache, key, layout = trace.step.cache, ("will do", seat), trace.machine.layout
+    if key not in cache:
+        cache[key] = are_all_possible(trace, 1 << seat)
+        if cache[key] and len(layout.names) <= _FEW_CARDS:
+            doubts = knowledge_of(trace.machine, trace.step, 1 << seat).doubts
+            # No past goes back beyond a re-deal, and another seat may need one that does.
+            is_safe = are_all_possible(trace, (1 << layout.players) - 1)
+            cache[key] = is_safe and not doubts.is_mingled and not doubts.is_uneven
+    return cache[key]  # type: ignore[no-any-return]
+
+
+def are_all_possible(trace: Trace, watchers: int) -> bool:
+    """Whether real play could have reached every re-deal that keeps to what these seats know."""
+    machine, slots = trace.machine, trace.step.slots
+    knowledge = knowledge_of(machine, trace.step, watchers)
+    doubts = knowledge.doubts
+    # The argument of a chance step is all that it picks from, which no deal tells apart.
+    paused = list(paused_values(machine, slots[ASK]))[slots[ASK][0] in machine.chances :]
+    held = merge([cards_held(*pair) for pair in paused])
+    return not (
+        doubts.looks
+        or doubts.is_lasting
+        or knowledge.set_unseen
+        or (doubts.is_mingled and doubts.has_ruled_out)
+        or any(held & slots[zone] for zone in knowledge.hidden_zones)
+    )
 
 
 def _choose_secrets(
@@ -55,17 +99,22 @@ def _choose_secrets(
 
 def repeat(machine: Machine, slots: Slots, trace: Trace, written: dict[str, Any]) -> Redeal:
     """A re-deal from a saved game. Raises BadRedeal if it does not fit."""
-    unseen, _ = _prepared(trace, redeals.read_seat(written, machine.layout.players))
+    unseen, _ = prepared(trace, redeals.read_seat(written, machine.layout.players))
     return redeals.read(written, unseen, machine, slots)
 
 
-def _prepared(trace: Trace, seat: int) -> tuple[Unseen, Arrangements]:
+def prepared(trace: Trace, seat: int) -> tuple[Unseen, _Dealer]:
     cache, key = trace.step.cache, ("resample", seat)
     if key not in cache:
         knowledge = knowledge_of(trace.machine, trace.step, 1 << seat)
         unseen = _unseen(trace.machine, trace.step.slots, seat, knowledge)
-        allowed = _allowed(trace, unseen, knowledge)
-        cache[key] = unseen, Arrangements(unseen.cards, allowed)
+        if knowledge.doubts.is_mingled:
+            cache[key] = unseen, Routes(trace.step, seat, unseen.cards).sample
+        else:
+            cache[key] = (
+                unseen,
+                Arrangements(unseen.cards, _allowed(trace, unseen, knowledge)).sample,
+            )
     return cache[key]  # type: ignore[no-any-return]
 
 
@@ -101,28 +150,12 @@ def _allowed(trace: Trace, unseen: Unseen, knowledge: Knowledge) -> list[int]:
     for zone, count in unseen.zones:
         positions = knowledge.positions[zone]
         spots += (*positions, *[zone] * (count - len(positions)))
-    if named := _named_in_actions(trace, unseen):
-        knowledge = knowledge.branch()
-        for card, spot in zip(unseen.cards, spots, strict=True):
-            if named >> card & 1:
-                knowledge.pin(card, 1 << card, spot)
     allowed = {c: knowledge.may_hold[spot] for c, spot in zip(unseen.cards, spots, strict=True)}
     held = [(slots[address], type_) for address, type_ in unseen.references]
     for card, type_name in _typed_cards([*held, *paused_values(machine, slots[ASK])]):
         if card in allowed:
             allowed[card] &= machine.layout.card_types.get(type_name, -1)
     return list(allowed.values())
-
-
-def _named_in_actions(trace: Trace, unseen: Unseen) -> int:
-    """The hidden cards that the seat can read in the texts of its own legal actions."""
-    machine, slots = trace.machine, trace.step.slots
-    ask, faces, where = slots[ASK], machine.layout.faces, slots[WHERE]
-    if ask[1] != unseen.seat:
-        return 0
-    actions = trace.step.legal(machine)
-    named = {(faces[card], where[card]) for action in actions for card in cards_named(action)}
-    return gather(card for card in unseen.cards if (faces[card], where[card]) in named)
 
 
 def _typed_cards(values: Iterable[tuple[Any, Type]]) -> Iterator[tuple[int, str]]:

@@ -1,0 +1,252 @@
+"""The pasts that one seat cannot tell from the real one, as a tree that is grown on demand.
+
+It is grown in the traced build with explicit chance. A branch is cut at the first step that shows
+the seat something that it did not see.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+from collections.abc import Iterator
+from random import Random
+from typing import Any
+
+import attrs
+
+from rulelang import limits
+from rulelang.errors import PlayError
+from rulelang.runtime.actions import Action, kind_of, values_of, with_values, words_of
+from rulelang.runtime.chance import Rigged, roll_for
+from rulelang.runtime.events import tell
+from rulelang.runtime.hidden.recall import observed
+from rulelang.runtime.hidden.resample import are_all_possible, deal, prepared
+from rulelang.runtime.history import Start, unwind
+from rulelang.runtime.journal import Moved, Picked
+from rulelang.runtime.layout import ASK, FUEL, Slots
+from rulelang.runtime.machine import fresh_copy, run
+from rulelang.runtime.naming import UNSEEN
+from rulelang.runtime.redeal import Redeal
+from rulelang.runtime.trace import Step, Trace
+from rulelang.runtime.types import holds_cards
+from rulelang.runtime.values import MEMBERS, Fault
+
+#: How many steps the seat has noticed, and how many it has missed since.
+Site = tuple[int, int]
+#: A step that burns a whole tank of fuel counts as this many.
+_STEPS_IN_A_TANK = 20_000
+#: How many more steps in a row may go unnoticed than did in the real past.
+_MORE_MISSED = 30
+
+
+@attrs.frozen
+class Option:
+    action: Action
+    #: Its chance. An action has 1, so that no way of playing counts for more than another.
+    weight: float
+
+
+@attrs.define(eq=False)
+class Node:
+    """The end of a past."""
+
+    earlier: Node | None
+    step: Step
+    site: Site
+    has_unseen_values: bool
+    #: Which of the earlier node's options led here.
+    key: str = ""
+    options: dict[str, Option] | None = None
+
+    def path(self) -> list[Node]:
+        nodes = [self]
+        while (earlier := nodes[-1].earlier) is not None:
+            nodes.append(earlier)
+        return nodes[::-1]
+
+
+@attrs.frozen
+class Past:
+    """How to play a past in the game's own build."""
+
+    start: Start
+    steps: list[str | Redeal]
+
+
+class Pasts:
+    """If the real past has re-deals, the others begin with one more, just after the last."""
+
+    def __init__(self, trace: Trace, seat: int) -> None:
+        self.seat, self.is_explicit = seat, trace.machine.mode.explicit
+        self.machine = trace.machine.rules.machine(trace.machine.mode._replace(explicit=True))
+        #: The steps run so far, by which searches bound their work.
+        self.work = 0
+        (_, self._scenario), _ = unwind(trace.history)
+        self._texts: list[str] = []
+        #: What the seat saw of the choice at each site: its words, and the question that it met.
+        self._seen: dict[Site, tuple[list[str], Any]] = {}
+        self._base: tuple[Trace, Slots] | None = None
+        self.truth = self._retrace(trace)
+        self._most_missed = max(node.site[1] for node in self.truth) + _MORE_MISSED
+        self._has_actions = self._can_go_on(self.truth[-1])
+
+    @property
+    def is_redealt(self) -> bool:
+        return self._base is not None
+
+    def _retrace(self, trace: Trace) -> list[Node]:
+        """The real past in this build."""
+        machine, steps = self.machine, trace.step.since(None)[1]
+        histories = [trace.history]
+        while histories[-1][0] is not None:
+            histories.append(histories[-1][0])
+        node = self._first(Step(None, machine.begin(None, self._scenario)))
+        for step, history in zip(steps, reversed(histories), strict=True):
+            if step.redeal is not None:
+                slots = step.redeal.apply(machine, node.step.slots)
+                self._base = Trace(trace.machine, history, step), slots
+                node = self._first(self._unchanged(*self._base))
+            elif step.seat is not None:
+                legal = node.step.legal(machine)
+                node = self._follow(node, legal[legal.index(step.action)])
+            for entry in step.entries:
+                if isinstance(entry, Picked):
+                    like = node.step.legal(machine)[0]
+                    node = self._follow(node, with_values(like, entry.text, (entry.value,)))
+        return node.path()
+
+    def _unchanged(self, base: Trace, slots: Slots) -> Step:
+        unseen, _ = prepared(base, self.seat)
+        step = Step(None, slots)
+        step.redeal = Redeal(unseen, 0, unseen.cards)
+        step.redeal.choices = [slots[secret.address] for secret in unseen.secrets]
+        return step
+
+    def _first(self, step: Step) -> Node:
+        self._texts, self._seen = [], {}
+        if step.redeal is not None:
+            return Node(None, step, (0, 0), True)
+        return Node(None, step, (0, 0), observed(self.machine, step, self.seat, False)[1])
+
+    def _follow(self, node: Node, action: Action) -> Node:
+        """Take a real step, and note what the seat saw of it."""
+        after, text = self._run(node, action)
+        self._texts += [text] if text else []
+        step, words = after.step, words_of(action)
+        if step.seat is None:
+            moved = next(iter(step.entries[1:]), None)
+            is_drawn = isinstance(moved, Moved) and moved.card == values_of(action)[0]
+            is_seen = isinstance(moved, Moved) and is_drawn and moved.audience >> self.seat & 1
+            if not is_seen and holds_cards(kind_of(action).parameters[0].type):
+                words = []
+            words = words[:2]
+        elif step.seat != self.seat:
+            event, _ = next(tell(self.machine.layout, step, self.seat))
+            words = [] if kind_of(action).is_secret else words_of(event.text)[1:]
+        self._seen[node.site] = words, node.step.slots[ASK][0]
+        after.key = str(action)
+        return after
+
+    def _run(self, node: Node, action: Action) -> tuple[Node, str]:
+        before = node.step.slots
+        step = Step(node.step, fresh_copy(before))
+        step.seat, step.action = before[ASK][1], action
+        try:
+            run(step.slots, action)
+        finally:
+            self.work += 1 + (limits.FUEL - step.slots[FUEL]) * _STEPS_IN_A_TANK // limits.FUEL
+        text, has_unseen_values = observed(self.machine, step, self.seat, node.has_unseen_values)
+        noticed, missed = node.site
+        site = (noticed + 1, 0) if text else (noticed, missed + 1)
+        return Node(node, step, site, has_unseen_values), text
+
+    def another_root(self, random: Random) -> Node | None:
+        """For a past with re-deals: its beginning, dealt afresh."""
+        assert self._base is not None
+        base, slots = self._base
+        if not are_all_possible(base, 1 << self.seat):
+            return None
+        if (dealt := deal(self.machine, slots, base, self.seat, 0, random.random)) is None:
+            return None
+        self.work += 1
+        step = Step(None, dealt[1])
+        step.redeal = dealt[0]
+        with contextlib.suppress(PlayError):
+            if len({self._status(each) for each in (step, self.truth[0].step)}) == 1:
+                return Node(None, step, (0, 0), True)
+        return None
+
+    def _status(self, root: Step) -> str:
+        return observed(self.machine, Step(None, root.slots), self.seat, True)[0]
+
+    def options(self, node: Node) -> dict[str, Option]:
+        """The steps that may follow, but for those that the seat saw were not taken."""
+        if node.options is None:
+            words, question = self._seen.get(node.site, ([], None))
+            ask, node.options = node.step.slots[ASK], {}
+            with contextlib.suppress(PlayError):
+                for action, weight in self._steps(node):
+                    if ask[0] is not question or _fits(action, words):
+                        key = str(action)
+                        same = node.options.get(key, Option(action, 0))
+                        node.options[key] = Option(same.action, same.weight + weight)
+        return node.options
+
+    def _steps(self, node: Node) -> Iterator[tuple[Action, float]]:
+        slots = node.step.slots
+        if (ask := slots[ASK])[1] is not None or ask[0] not in self.machine.chances:
+            yield from ((action, 1) for action in node.step.legal(self.machine))
+            return
+        tickets = ask[0](slots, ask, True)
+        yield from ((action, 1 / len(tickets)) for action in tickets)
+
+    def after(self, node: Node, key: str) -> Node | None:
+        """The node that an option leads to, unless the seat would have seen something else."""
+        try:
+            after, text = self._run(node, self.options(node)[key].action)
+        except (Fault, PlayError, RecursionError):
+            return None
+        noticed, after.key = node.site[0], key
+        if text and self._texts[noticed : noticed + 1] != [text]:
+            return None
+        if after.site[1] > self._most_missed:
+            return None
+        return (
+            None if self.is_whole(after) and self._can_go_on(after) < self._has_actions else after
+        )
+
+    def _can_go_on(self, node: Node) -> bool:
+        with contextlib.suppress(PlayError):
+            return bool(node.step.legal(self.machine))
+        return False
+
+    def is_whole(self, node: Node) -> bool:
+        return node.site == self.truth[-1].site
+
+    def to_play(self, last: Node, seed: int) -> Past:
+        actions, rolls = [], []
+        root, *nodes = last.path()
+        for node in nodes:
+            step = node.step
+            assert step.action is not None and step.earlier is not None
+            if step.seat is not None or self.is_explicit:
+                actions.append(str(step.action))
+            else:
+                items = step.earlier.slots[ASK][3]
+                items = MEMBERS[items] if isinstance(items, int) else items
+                rolls.append(roll_for(items.index(values_of(step.action)[0]), len(items)))
+        rigged = Rigged(tuple(rolls), seed) if rolls else seed
+        if self._base is None or (dealt := root.step.redeal) is None:
+            return Past((None if self.is_explicit else rigged, self._scenario), [*actions])
+        redeal = Redeal(dealt.unseen, rigged, dealt.cards)
+        redeal.choices = dealt.choices
+        start, steps = unwind(self._base[0].history)
+        return Past(start, [*steps, redeal, *actions])
+
+
+def _fits(action: Action, words: list[str]) -> bool:
+    pairs = zip(words, _words(action), strict=False)
+    return all(seen in (UNSEEN, word) for seen, word in pairs)
+
+
+_words = functools.lru_cache(maxsize=4096)(words_of)
