@@ -137,7 +137,9 @@ class Expressions:
 
     def _operation(self, expr: Unary | Binary) -> str:
         op = expr.op
-        parts = [self.gone_through(operand, op.cost) for operand in expr.operands]
+        parts = [
+            self.gone_through(e, op.cost) if e.type.of else self.value(e) for e in expr.operands
+        ]
         if op in TEMPLATES:
             return TEMPLATES[op].format(*parts)
         return f"{op.name}({', '.join(['s', *parts] if op.reads else parts)})"
@@ -145,8 +147,7 @@ class Expressions:
     def gone_through(self, expr: Expr, cost: Cost) -> str:
         """A value for something that goes through it, once that has been paid for."""
         text = self.value(expr)
-        is_paid_for = expr.type.of and self.costs.is_paid_for(cost, expr)
-        return self.paid_for(text, expr, cost) if is_paid_for else text
+        return self.paid_for(text, expr, cost) if self.costs.is_paid_for(cost, expr) else text
 
     def paid_for(self, text: str, expr: Expr, cost: Cost) -> str:
         out, each = self.out, self.costs.per_item(cost, expr)

@@ -104,8 +104,9 @@ class Writer:
         return f"{prefix}{self._count}"
 
     def local(self, local: Local) -> str:
-        place = self.carried.get(local)
-        return f"old[{place}]" if place else f"v{self.number(local)}"
+        if local in self.carried:
+            return f"old[{self.carried[local]}]"
+        return f"v{self._locals.setdefault(local, len(self._locals))}"
 
     def number(self, local: Local) -> int:
         return self._locals.setdefault(local, len(self._locals))

@@ -48,10 +48,13 @@ def pausing_kinds(explicit: bool) -> Kinds:
 def reaching(program: Program, kinds: Kinds) -> set[str]:
     """The routines that hold one of these statements, or call a routine that does."""
     callers: dict[str, list[str]] = {name: [] for name in program.routines}
+    holders = []
     for name, routine in program.routines.items():
-        for callee in callees(routine.body):
-            callers[callee].append(name)
-    holders = [name for name, routine in program.routines.items() if holds(routine.body, kinds)]
+        for stmt in statements_in(routine.body):
+            if type(stmt) is Run:
+                callers[stmt.routine].append(name)
+            elif type(stmt) in kinds:
+                holders.append(name)
     return _closure(holders, callers.__getitem__)
 
 

@@ -104,7 +104,7 @@ class Costs:
 
     def is_paid_for(self, cost: Cost, value: Expr) -> bool:
         """Whether going through a value is charged as it is done, by its true size."""
-        if value.type.kind is not Kind.LIST or not (cost.per_item or cost.is_deep):
+        if not value.type.of or not (cost.per_item or cost.is_deep):
             return False
         if cost is Cost.MOVING or (cost.is_deep and value.type.item.kind is Kind.LIST):
             return True
@@ -117,7 +117,7 @@ class Costs:
             return cost.per_card and cost.per_card * len(self.layout.names)
         work = 0
         for operand in operands[:1] if cost is Cost.MOVING else operands:
-            if operand.type.kind is Kind.LIST:
+            if operand.type.of:
                 items = 1 if self.is_paid_for(cost, operand) else self.most_items(operand) or 0
                 work += items * self.per_item(cost, operand)
             elif cost in _EVEN_FOR_ONE:

@@ -219,7 +219,7 @@ NEXT_CARD = UnaryOp("next_card", (ZONE,), Sort((Kind.CARD,), may_be_none=True), 
 ALL = tuple(value for value in globals().values() if isinstance(value, Operation))
 
 
-@attrs.frozen
+@attrs.define(eq=False, repr=False)
 class Deed:
     """What a statement, or an expression with a class of its own, does with its operands.
 

@@ -159,7 +159,7 @@ class Paying:
         picked = binary(op.UNION, CARDS, read(self.picked), unary(op.SINGLE, CARDS, read(card)))
         adding = [
             ir.Assign(span, card, needed(read(answer))),
-            self._paying(lower.value(picking.worth)),
+            self._paying(lower.held(picking.worth)),
             ir.Assign(span, self.picked, picked),
         ]
         closing: list[Stmt] = [ir.Assign(span, is_open, FALSE)]

@@ -85,7 +85,8 @@ def place_name(layout: Layout, slots: Slots, zone: int) -> str:
             return group_label(layout, kind, [slots[group + f.address] for f in fields])
 
         name = f"{words(zone)} {kind.lower()}" if fields else kind.lower()
-        alike = [group for group in slots[home] if words(group) == words(zone)]
+        own = words(zone)
+        alike = [group for group in slots[home] if words(group) == own]
         number = alike.index(zone) + 1 if zone in alike else len(alike) + 1
         name += f" {number}" if number > 1 else ""
     return f"{holder_name(layout, holding, home)}'s {name}" if holding.holder else name
