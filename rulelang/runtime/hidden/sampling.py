@@ -100,7 +100,7 @@ class _Walk:
                 paths = list(self._walk(start, own, self._tries, _SHARED_WORK))
                 self._starts = paths[len(paths) // 2 :: 1 + len(paths) // 400]
             path = random.choice(self._starts)
-        *_, path = self._walk(path, random, len(self._sites), _OWN_WORK)
+        *_, path = self._walk(path, random, 2 * len(self._sites), _OWN_WORK)
         return path[-1]
 
     def _redealt(self, random: Random) -> list[Node] | None:
