@@ -30,6 +30,7 @@ from rulelang.runtime.redeal import Redeal
 from rulelang.runtime.trace import Step, Trace
 from rulelang.runtime.types import holds_cards
 from rulelang.runtime.values import MEMBERS, Fault
+from rulelang.runtime.view import Viewer
 
 #: How many steps the seat has noticed, and how many it has missed since.
 Site = tuple[int, int]
@@ -89,6 +90,7 @@ class Pasts:
         self.truth = self._retrace(trace)
         self._most_missed = max(node.site[1] for node in self.truth) + _MORE_MISSED
         self._has_actions = self._can_go_on(self.truth[-1])
+        self._last_view = self._view(self.truth[-1])
 
     @property
     def is_redealt(self) -> bool:
@@ -211,9 +213,14 @@ class Pasts:
             return None
         if after.site[1] > self._most_missed:
             return None
-        return (
-            None if self.is_whole(after) and self._can_go_on(after) < self._has_actions else after
-        )
+        if not self.is_whole(after):
+            return after
+        # Events may tell the cards of one move in another order than that in which they now lie.
+        is_alike = self._view(after) == self._last_view
+        return after if is_alike and self._can_go_on(after) >= self._has_actions else None
+
+    def _view(self, node: Node) -> dict[str, Any]:
+        return Viewer(self.machine, node.step.slots, self.seat).everything()
 
     def _can_go_on(self, node: Node) -> bool:
         with contextlib.suppress(PlayError):
