@@ -58,7 +58,7 @@ class Checked:
     @_without_collecting()
     def model(self) -> Model:
         """Raises RulesError, with what each stage has found."""
-        model = check_rules(self.rules, self.meaning)
+        model = check_rules(self.rules, self.meaning, _judged)
         if self.rules.problems or model.problems:
             raise self.blamed(RulesError(_problems_of(model, {}, None)), {}, None)
         return model
@@ -69,10 +69,15 @@ class Checked:
         from rulelang.variants.blame import blamed
 
         def faults_of(below: list[Layer]) -> set[Span]:
-            model = check_rules(merge(below, self.with_claims), self.meaning)
+            model = check_rules(merge(below, self.with_claims), self.meaning, _judged)
             return {problem.span for problem in _problems_of(model, options, mode)}
 
         return blamed(error, self.layers, self.rules, faults_of)
+
+
+def _judged(model: Model) -> Sequence[Problem]:
+    """A fault that filled braces cause may show only when their values are worked out."""
+    return _problems_of(model, {}, None) if model.has_braces else model.problems
 
 
 def _problems_of(model: Model, options: Mapping[str, Any], mode: Mode | None) -> list[Problem]:

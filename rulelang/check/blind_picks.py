@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from rulelang.check import typed
 from rulelang.check.checker import Checker
 from rulelang.check.conversions import unchecked
+from rulelang.check.symbols import lines_in
 from rulelang.check.typed import Expr, Held, Local
 from rulelang.ir import operations as op
 from rulelang.runtime import types
@@ -21,8 +22,12 @@ Given = Mapping[Local, Expr]
 def warn_if_blind(check: Checker, place: ast.Node, cards: Expr, chooser: Expr) -> None:
     for zone, given in _zones_in(cards, {}, set()):
         name, seen_by = zone.declaration.name.text, check.model.places[zone.declaration].seen_by
-        is_own = zone.holder is not None and _is_same(zone.holder, chooser, given)
-        if seen_by is SeenBy.ALL or (seen_by is SeenBy.OWNER and is_own) or _is_shown(check, name):
+        is_own = zone.holder is not None and _is_same(zone.holder, chooser, given, set())
+        if (
+            seen_by is SeenBy.ALL
+            or (seen_by is SeenBy.OWNER and is_own)
+            or _is_shown(check, place, name)
+        ):
             continue
         check.warn(
             place,
@@ -37,11 +42,11 @@ def _zones_in(cards: Expr, given: Given, seen: set[object]) -> Iterator[tuple[He
     match cards:
         case Held(declaration=ast.Zone()):
             yield cards, given
-        case typed.Read(local=local) if local not in seen:
-            seen.add(local)
+        case typed.Read(local=local) if (local, given.get(local)) not in seen:
+            seen.add((local, given.get(local)))
             parts = tuple(filter(None, [given.get(local, local.value)]))
-        case typed.Call(formula=formula) if formula not in seen:
-            seen.add(formula)
+        case typed.Call(formula=formula) if cards not in seen:
+            seen.add(cards)
             pairs = zip(
                 (*formula.parameters, formula.me), (*cards.arguments, cards.me), strict=True
             )
@@ -66,16 +71,24 @@ def _zones_in(cards: Expr, given: Given, seen: set[object]) -> Iterator[tuple[He
             yield from _zones_in(part, given, seen)
 
 
-def _is_same(holder: Expr, chooser: Expr, given: Given) -> bool:
-    one, other = _meant(holder, given), _meant(chooser, given)
-    if isinstance(one, typed.Read) and isinstance(other, typed.Read):
-        return one.local is other.local
-    if isinstance(one, typed.Engine) and isinstance(other, typed.Read):
-        return one.name is typed.EngineName.ACTIVE and other.local.name == "me"
-    if isinstance(one, typed.Literal) and isinstance(other, typed.Literal):
-        return bool(one.value == other.value)
-    pairs = zip(typed.operands(one), typed.operands(other), strict=False)
-    return type(one) is type(other) and all(_is_same(a, b, given) for a, b in pairs)
+def _is_same(holder: Expr, chooser: Expr, given: Given, seen: set[tuple[Expr, Expr]]) -> bool:
+    one, other = pair = _meant(holder, given), _meant(chooser, given)
+    if pair in seen or (_is_me(one) and _is_me(other)):
+        return True
+    seen.add(pair)
+    if type(one) is not type(other):
+        return False
+    fields = zip(vars(one).values(), vars(other).values(), strict=True)
+    labels = all(a == b for a, b in fields if not isinstance(a, Expr | tuple))
+    operands = zip(typed.operands(one), typed.operands(other), strict=False)
+    return labels and all(_is_same(a, b, given, seen) for a, b in operands)
+
+
+def _is_me(expr: Expr) -> bool:
+    """`active` counts, as it is `me` in a turn."""
+    if isinstance(expr, typed.Engine):
+        return expr.name is typed.EngineName.ACTIVE
+    return isinstance(expr, typed.Read) and expr.local.name == "me"
 
 
 def _meant(expr: Expr, given: Given) -> Expr:
@@ -87,8 +100,13 @@ def _meant(expr: Expr, given: Given) -> Expr:
     return expr
 
 
-def _is_shown(check: Checker, zone: str) -> bool:
-    """Whether some rule reveals from a zone of this name, in which case looking is meant."""
-    reveals = (line for line in check.symbols.lines if isinstance(line, ast.Reveal))
-    words = (node for line in reveals for node in line.cards.walk() if isinstance(node, ast.Name))
-    return any(word.text == zone for word in words)
+def _is_shown(check: Checker, place: ast.Node, zone: str) -> bool:
+    """Whether looking is meant: this rule reveals something, or another shows that zone."""
+    for part in check.model.rules.parts.values():
+        reveals = [line for line in lines_in(part) if isinstance(line, ast.Reveal)]
+        shown = (node for line in reveals if line.to for node in line.cards.walk())
+        if any(isinstance(node, ast.Name) and node.text == zone for node in shown):
+            return True
+        if reveals and place in part.walk():
+            return True
+    return False

@@ -70,11 +70,18 @@ def _any(use: Use) -> Expr:
     items = use.items()
     if items.type.item.kind in (Kind.BOOL, Kind.CARDS):
         return typed.Some(BOOL, items, wanted=True)
+    if items.type.item.kind is Kind.ZONE:
+        advice = "for whether one has cards, write 'is not empty' after it"
+        use.check.warn(use.first, f"this asks whether there are any zones; {advice}")
     return Unary(BOOL, op.NONEMPTY, items)
 
 
 def _all(use: Use) -> Expr:
     items = use.items()
+    if items.type.item.kind in (Kind.ZONE, Kind.GROUP):
+        each = Local("", items.type.item)
+        test = use.check.convert.to(BOOL, read(each), use.first)
+        items = Loop(list_of(BOOL), LoopKind.MAP, each, items, TRUE, test)
     if items.type.item.kind not in (Kind.BOOL, Kind.CARDS):
         raise use.misfit(items)
     return negated(typed.Some(BOOL, items, wanted=False))

@@ -41,7 +41,7 @@ class _EndOfBlock(ast.Node):
 
 def _after_block(check: Checker, outer: Scope, inner: Scope) -> Scope:
     """A block's `let`s end with it. But one that hides nothing stays, so that older files load."""
-    if check.model.meaning.keeps(OldFault.LET_OUTLIVES_ELSE):
+    if check.model.keeps(OldFault.LET_OUTLIVES_ELSE):
         return inner
     staying = [local for local in inner.locals if not check.can_name(local.name, outer)]
     for local in staying:

@@ -8,6 +8,7 @@ from rulelang.check.conversions import is_names, present, unchecked
 from rulelang.check.problems import already_told
 from rulelang.check.scope import Scope
 from rulelang.check.typed import INVALID, EngineName, Expr, Local
+from rulelang.ir import operations as op
 from rulelang.meaning import OldFault
 from rulelang.runtime.types import CARD, CARDS, PLAYER, ZONE, Kind, Order, list_of
 from rulelang.syntax import ast
@@ -35,9 +36,11 @@ def _holds_a_value(expr: Expr) -> bool:
 
 def write(check: Checker, node: ast.Expr, target: Expr, value: Expr, scope: Scope) -> typed.Assign:
     """Give a variable, or one item of a list variable, a value of its type."""
-    if check.model.meaning.keeps(OldFault.TARGET_ROLLED_TWICE):
+    if check.model.keeps(OldFault.TARGET_ROLLED_TWICE):
         target = check.value(node, scope)
     match unchecked(target) if isinstance(node, ast.Name | ast.Attribute | ast.Index) else None:
+        case typed.Binary(left=typed.Unary(op=op.MEMBERS | op.IN_ORDER)):
+            pass
         case typed.Binary(left=items, right=position) if isinstance(node, ast.Index):
             changed = typed.WithItem(unchecked(items).type, items, position, value)
             return write(check, node.whole, items, changed, scope)

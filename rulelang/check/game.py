@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from graphlib import CycleError, TopologicalSorter
 
 from rulelang import limits
 from rulelang.check import actions, claims, decks, declarations, payments, scenarios, typed
@@ -15,27 +16,47 @@ from rulelang.check.scope import EMPTY
 from rulelang.check.statements import Statements
 from rulelang.check.symbols import Symbols, names_assigned
 from rulelang.check.typed import INVALID, within
-from rulelang.errors import suggestion
+from rulelang.errors import Problem, suggestion
 from rulelang.meaning import Meaning, OldFault
 from rulelang.runtime.types import BOOL, INT, PLAYER
 from rulelang.syntax import ast
 from rulelang.variants.rules import Rules
 
 MEASURES = "a measure is a number, of the game or of one player"
+#: What a file that loads with the first release may rely on, and what to tell its author.
+_RELIED_ON = {
+    OldFault.LET_TYPED_BY_OTHER_RULES: "a 'let' holds any card if any rule changes that name",
+    OldFault.LET_OUTLIVES_ELSE: "a 'let' under 'else' lasts to the end of its formula",
+    OldFault.FEW_BRACES_FILLED: "only plain names are filled, and only in a 'say' or a card's name",
+}
 
 
-def check_rules(rules: Rules, meaning: Meaning) -> Model:
-    """Never raises: what is wrong is in `Model.problems`."""
-    check = _checked(rules, meaning, {}, widen=meaning.keeps(OldFault.LET_TYPED_BY_OTHER_RULES))
+def check_rules(
+    rules: Rules, meaning: Meaning, problems_of: Callable[[Model], Sequence[Problem]]
+) -> Model:
+    """Never raises: what is wrong is in `Model.problems`.
+
+    A file that is sound only by an older meaning is given that meaning, with a warning.
+    `problems_of` judges a model, and may look further than the checker can.
+    """
+    model = _model(rules, meaning, ())
+    if not (problems := problems_of(model)):
+        return model
+    loosest = _model(rules, meaning, tuple(_RELIED_ON))
+    if left := {problem.span for problem in problems_of(loosest)}:
+        model.problems = tuple(p for p in model.problems if p.span in left) or model.problems
+        return model
+    others = (_model(rules, meaning, (fault,)) for fault in _RELIED_ON)
+    model = next((other for other in others if not problems_of(other)), loosest)
+    first, how = problems[0], "; ".join(_RELIED_ON[fault] for fault in model.needs)
+    model.warnings[first.span, f"{first.message}; so that the file still loads, {how}"] = None
+    return model
+
+
+def _model(rules: Rules, meaning: Meaning, needs: tuple[OldFault, ...]) -> Model:
+    check = _checked(Model(rules, meaning, needs), {})
     if faulty := _faulty_braces(check):
-        check = _checked(rules, meaning, faulty)
-    if check.model.problems:
-        # Some files that earlier releases load need a `let` of a card to hold any card, because
-        # another rule changes something of the same name; or need all their braces unfilled.
-        unfilled = dict.fromkeys(check.braces.values(), "filling it makes another rule faulty")
-        for braces in (faulty, faulty | unfilled) if unfilled else (faulty,):
-            if not (lenient := _checked(rules, meaning, braces, widen=True).model).problems:
-                return lenient
+        check = _checked(Model(rules, meaning, needs), faulty)
     return check.model
 
 
@@ -63,10 +84,9 @@ def table_sizes(node: ast.Players) -> range:
     return range(fewest, most + 1)
 
 
-def _checked(
-    rules: Rules, meaning: Meaning, unfilled: Mapping[Braces, str], *, widen: bool = False
-) -> Checker:
-    model, problems = Model(rules, meaning), Problems(rules.unread)
+def _checked(model: Model, unfilled: Mapping[Braces, str]) -> Checker:
+    rules, problems = model.rules, Problems(model.rules.unread)
+    widen = model.keeps(OldFault.LET_TYPED_BY_OTHER_RULES)
     symbols = Symbols(model, problems)
     check = Expressions(symbols, names_assigned(symbols.lines if widen else []), unfilled)
     with contextlib.suppress(TooMany):
@@ -93,8 +113,25 @@ def _check_things(check: Checker) -> None:
     rules = check.model.rules
     for setting in rules.settings.values():
         check.problems.attempt(setting.span, _check_target, check, setting.target)
+    for formula in _formulas_from_the_bottom(check):
+        check.problems.attempt(formula.span, declarations.formula, check, formula)
     for part in rules.parts.values():
         check.problems.attempt(part.span, _check_thing, check, part)
+
+
+def _formulas_from_the_bottom(check: Checker) -> list[ast.Define | ast.Measure]:
+    """Each after those that it names, so that a long chain of them needs no deep recursion."""
+    formulas = {
+        n: d for n, d in check.symbols.names.items() if isinstance(d, ast.Define | ast.Measure)
+    }
+    uses = {
+        name: [n.text for n in node.body.walk() if isinstance(n, ast.Name) and n.text in formulas]
+        for name, node in formulas.items()
+    }
+    try:
+        return [formulas[name] for name in TopologicalSorter(uses).static_order()]
+    except CycleError:
+        return []
 
 
 def _check_target(check: Checker, target: ast.Expr) -> None:

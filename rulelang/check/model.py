@@ -9,7 +9,7 @@ from rulelang.check.options import Option
 from rulelang.check.scope import Scope
 from rulelang.check.typed import Fixed, Local
 from rulelang.errors import Problem, Span
-from rulelang.meaning import Meaning
+from rulelang.meaning import Meaning, OldFault
 from rulelang.runtime.layout import SeenBy
 from rulelang.runtime.types import Type
 from rulelang.syntax import ast
@@ -188,6 +188,9 @@ class Model:
 
     rules: Rules
     meaning: Meaning
+    #: The old faults without which this file would not load.
+    needs: tuple[OldFault, ...] = ()
+    has_braces: bool = False
     players: range = range(0)
     options: dict[str, Option] = Factory(dict)
     problems: tuple[Problem, ...] = ()
@@ -233,3 +236,6 @@ class Model:
     references: list[tuple[ast.Name, ast.Node]] = Factory(list)
     #: What each statement can name.
     scopes: dict[ast.Node, Scope] = Factory(dict)
+
+    def keeps(self, fault: OldFault) -> bool:
+        return self.meaning.keeps(fault) or fault in self.needs

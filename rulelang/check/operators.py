@@ -122,7 +122,10 @@ def _membership(check: Checker, node: ast.Comparison, scope: Scope) -> Expr:
     holds_cards = _holds_cards(whole)
     if item.type.kind is Kind.CARD and (holds_cards or is_names(whole)):
         return _is_among(item, convert.to_cards(whole, node.right))
-    if holds_cards and (item.type.kind is Kind.CARDS or is_names(item)):
+    # A zone is looked for among zones, and its cards among cards.
+    is_of_cards = whole.type.kind in HOLDERS or types.mentions(whole.type, Kind.CARD)
+    is_zone_among_cards = item.type.kind in HOLDERS and is_of_cards
+    if holds_cards and (item.type.kind is Kind.CARDS or is_names(item) or is_zone_among_cards):
         wanted = convert.to_cards(item, node.left)
         return Binary(wanted.type, op.INTER, convert.to_cards(whole, node.right), wanted)
     items = convert.to_list(whole, node.right)

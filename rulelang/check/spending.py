@@ -23,7 +23,7 @@ class Spending:
     def __init__(self, check: Checker, lines: Iterable[ast.Node]) -> None:
         self.check = check
         self._are_several = sum(isinstance(line, ast.Spend) for line in lines) > 1
-        if check.model.meaning.keeps(OldFault.SPENDS_TESTED_APART):
+        if check.model.keeps(OldFault.SPENDS_TESTED_APART):
             self._are_several = False
         #: The amount and the fund of each line so far.
         self._earlier: list[tuple[Expr, Expr]] = []

@@ -92,7 +92,9 @@ class Symbols:
                 attempt(setting.span, self._set_option, setting.target, setting)
         self.model.lineages["Card"] = ("Card",)
         for name, node in self.card_types.items():
-            self.model.lineages[name] = attempt(node.span, self._lineage, name) or (name, "Card")
+            self.model.lineages[name] = attempt(node.span, self._lineage, name) or self._orphan(
+                name
+            )
             for field in node.body.lines:
                 attempt(field.span, self._declare_card_field, field)
         for group in rules.all(ast.GroupType):
@@ -210,6 +212,12 @@ class Symbols:
             if parent and (parent.text in line[:-1] or len(line) > limits.INDENTS + 1):
                 raise parent.fault("these card types go round in a circle, or nest too deeply")
         return tuple(line)
+
+    def _orphan(self, name: str) -> tuple[str, ...]:
+        """For a card type with a faulty parent, from which it might have any field."""
+        fields = (field for node in self.card_types.values() for field in node.body.lines)
+        self.problems.unread |= {field.name.text for field in fields}
+        return name, "Card"
 
     def fields_of(self, card_type: str) -> dict[str, ast.Field]:
         """The fields that every card of this type has."""

@@ -31,12 +31,13 @@ def parts(check: Checker, text: ast.Text, scope: Scope, *, is_value: bool = Fals
 
     For a text that `is_value`, and is not just shown, each part is made a text.
     """
-    is_old = check.model.meaning.keeps(OldFault.FEW_BRACES_FILLED)
+    is_old = check.model.keeps(OldFault.FEW_BRACES_FILLED)
     pieces = () if is_old and is_value else (_PLAIN if is_old else BRACES).finditer(text.text)
     found: list[Expr] = []
     words, done = "", 0
     for piece in pieces:
         words, done = words + text.text[done : piece.start()], piece.end()
+        check.model.has_braces |= is_value or not _PLAIN.fullmatch(piece[0])
         if piece[1] is None:
             words += piece[0][0]
         elif (value := _filled(check, text, piece[1], scope, is_value)) is None:

@@ -205,7 +205,11 @@ def _reduced(op: ops.UnaryOp, type_: Type, items: Expr) -> Expr | None:
     match items:
         case Let():
             return bind(items.local, items.bound, unary(op, type_, items.body))
-        case Unary(op=ops.MEMBERS | ops.IN_ORDER) if op in (ops.LENGTH, ops.NONEMPTY, ops.GATHER):
+        case Unary(op=ops.MEMBERS | ops.BY_PLACE | ops.IN_ORDER) if op in (
+            ops.LENGTH,
+            ops.NONEMPTY,
+            ops.GATHER,
+        ):
             cards = items.operand
             if items.op is ops.IN_ORDER:
                 cards = Unary(CARDS, ops.CARDS_IN, items.operand)

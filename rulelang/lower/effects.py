@@ -30,7 +30,7 @@ _CARD_LIST = types.list_of(CARD)
 
 
 def let(lower: Expressions, line: typed.Let, span: Span) -> list[Stmt]:
-    value = lower.limited(lower.listed(line.value))
+    value = lower.limited(lower.value(line.value))
     if isinstance(value, Const) and not line.local.is_changed:
         lower.let(line.local, value)
         return []
@@ -38,7 +38,7 @@ def let(lower: Expressions, line: typed.Let, span: Span) -> list[Stmt]:
 
 
 def assign(lower: Expressions, line: typed.Assign) -> Stmt:
-    value, target = lower.limited(lower.listed(line.value)), line.target
+    value, target = lower.limited(lower.value(line.value)), line.target
     if isinstance(target, typed.Held):
         return ir.Store(line.span, lower.slot(target), value)
     current = lower.value(target)
@@ -59,7 +59,10 @@ def eliminate(lower: Expressions, line: typed.Eliminate, span: Span) -> list[Stm
 
 
 def move(lower: Expressions, line: typed.Move, span: Span) -> Stmt:
-    return ir.Move(span, lower.value(line.cards), lower.value(line.to), _end(line))
+    # Copies that arrive together can differ only in their variables.
+    are_alike = not any(variable.is_per_card for variable in lower.layout.variables)
+    cards = lower.value(line.cards, in_any_order=are_alike)
+    return ir.Move(span, cards, lower.value(line.to), _end(line))
 
 
 def _end(line: typed.Move | typed.Draw) -> str:

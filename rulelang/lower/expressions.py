@@ -20,7 +20,7 @@ from rulelang.ir.evaluate import Evaluator
 from rulelang.ir.nodes import Const, Expr, LoopKind
 from rulelang.ir.possible import may_grow
 from rulelang.lower.cards import Cards
-from rulelang.lower.copies import PICKING, by_place
+from rulelang.lower.copies import IGNORING_ORDER, by_place
 from rulelang.lower.places import Places
 from rulelang.meaning import OldFault
 from rulelang.runtime import layout as at
@@ -124,8 +124,11 @@ class Expressions:
             return made
         return ir.Unary(type_, op.SMALL, made)
 
-    def value(self, node: typed.Expr) -> Expr:
+    def value(self, node: typed.Expr, *, in_any_order: bool = False) -> Expr:
+        """`in_any_order` is for a list of cards whose user cannot tell one copy from another."""
         expr = self._value(node)
+        if node.type.of and not in_any_order:
+            expr = by_place(self.layout, expr)
         if expr.depth > _DEEPEST:
             advice = "name its parts with 'let', or use a table"
             raise fault(self.span, f"this is too long for one expression; {advice}")
@@ -139,11 +142,10 @@ class Expressions:
             case typed.Read():
                 return self.locals.get(node.local) or self._out_of_its_rule(node.local)
             case typed.Binary():
-                left = self.listed(node.left) if node.op in PICKING else self.value(node.left)
-                return self.binary(node.op, type_, left, self.value(node.right))
+                return self.binary(node.op, type_, self.value(node.left), self.value(node.right))
             case typed.Unary():
-                lower = self.listed if node.op in PICKING else self.value
-                return unary(node.op, type_, lower(node.operand))
+                operand = self.value(node.operand, in_any_order=node.op in IGNORING_ORDER)
+                return unary(node.op, type_, operand)
             case typed.Held():
                 is_zone = isinstance(node.declaration, ast.Zone)
                 return self.slot(node, type_) if is_zone else load(self.slot(node), type_)
@@ -166,8 +168,10 @@ class Expressions:
                     return ir.rebuilt(call, call.type, self.within_limit)
                 return call
             case typed.Loop():
-                source, local = self.value(node.source), self.declare(node.local)
-                test, body = self.all((node.test, node.body))
+                # The order of the loop's own result is seen to by whatever uses that.
+                source, local = self.value(node.source, in_any_order=True), self.declare(node.local)
+                test = self.value(node.test)
+                body = self.value(node.body, in_any_order=node.kind is LoopKind.FLAT)
                 return self._sized(build.loop(node.kind, type_, local, source, test, body))
             case typed.Cast():
                 return build.retyped(self.value(node.value), type_)
@@ -183,7 +187,7 @@ class Expressions:
                 test, then = self.value(node.test), self.value(node.then)
                 return build.choice(type_, test, then, self.value(node.otherwise))
             case typed.Bind():
-                bound = self.listed(node.bound)
+                bound = self.value(node.bound)
                 return build.bind(self.let(node.local, bound), bound, self.value(node.body))
             case typed.Returned():
                 self.span = node.span
@@ -194,7 +198,7 @@ class Expressions:
                     else value
                 )
             case typed.Some():
-                return build.some(self.value(node.tests), node.wanted)
+                return build.some(self.value(node.tests, in_any_order=True), node.wanted)
             case typed.CardsOfType():
                 return Const(type_, self.cards.of_type(type_.name))
             case typed.CardsNamed():
@@ -211,10 +215,6 @@ class Expressions:
             case _:
                 assert_never(node)
 
-    def listed(self, node: typed.Expr) -> Expr:
-        """A value that, if it is a list of cards, is picked from, gone through or kept."""
-        return by_place(self.layout, self.value(node))
-
     def let(self, local: typed.Local, value: Expr) -> ir.Local:
         """Declare a local that is never changed. If its value is known, uses get that instead."""
         new = self.declare(local)
@@ -226,7 +226,8 @@ class Expressions:
         """A local in a card's name that is being tried on its own, or after a faulty line."""
         if local.value is None or local.is_changed:
             raise already_told()
-        return self.value(local.value)
+        value = self.locals[local] = self.value(local.value)
+        return value
 
     def known(self, fixed: Fixed) -> Any:
         """Work out, before play, what must be known by then."""
@@ -352,7 +353,7 @@ class Expressions:
         return fresh[0] if node.type.kind is Kind.CARD else tuple(fresh)
 
     def _has_names(self, node: typed.HasNames) -> Expr:
-        cards, names = self.value(node.cards), self.card_names(node.names)
+        cards, names = self.value(node.cards, in_any_order=True), self.card_names(node.names)
         is_set = isinstance(node.cards, typed.Unary) and node.cards.op is op.MEMBERS
         if is_set or build.operand_of(op.MEMBERS, cards):
             names.sort(key=lambda name: self.cards.called(name, node.names.span))

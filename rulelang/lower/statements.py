@@ -67,7 +67,7 @@ class Statements:
             case typed.While():
                 return [ir.While(span, lower.value(line.test), lines(line.body))]
             case typed.For():
-                items = lower.within_limit(lower.listed(line.items))
+                items = lower.within_limit(lower.value(line.items))
                 return [ir.For(span, lower.declare(line.local), items, lines(line.body))]
             case typed.Step():
                 return lines(line.lines)

@@ -33,6 +33,8 @@ def extended(
             case ast.Replace(new=ast.Row() as row):
                 part = _with_new_cells(part, line, row, path, conflicts)
             case (ast.Row() as row) | ast.Extend(extension=ast.Row() as row):
+                for cell in _cells_given_again(part, row):
+                    conflicts.refuse_shared_name(f"{row.name.text}.{cell.column.text}", row, cell)
                 part = _with_row(part, row)
                 conflicts.add(path, row)
             case ast.Replace() | ast.Extend() | ast.Drop():
@@ -159,6 +161,11 @@ def _inserted(part: Extensible, line: Placed, position: ast.Position) -> Extensi
     anchor = matches(part, position.anchor.text)[0].slot
     is_before = position.side is ast.Side.BEFORE
     return swapped(part, anchor, [line, anchor] if is_before else [anchor, line])
+
+
+def _cells_given_again(table: Extensible, row: ast.Row) -> list[ast.Cell]:
+    old, columns = _twin_of(table, row), {cell.column.text for cell in row.cells}
+    return [c for c in old.cells if c.column.text in columns] if isinstance(old, ast.Row) else []
 
 
 def _twin_of(part: Extensible, line: ast.Node) -> ast.Node | None:

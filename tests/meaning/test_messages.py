@@ -24,6 +24,9 @@ def variant(tmp_path):
 
 BASE = """
     option size = 2 in 0..3
+    table T:
+        name x
+        a    1
     define bonus = 1
     define gain = bonus
     var share = 6 / size
@@ -72,7 +75,12 @@ def test_a_variant_is_not_blamed_for_its_bases_own_fault(variant, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "addition", ["var extra = {}", "extend action go:\n    require fair: n < {}"]
+    "addition",
+    [
+        "var extra = {}",
+        "extend table T:\n    name x\n    b {}",
+        "extend action go:\n    require fair: n < {}",
+    ],
 )
 def test_two_variants_that_add_one_name_are_told_how_to_share_it(variant, addition):
     one, other = variant("a", addition.format(1)), variant("b", addition.format(2))
@@ -115,6 +123,7 @@ def test_the_advised_intersection_is_one():
     state = rulelang.loads(rules("measure m = count((stock + pile) in (Gem + pile))")).start(2)
 
     assert state.measure("m") == 1
+    assert rulelang.loads(rules("measure m = count(stock in Coin)")).start(2).measure("m") == 5
 
 
 @pytest.mark.parametrize(

@@ -261,6 +261,9 @@ def test_explicit_chance_tells_apart_the_copies_that_seeded_chance_can_take():
         "action go(c: Coin in stock where c.value > 1)",
         "action go: me chooses c in left_of(me).hand + pile",
         "action go: left_of(me) chooses c in me.hand",
+        "var a = p1\nvar b = p2\naction go: a chooses c in b.hand",
+        "action show: reveal me.hand\naction go(p in opponents, c in p.hand)",
+        "define h(p: player) = p.hand\naction go(c in h(me) + h(left_of(me)))",
         "define held(p: player) = p.hand\naction go(c in held(left_of(me)))",
         "action go:\n    let all_: cards = (p.hand for p in players)\n    me chooses c in all_",
         "action go: everyone secretly chooses c in stock: move c to pile".replace(
@@ -279,6 +282,7 @@ def test_choosing_among_unseen_cards_gets_a_warning(extra):
     "extra",
     [
         "action go(c in me.hand + pile where c not in stock)",
+        "action go: active chooses c in me.hand",
         "action go(p in opponents): p chooses c in p.hand - stock",
         "action go: left_of(me) chooses c in left_of(me).hand",
         "define held(p: player) = p.hand\naction go(c in held(me))",
@@ -319,3 +323,56 @@ def test_each_outcome_that_reads_alike_has_a_number():
     numbers = chance_outcomes(rulelang.loads(rules(PICKING)), engine.Mode(2))
 
     assert {'chance "A"', 'chance "A" (2)', 'chance "B"'} <= set(numbers)
+
+
+@pytest.mark.parametrize(
+    "cards",
+    [
+        'as_list("A" in row)',
+        'distinct([c for c in ("A" in row)])',
+        '[c for c in ("A" in row)] + [c for c in pile]',
+        '([c for c in ("A" in row)] if n == 0 else [])',
+        '[c for k in [1] for c in ("A" in row)]',
+        '[[c for c in ("A" in row)]][1]',
+    ],
+)
+def test_every_list_of_a_set_has_its_copies_by_place(cards):
+    extra = (
+        f"{ROW}    define as_list(cs: list of Card) = cs\n    action go: move first({cards}) to box"
+    )
+    states = laid_out(rulelang.loads(rules(extra)), "ABA")
+
+    assert {row_of(state.apply("go")) for state in states} == {"AB"}
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        'option z = 0\ntable T:\n    name t\n    a "{1 / z}"',
+        'deck d:\n    1 x Coin "c{k + 1}" with value 1 for k in [1]\ndefine e = "c{k + 1}" in box',
+        'deck d:\n    1 x Coin "{{k}}" with value 1 for k in [1]\nset "{1}".value = 2',
+        'define f:\n    let b = "x"\n    if n > 0: return 0\n    else: let b = 2\n    return b + 1',
+    ],
+)
+def test_a_file_that_is_sound_only_by_the_older_meaning_loads_with_a_warning(extra):
+    assert start(extra).actions == ("wait",)
+    assert any("so that the file still loads" in message for message in warnings_of(extra))
+
+
+def test_a_long_chain_of_defines_loads_in_any_order():
+    chain = "".join(f"define d{k} = d{k + 1} + 1\n" for k in range(150))
+
+    assert variables(play(start(f"{chain}define d150 = 0\naction go: n = d0"), "go"))["n"] == 150
+
+
+def test_shared_lets_are_looked_at_once():
+    lets = "".join(f"    let a{k + 1} = a{k} if n == 0 else a{k}\n" for k in range(40))
+
+    assert warnings_of(f"action go:\n    let a0 = me\n{lets}    a40 chooses c in a40.hand") == []
+
+
+def test_zones_are_tests_in_all_and_get_a_warning_in_any():
+    assert (
+        variables(play(start("action go:\n    if not all([stock, pile]): n = 1"), "go"))["n"] == 1
+    )
+    assert "whether there are any zones" in warnings_of("define d = any(p.hand for p in seats)")[0]
