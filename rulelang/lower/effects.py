@@ -59,9 +59,11 @@ def eliminate(lower: Expressions, line: typed.Eliminate, span: Span) -> list[Stm
 
 
 def move(lower: Expressions, line: typed.Move, span: Span) -> Stmt:
-    # Copies that arrive together can differ only in their variables.
+    # The order of copies shows only where they take positions, and only if their variables differ.
     are_alike = not any(variable.is_per_card for variable in lower.layout.variables)
-    cards = lower.value(line.cards, in_any_order=are_alike)
+    cards = lower.value(
+        line.cards, in_any_order=are_alike or not lower.places.is_listed(line.to.type)
+    )
     return ir.Move(span, cards, lower.value(line.to), _end(line))
 
 
