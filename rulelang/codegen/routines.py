@@ -63,7 +63,8 @@ class Routines:
         self._unwritten: list[tuple[str, list[Local], Rest]] = []
         self._unwritten_routines: list[str] = []
         # A block that can pause stands in one place only, so it is known by its identity.
-        self._live: dict[int, list[tuple[Local, ...]]] = {}
+        #: For each block, its locals, and for each place in it a bit for each that is live.
+        self._live: dict[int, tuple[list[Local], list[int]]] = {}
         self._takings: dict[str, list[Stmt]] = {}
         self._written = 0
         self._has_k = True
@@ -129,11 +130,16 @@ class Routines:
             return frozenset()
         if id(rest.block) not in self._live:
             live = self._live_at(rest.outer)
-            lives = [tuple(live)]
-            for stmt in reversed(rest.block):
-                lives.append(tuple(live := live_before(stmt, live)))
-            self._live[id(rest.block)] = lives[::-1]
-        return frozenset(self._live[id(rest.block)][rest.at])
+            places: dict[Local, int] = {}
+            masks = []
+            for stmt in (None, *reversed(rest.block)):
+                live = live_before(stmt, live) if stmt else live
+                masks.append(sum([1 << places.setdefault(local, len(places)) for local in live]))
+            self._live[id(rest.block)] = list(places), masks[::-1]
+        locals_, masks = self._live[id(rest.block)]
+        return frozenset(
+            local for place, local in enumerate(locals_) if masks[rest.at] >> place & 1
+        )
 
     def _frame(self, rest: Rest, is_after_turn: bool = False) -> str:
         """Python for the frame that resumes at `rest`."""

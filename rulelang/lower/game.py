@@ -28,11 +28,11 @@ def lower_game(model: Model, options: Mapping[str, Any], mode: Mode) -> ir.Progr
     with set_out(model, options, mode) as statements:
         lower, program = statements.lower, statements.program
         attempt = lower.problems.attempt
-        for formula in model.formulas.values():
-            function = attempt(formula.node.span, lower.function, formula)
-            if function and isinstance(formula.node, ast.Measure):
+        functions = {n: attempt(f.node.span, lower.function, f) for n, f in model.formulas.items()}
+        for measure in model.rules.all(ast.Measure):
+            if function := functions[measure.name.text]:
                 if len(function.parameters) > 1:
-                    lower.problems.report(formula.node.name.fault(MEASURES))
+                    lower.problems.report(measure.name.fault(MEASURES))
                 program.measures[function.name] = function
         for decision in model.decisions.values():
             attempt(decision.node.span, lower_decision, statements, decision)

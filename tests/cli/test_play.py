@@ -55,7 +55,8 @@ def test_neither_a_number_nor_the_start_of_a_command_is_taken_as_an_abbreviation
 
 def test_look_shows_groups():
     rules = Path(__file__).parents[2] / "examples" / "go_fish.rules"
-    result = run("play", rules, "--seed", 1, typed=["1", "look books"])
+    typed = ["", "ask p2 two", "", "ask p1 eight", "look books"]
+    result = run("play", rules, "--seed", 1, "--seats", "human,human", typed=typed)
 
     assert re.search(r"p1's books: none\np2's books: 1\n  rank Eight\n    Eight x4", result.output)
 
