@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 
 from rulelang.check import typed
-from rulelang.check.conversions import Conversions, all_present, cast, present
+from rulelang.check.conversions import Conversions, all_present, cast, place_of, present
 from rulelang.check.problems import Once, already_told
 from rulelang.check.scope import EMPTY, Scope
 from rulelang.check.symbols import Symbols
@@ -22,6 +22,7 @@ from rulelang.syntax import ast
 #: A text's place, and what is in one pair of its braces.
 Braces = tuple[Span, str]
 
+SEAT_NAME = re.compile("p[0-9]{1,2}")
 _BUILT_IN = {"me", "opponents", "Card", *(name.value for name in typed.EngineName)}
 
 
@@ -53,7 +54,7 @@ class Checker(ABC):
 
     def can_name(self, name: str, scope: Scope) -> bool:
         """Whether a name means anything here."""
-        is_built_in = name in _BUILT_IN or re.fullmatch("p[0-9]{1,2}", name)
+        is_built_in = name in _BUILT_IN or SEAT_NAME.fullmatch(name)
         return bool(scope.get(name) or name in self.symbols.names or is_built_in)
 
     def warn(self, place: ast.Node, message: str) -> None:
@@ -80,8 +81,7 @@ class Checker(ABC):
             raise node.fault("items are counted from 1")
         key = self.value(node, scope)
         if key.type.kind in (Kind.PLAYER, Kind.ROW):
-            place = typed.Unary(INT, op.ORDINAL, present(key))
-            return Binary(INT, op.ADD, place, typed.Literal(INT, 1))
+            return place_of(key)
         return self.convert.to(INT, key, node)
 
     def fixed(self, node: ast.Expr, wanted: Type | None = None, scope: Scope = EMPTY) -> Fixed:

@@ -12,7 +12,7 @@ from rulelang.errors import a
 from rulelang.ir import operations as op
 from rulelang.ir.nodes import LoopKind
 from rulelang.runtime import types
-from rulelang.runtime.types import BOOL, CARD, CARDS, TEXT, Kind, Order, Type, list_of
+from rulelang.runtime.types import BOOL, CARD, CARDS, INT, TEXT, Kind, Order, Type, list_of
 from rulelang.syntax import ast
 
 #: The kinds of value that hold cards.
@@ -59,6 +59,22 @@ def cast(expr: Expr, type_: Type) -> Expr:
     return expr if expr.type == type_ else typed.Cast(type_, expr)
 
 
+def place_of(expr: Expr) -> Expr:
+    """Where a player or a row stands, counted from 1."""
+    return typed.Binary(INT, op.ADD, Unary(INT, op.ORDINAL, present(expr)), typed.Literal(INT, 1))
+
+
+def if_present(local: Local, value: Expr, test: Expr) -> Expr:
+    """A test of `local`, which stands for `value`. It is false, and not tried, if that is none."""
+    is_there = typed.Binary(BOOL, op.NE, read(local), typed.NOTHING)
+    return typed.Bind(BOOL, local, value, typed.Logic(BOOL, ast.Connective.AND, is_there, test))
+
+
+def is_of_cards(type_: Type) -> bool:
+    """Whether this is a card, something that holds cards, or a list of either."""
+    return any(types.mentions(type_, kind) for kind in (*HOLDERS, Kind.CARD))
+
+
 def is_names(expr: Expr) -> bool:
     """Whether a value could be the names of cards."""
     return expr.type in (TEXT, list_of(TEXT))
@@ -95,8 +111,8 @@ class Conversions:
             return cards
         if wanted.kind is Kind.LIST and wanted.item.kind is Kind.CARD and given.kind in HOLDERS:
             return self.to_list(expr, place)
-        is_of_cards = any(types.mentions(given, kind) for kind in (*HOLDERS, Kind.CARD))
-        if wanted.kind is Kind.BOOL and is_of_cards and (test := self._has_cards(expr, place)):
+        may_be_a_test = wanted.kind is Kind.BOOL and is_of_cards(given)
+        if may_be_a_test and (test := self._has_cards(expr, place)):
             return test
         expected, found = types.describe(wanted), types.describe(given)
         raise place.fault(f"expected {expected}, but this is {found}{_advice(given, wanted)}")
@@ -106,10 +122,7 @@ class Conversions:
         held = Local("", expr.type)
         cards = self._cards_of(read(held) if expr.type.optional else expr, place)
         test = Unary(BOOL, op.NONEMPTY, cards) if cards else None
-        if test is None or not expr.type.optional:
-            return test
-        is_there = typed.Binary(BOOL, op.NE, read(held), typed.NOTHING)
-        return typed.Bind(BOOL, held, expr, typed.Logic(BOOL, ast.Connective.AND, is_there, test))
+        return if_present(held, expr, test) if test and expr.type.optional else test
 
     def _are_related(self, one: Type, other: Type) -> bool:
         lineages = self.symbols.model.lineages

@@ -190,7 +190,7 @@ def _check_thing(check: Checker, part: ast.Part) -> None:
 def _check_play(check: Checker) -> Statements:
     """The course of play, and with it the triggers, endings and invariants that it sets off."""
     model, rules, problems = check.model, check.model.rules, check.problems
-    _survey(check)
+    _note_facts(check)
     statements = Statements(check)
     statements.hooks.register()
     questions = statements.questions
@@ -224,7 +224,7 @@ def _check_rule(statements: Statements, part: ast.Part) -> None:
             model.invariants[part] = claims.invariant(statements.check, part, EMPTY)
 
 
-def _survey(check: Checker) -> None:
+def _note_facts(check: Checker) -> None:
     """Note what lowering must know of the whole game before it starts on any line."""
     model = check.model
     phases: dict[str, ast.Phase] = {}

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from typing import assert_never
 
 from rulelang.check import declarations, typed
 from rulelang.check.builtins import BUILTINS, PLAYERS, SEATS, TABLE_SIZE, Use
-from rulelang.check.checker import Checker
+from rulelang.check.checker import SEAT_NAME, Checker
 from rulelang.check.conversions import present
 from rulelang.check.scope import Scope
 from rulelang.check.symbols import Global
@@ -77,7 +76,7 @@ def name(check: Checker, node: ast.Name, scope: Scope, hint: Type | None) -> Exp
         return scope.me
     if text == "opponents":
         return typed.Binary(PLAYERS.type, op.OTHERS, PLAYERS, scope.me)
-    if re.fullmatch("p[0-9]{1,2}", text) and check.model.players:
+    if SEAT_NAME.fullmatch(text) and check.model.players:
         if not 1 <= int(text[1:]) <= (most := check.model.players[-1]):
             raise node.fault(f"there is no {text} in a game of at most {most} players")
         return typed.Binary(PLAYER, op.SEAT, Literal(INT, int(text[1:])), TABLE_SIZE)

@@ -7,8 +7,16 @@ from typing import assert_never
 import attrs
 
 from rulelang.check import typed
-from rulelang.check.checker import Checker, both, negated
-from rulelang.check.conversions import HOLDERS, all_present, is_names, present, ranked
+from rulelang.check.checker import Checker, negated
+from rulelang.check.conversions import (
+    HOLDERS,
+    all_present,
+    if_present,
+    is_names,
+    is_of_cards,
+    present,
+    ranked,
+)
 from rulelang.check.scope import Scope
 from rulelang.check.typed import INVALID, NOTHING, Binary, Expr, Local, Unary, read
 from rulelang.ir import operations as op
@@ -102,17 +110,14 @@ def _equality(check: Checker, node: ast.Comparison, scope: Scope) -> Expr:
 
 
 def _holds_cards(value: Expr) -> bool:
-    is_of_cards = any(types.mentions(value.type, kind) for kind in (*HOLDERS, Kind.CARD))
-    return is_of_cards and value.type.kind is not Kind.CARD
+    return is_of_cards(value.type) and value.type.kind is not Kind.CARD
 
 
 def _is_among(card: Expr, cards: Expr) -> Expr:
     if not card.type.optional:
         return Binary(BOOL, op.HAS, card, cards)
     local = Local("", card.type)
-    is_there = Binary(BOOL, op.NE, read(local), NOTHING)
-    test = both(is_there, Binary(BOOL, op.HAS, present(read(local)), cards))
-    return typed.Bind(BOOL, local, card, test)
+    return if_present(local, card, Binary(BOOL, op.HAS, present(read(local)), cards))
 
 
 def _membership(check: Checker, node: ast.Comparison, scope: Scope) -> Expr:
@@ -123,8 +128,8 @@ def _membership(check: Checker, node: ast.Comparison, scope: Scope) -> Expr:
     if item.type.kind is Kind.CARD and (holds_cards or is_names(whole)):
         return _is_among(item, convert.to_cards(whole, node.right))
     # A zone is looked for among zones, and its cards among cards.
-    is_of_cards = whole.type.kind in HOLDERS or types.mentions(whole.type, Kind.CARD)
-    is_zone_among_cards = item.type.kind in HOLDERS and is_of_cards
+    is_among_cards = whole.type.kind in HOLDERS or types.mentions(whole.type, Kind.CARD)
+    is_zone_among_cards = item.type.kind in HOLDERS and is_among_cards
     if holds_cards and (item.type.kind is Kind.CARDS or is_names(item) or is_zone_among_cards):
         wanted = convert.to_cards(item, node.left)
         return Binary(wanted.type, op.INTER, convert.to_cards(whole, node.right), wanted)

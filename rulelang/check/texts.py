@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from rulelang import limits
 from rulelang.check import typed
 from rulelang.check.checker import Checker
-from rulelang.check.conversions import cast, present
+from rulelang.check.conversions import cast, place_of, present
 from rulelang.check.options import BRACES
 from rulelang.check.scope import Scope
 from rulelang.check.typed import INVALID, TRUE, Expr, Literal, Local, read
@@ -17,7 +17,7 @@ from rulelang.ir import operations as op
 from rulelang.ir.nodes import LoopKind
 from rulelang.meaning import OldFault
 from rulelang.runtime.naming import seat_name
-from rulelang.runtime.types import BOOL, INT, TEXT, Kind, list_of
+from rulelang.runtime.types import BOOL, TEXT, Kind, list_of
 from rulelang.syntax import ast
 from rulelang.syntax.parser import parse
 
@@ -123,8 +123,7 @@ def _in_words(check: Checker, expr: Expr, place: ast.Node) -> Expr:
         case Kind.ROW | Kind.PLAYER:
             table = check.model.rules.get(ast.Table, type_.name)
             names = [row.name.text for row in table.body.lines] if table else _SEATS
-            place_ = typed.Binary(INT, op.ADD, typed.Unary(INT, op.ORDINAL, expr), Literal(INT, 1))
-            return typed.Binary(TEXT, op.ITEM, Literal(list_of(TEXT), tuple(names)), place_)
+            return typed.Binary(TEXT, op.ITEM, Literal(list_of(TEXT), tuple(names)), place_of(expr))
     items = check.convert.to_list(expr, place)
     each = Local("", items.type.item)
     words = _in_words(check, read(each), place)

@@ -32,7 +32,7 @@ def lower_decision(statements: Statements, decision: Decision) -> None:
     questions.add(decision.name, decision.name, parameters, rules, span, decision.node.body.note)
 
 
-def offer(statements: Statements, action: Action) -> ir.ActionRule:
+def _offer(statements: Statements, action: Action) -> ir.ActionRule:
     """When an action is legal, and with what values; its body is left empty."""
     lower, questions, node = statements.lower, statements.questions, action.node
     choices = [questions.choice(choice) for choice in action.choices]
@@ -43,7 +43,7 @@ def offer(statements: Statements, action: Action) -> ir.ActionRule:
 
 def _action(statements: Statements, action: Action) -> ir.ActionRule:
     lower, span, name = statements.lower, action.node.span, action.node.name.text
-    rule = offer(statements, action)
+    rule = _offer(statements, action)
     steps, epilogue = statements.hooks.around(action.moments)
     if name in lower.model.awaited and isinstance(action.node, ast.Action):
         epilogue.append(store(span, at.RESULT, const(name, TEXT)))
