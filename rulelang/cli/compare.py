@@ -13,7 +13,7 @@ import click
 
 import rulelang
 from rulelang.cli import flags
-from rulelang.cli.runs import print_table, run, run_flags
+from rulelang.cli.runs import print_hints, print_points, print_table, run, run_flags
 from rulelang.errors import UsageError, printable
 from rulelang.lab import Comparison, compare, summary, sweep
 from rulelang.lab.wording import conditions
@@ -106,8 +106,8 @@ def _show(comparison: Comparison) -> None:
     click.echo(printable(f"Under each set of rules: {conditions(base)}"))
     for rules, sentences in comparison.summary().items():
         click.echo(f"\n{rules}, against {comparison.baseline}")
-        for sentence in sentences:
-            click.echo(textwrap.fill(sentence, 100, initial_indent="- ", subsequent_indent="  "))
+        print_points(sentences)
         own = (d for d in comparison.differences if d.rules == rules and not d.is_use)
         print_table(summary.HEADING, map(summary.row, own))
     click.echo("\n" + textwrap.fill(summary.VERDICTS, 100))
+    print_hints(comparison.results)

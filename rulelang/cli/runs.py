@@ -5,7 +5,8 @@ from __future__ import annotations
 import contextlib
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import textwrap
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import click
@@ -16,7 +17,7 @@ from rich.text import Text
 from rulelang.cli import flags
 from rulelang.cli.exits import INTERRUPTED
 from rulelang.errors import UsageError, counted, printable
-from rulelang.lab import Interrupted, WorkersLost
+from rulelang.lab import Interrupted, Results, WorkersLost, wording
 from rulelang.lab.bots import SPELLINGS
 from rulelang.lab.match import MAX_DECISIONS
 from rulelang.lab.tally import is_hopeless
@@ -106,6 +107,17 @@ def print_table(heading: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     with console.capture() as capture:
         console.print(table)
     click.echo("\n" + "\n".join(line.rstrip() for line in capture.get().splitlines()))
+
+
+def print_points(sentences: Iterable[str]) -> None:
+    for sentence in sentences:
+        click.echo(textwrap.fill(sentence, 100, initial_indent="- ", subsequent_indent="  "))
+
+
+def print_hints(results: Mapping[str, Results]) -> None:
+    if lines := wording.hint_lines(results):
+        click.echo(f"\n{wording.HINTS}:")
+        print_points(lines)
 
 
 @contextlib.contextmanager

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from rulelang.cli import flags
-from rulelang.cli.runs import print_table, run, run_flags
+from rulelang.cli.runs import print_hints, print_table, run, run_flags
 from rulelang.engine import seat_name
 from rulelang.errors import printable
 from rulelang.lab import Results, simulate
@@ -65,6 +65,7 @@ def _show(results: Results, uses: bool) -> None:
     if uses:
         print_table(*use_rows("Action", results.actions))
         print_table(*use_rows("Card", results.cards))
+    print_hints({title: results})
 
 
 def _records(title: str, records: Mapping[str, Record]) -> None:

@@ -3,6 +3,7 @@
 from rulelang.lab.bots import BotError, bot_named, decide
 from rulelang.lab.comparison import Comparison, compare, sweep
 from rulelang.lab.differences import Difference
+from rulelang.lab.hints import Hint, HintKind
 from rulelang.lab.intervals import Estimate
 from rulelang.lab.results import Results
 from rulelang.lab.simulation import Interrupted, WorkersLost, simulate
@@ -13,6 +14,8 @@ __all__ = [
     "Comparison",
     "Difference",
     "Estimate",
+    "Hint",
+    "HintKind",
     "Interrupted",
     "Results",
     "Situation",

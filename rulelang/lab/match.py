@@ -11,6 +11,7 @@ from rulelang import Action, Game, State, engine
 from rulelang.engine import INCREMENT, MASK, MULTIPLIER, derive
 from rulelang.errors import PlayError, RulelangError
 from rulelang.lab.bots import BotLike, ask, looked_up, random_bot, seated
+from rulelang.lab.habits import Habits
 from rulelang.lab.tally import Facts, Failure, Key, Tally
 
 #: Decisions after which a game is taken never to end.
@@ -64,6 +65,8 @@ class Plan:
         # A stream for each seat: a change that one seat meets leaves the others' choices alone.
         streams = [derive(seed, seat) for seat in range(players)]
         taken: list[list[Action]] = [[] for _ in order]
+        names = [self.names[place] for place in order]
+        habits = [Habits(name) for name in names]
         state = action = None
         try:
             bots = [seated(self.bots[place]) for place in order]
@@ -80,14 +83,18 @@ class Plan:
                     action = actions[(stream >> 32) * len(actions) >> 32]
                 else:
                     action = ask(bots[seat], state, stream)
+                    habits[seat].note(state, action, turns if plays_again else state.turns)
                 before, state = state, state.apply(action)
                 if plays_again:
                     turns += engine.turns_between(before, state)
                 taken[seat].append(action)
                 action = None
             if state.is_over:
-                names = [self.names[place] for place in order]
-                return _facts(state, turns if plays_again else state.turns, taken, names)
+                facts = Counter(_facts(state, turns if plays_again else state.turns, taken, names))
+                for bot, own in zip(bots, habits, strict=True):
+                    if bot is not random_bot:
+                        facts.update(own.facts())
+                return facts
             message = (
                 f"the game has not ended after {self.max_decisions:,} decisions; "
                 "give it a turn limit, or allow more decisions"

@@ -12,6 +12,7 @@ from rulelang import Game, engine
 from rulelang.engine import Kind, Mode, seat_name
 from rulelang.lab import intervals
 from rulelang.lab.export import csv_text, plain
+from rulelang.lab.hints import Hint, hints_of
 from rulelang.lab.intervals import Estimate
 from rulelang.lab.match import Plan
 from rulelang.lab.means import Means
@@ -77,6 +78,8 @@ class Results:
     cards: Mapping[str, Use] = attrs.field(repr=False)
     failed: int
     failures: tuple[Failure, ...]
+    #: Signs that the bots are not really playing.
+    hints: tuple[Hint, ...] = ()
 
     def turns_within(self, share: float) -> int | None:
         """The fewest turns within which this share of the games ended: 0.5 gives the median."""
@@ -139,6 +142,8 @@ class Results:
             yield from uses("card", name, "", use)
             for action, part in use.by_action.items():
                 yield from uses("card", name, action, part)
+        for hint in self.hints:
+            yield "hint", hint.bot or "", hint.action or "", hint.kind, hint.value, None, None
 
 
 def results_of(plan: Plan, tally: Tally, arm: int) -> Results:
@@ -201,6 +206,7 @@ def results_of(plan: Plan, tally: Tally, arm: int) -> Results:
         cards={card: of_card(card) for card in cards},
         failed=tally.failed,
         failures=tuple(tally.failures),
+        hints=hints_of(plan, arm, sums),
     )
 
 

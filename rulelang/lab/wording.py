@@ -8,6 +8,9 @@ from collections.abc import Mapping
 from rulelang.errors import counted, printable
 from rulelang.lab.intervals import Estimate
 from rulelang.lab.results import Results, Use
+from rulelang.words import listed
+
+HINTS = "The bots may not be really playing"
 
 
 def spoken(name: str) -> str:
@@ -42,6 +45,18 @@ def conditions(results: Results) -> str:
     rotated = ", rotated" if results.rotated and len(results.bots) > 1 else ""
     table = f"{counted(results.players, 'player')} ({bots}{rotated})"
     return f"{counted(results.games, 'game')}, {table}, seed {results.seed}"
+
+
+def hint_lines(results: Mapping[str, Results]) -> list[str]:
+    """The hints of some sets of rules. One that holds under them all is given once."""
+    under: dict[str, list[str]] = {}
+    for rules, own in results.items():
+        for hint in own.hints:
+            under.setdefault(hint.text, []).append(rules)
+    return [
+        printable(text if len(names) == len(results) else f"Under {listed(names)}: {text}")
+        for text, names in under.items()
+    ]
 
 
 def use_rows(title: str, uses: Mapping[str, Use]) -> tuple[list[str], list[list[str]]]:
