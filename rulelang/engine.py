@@ -78,10 +78,6 @@ def turns_between(before: State, after: State) -> int:
     return after.turns - before.turns if after.turns >= before.turns else after.turns + 1
 
 
-def game_of(state: State) -> Game:
-    return state.game
-
-
 def build(game: Game, mode: Mode) -> Build:
     """Compile a game, unless that has been done. Raises RulesError."""
     return Build(game._compilation.machine(mode))

@@ -31,7 +31,7 @@ def at_random(state: State, rng: random.Random) -> State:
 
 
 def turn_can_end(state: State, probes: int = _PROBES, steps: int = _PROBE_STEPS) -> None:
-    turn = engine.outline(engine.game_of(state)).turn
+    turn = engine.outline(state.game).turn
     if turn is None:
         return
     rng = random.Random(0)
@@ -53,7 +53,7 @@ def a_limit_may_lie_ahead(state: State) -> bool:
     """Whether some option could be a limit on turns or rounds that is off, or not yet reached."""
     return any(
         value is None or (type(value) is int and value * state.players >= state.turns > 0)
-        for value in engine.game_of(state).options.values()
+        for value in state.game.options.values()
     )
 
 
@@ -67,7 +67,7 @@ def endless_game(state: State) -> EndlessGame:
 
 def within_bounds(state: State) -> None:
     """The game keeps to the `scores` and `longest game` that it declares."""
-    game = engine.game_of(state)
+    game = state.game
     scores, longest = engine.bounds(game, engine.build_of(state).mode)
     if scores and state.is_over and not all(scores[0] <= s <= scores[1] for s in state.scores):
         line = engine.outline(game).score_range

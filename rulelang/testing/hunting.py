@@ -295,7 +295,7 @@ class Hunt:
         if self._steps_to_finish * 8 > self.steps:
             return state
         # If a limit may be off, no length proves anything, so a shorter look will do.
-        is_open = None in engine.game_of(state).options.values()
+        is_open = None in state.game.options.values()
         later, count, most = state, 0, checks.LONG_GAME // (10 if is_open else 1)
         while not later.is_over and count < most:
             later, count = checks.at_random(later, self.rng), count + 1

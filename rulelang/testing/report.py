@@ -208,7 +208,7 @@ def shrink(
     if not isinstance(state, State):
         raise UsageError(f"shrink takes a state, not {state!r}")
     shrinking.expect_seconds(seconds)
-    table = Table(engine.game_of(state), state.players, engine.scenario_of(state))
+    table = Table(state.game, state.players, engine.scenario_of(state))
     watch = as_watch(test)
     try:
         watch(state)

@@ -34,7 +34,7 @@ def usable(game: Game, players: int | None, ends: Iterable[State]) -> Iterator[S
     fixed = game.options.keys() - {option.name for option in open_options(game)}
     scenarios = engine.claims(game).scenarios
     for end in ends:
-        own, name, build = engine.game_of(end), engine.scenario_of(end), engine.build_of(end)
+        own, name, build = end.game, engine.scenario_of(end), engine.build_of(end)
         if own.variants != game.variants or players not in (None, end.players):
             continue
         if any(own.options[option] != game.options[option] for option in fixed):

@@ -104,7 +104,7 @@ def steered(state: State, seed: int, decisions: int) -> Iterator[State]:
 
 def _noted(state: State, seed: int, scenario: str | None) -> State:
     """Have Hypothesis say, if a test fails, which game this was."""
-    changed = Table(engine.game_of(state), state.players).changed_options
+    changed = Table(state.game, state.players).changed_options
     table = [
         f"{state.players} players",
         f"seed {seed}",

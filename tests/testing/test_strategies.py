@@ -5,7 +5,7 @@ from hypothesis import Phase, given, settings
 from hypothesis.stateful import invariant, run_state_machine_as_test
 
 import rulelang
-from rulelang import engine, testing
+from rulelang import testing
 from tests import small
 
 DEAL = rulelang.load("monopoly_deal")
@@ -61,7 +61,7 @@ def test_options_leave_alone_what_the_caller_set():
 
 def test_drawn_options_and_table_sizes_suit_each_other():
     states = examples(testing.states(SMALL, options=testing.options(SMALL)), 40)
-    tables = {(engine.game_of(state).options["loud"], state.players) for state in states}
+    tables = {(state.game.options["loud"], state.players) for state in states}
 
     assert tables == {(False, 2), (False, 3), (True, 3)}
     assert {s.players for s in examples(testing.games(SMALL, options={"loud": True}), 5)} == {3}
@@ -143,9 +143,9 @@ def test_the_strategies_start_from_a_scenario():
     ends = examples(testing.games(game, scenario="late", options={"size": 7}), 3)
 
     assert {(state.players, state.world.n) for state in states} == {(2, 40)}
-    assert len({engine.game_of(state).options["size"] for state in states}) > 1
-    assert not any(engine.game_of(state).options["loud"] for state in states)
-    assert {(len(end.history), engine.game_of(end).options["size"]) for end in ends} == {(3, 7)}
+    assert len({state.game.options["size"] for state in states}) > 1
+    assert not any(state.game.options["loud"] for state in states)
+    assert {(len(end.history), end.game.options["size"]) for end in ends} == {(3, 7)}
     with pytest.raises(rulelang.UsageError, match="did you mean 'late'"):
         testing.states(game, scenario="lat")
     with pytest.raises(rulelang.UsageError, match="is for 2 players"):
