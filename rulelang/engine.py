@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rulelang import review
 from rulelang.compiler import Compilation
@@ -50,6 +50,9 @@ from rulelang.syntax.printer import words_of as line_of
 from rulelang.variants.files import RulesFile
 from rulelang.check.options import Option
 
+if TYPE_CHECKING:
+    from rulelang.runtime import reader as reader, readings as readings
+
 #: What is handed on from other modules. The functions below are public too.
 __all__ = [
     "CHANCE", "FORMAT", "INCREMENT", "MASK", "MULTIPLIER", "PLACES", "UNSEEN", "ActionKind",
@@ -66,6 +69,15 @@ __all__ = [
     "scramble", "seat_measure", "seat_name", "states_until", "typed_values", "values_of",
     "values_told", "view_keys", "with_another_past", "words_of", "written", "zone_name",
 ]  # fmt: skip
+
+
+def __getattr__(name: str) -> Any:
+    """`reader` and `readings` turn states into arrays. They are loaded only for those who ask."""
+    if name not in ("reader", "readings"):
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from rulelang.runtime import reader, readings
+
+    return reader if name == "reader" else readings
 
 
 def compilation_of(game: Game) -> Compilation:

@@ -1,4 +1,4 @@
-"""Any rules file as a PettingZoo environment or an OpenSpiel game.
+"""Any rules file as a PettingZoo environment, a batch of games in arrays, or an OpenSpiel game.
 
-Import `rulelang.adapters.pettingzoo` or `rulelang.adapters.openspiel`; each needs its extra.
+Import `rulelang.adapters.pettingzoo`, `.batch` or `.openspiel`; each needs its extra.
 """

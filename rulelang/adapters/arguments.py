@@ -31,5 +31,11 @@ def positive_or_none(name: str, value: Any) -> int | None:
     return number
 
 
+def switch(name: str, value: Any) -> bool:
+    if not isinstance(value, bool):
+        raise UsageError(f"{name} is True or False, not {value!r}")
+    return value
+
+
 def missing_extra(extra: str) -> ImportError:
     return ImportError(f"this adapter needs {install_hint(extra)}")

@@ -53,6 +53,15 @@ class ActionNumbers(Sequence[str]):
             return self._plain[number]
         return f"{self._repeated[number - self._starts[layer - 1]]} ({layer})"
 
+    @property
+    def plain(self) -> Sequence[str]:
+        """The texts without their look-alikes."""
+        return self._plain
+
+    @property
+    def most_alike(self) -> int:
+        return len(self._starts) - 1
+
     def number(self, text: str) -> int | None:
         """The number of an action, or None if it has none."""
         if text in self._numbers:
@@ -62,28 +71,56 @@ class ActionNumbers(Sequence[str]):
             return None
         return self._starts[int(match[2]) - 1] + self._ranks[match[1]]
 
+    def plain_number(self, text: str) -> int:
+        return self._numbers[text]
+
+    def split(self, text: str) -> tuple[str, int]:
+        """An action's plain text, and how many that read alike come before it."""
+        match = None if text in self._numbers else _NUMBERED.fullmatch(text)
+        return (match[1], int(match[2]) - 1) if match else (text, 0)
+
     def numbers(self, actions: Iterable[str]) -> list[int]:
         """The numbers of these legal actions, in rising order."""
         return sorted(n for n in map(self.number, actions) if n is not None)
 
     def text(self, action: Any) -> str:
         """The text of a number that a caller gave. Raises IllegalAction if there is none."""
-        number = whole_number(action)
-        if number is None or not 0 <= number < len(self):
-            raise IllegalAction(f"actions are numbered 0 to {len(self) - 1}, not {action!r}")
-        return str(self[number])
+        return str(self[checked_number(action, len(self))])
+
+
+def checked_number(action: Any, count: int) -> int:
+    number = whole_number(action)
+    if number is None or not 0 <= number < count:
+        raise IllegalAction(f"actions are numbered 0 to {count - 1}, not {action!r}")
+    return number
 
 
 def player_actions(game: Game, mode: Mode, look_alikes: int | None) -> ActionNumbers:
-    layout, counts = engine.layout(game, mode.players), dict[str, int]()
+    return not_too_many(game, numbered(game, player_texts(game, mode), look_alikes))
+
+
+def player_texts(game: Game, mode: Mode, first_seat: int = 0) -> Iterator[tuple[str, int]]:
+    """Each plain text and its most look-alikes, in an order that does not depend on which seat is
+    called `p1`."""
+    layout = engine.layout(game, mode.players)
     has_marks = any(variable.is_per_card for variable in layout.variables)
+    names = [engine.seat_name((seat - first_seat) % mode.players) for seat in range(mode.players)]
     for kind, scattered in engine.actions(game, mode.players):
-        for text, count in _texts(layout, kind, [has_marks or each for each in scattered]):
-            count = min(count, look_alikes or limits.ACTIONS)
-            counts[text] = max(count, counts.get(text, 0))
+        yield from _texts(layout, kind, [has_marks or each for each in scattered], names)
+
+
+def numbered(
+    game: Game, texts: Iterable[tuple[str, int]], look_alikes: int | None
+) -> ActionNumbers:
+    counts: dict[str, int] = {}
+    for text, count in texts:
+        counts[text] = max(min(count, look_alikes or limits.ACTIONS), counts.get(text, 0))
     if not counts:
         raise UsageError(f"{printable(game.title)} never asks a player to decide")
-    numbers = ActionNumbers(counts)
+    return ActionNumbers(counts)
+
+
+def not_too_many(game: Game, numbers: ActionNumbers) -> ActionNumbers:
     if len(numbers) > MOST_NUMBERS:
         raise UsageError(
             f"{printable(game.title)} could have {len(numbers):,} actions, counting those that "
@@ -101,10 +138,12 @@ def chance_outcomes(game: Game, mode: Mode) -> ActionNumbers:
     return ActionNumbers(counts)
 
 
-def _texts(layout: Layout, kind: ActionKind, may_differ: list[bool]) -> Iterator[tuple[str, int]]:
+def _texts(
+    layout: Layout, kind: ActionKind, may_differ: list[bool], names: list[str] | None = None
+) -> Iterator[tuple[str, int]]:
     """Each text of this kind of action, and the most actions that could share it at once."""
     pairs = zip(kind.parameters, may_differ, strict=True)
-    words = [_words(layout, kind, parameter, differs) for parameter, differs in pairs]
+    words = [_words(layout, kind, parameter, differs, names) for parameter, differs in pairs]
     if prod(map(len, words)) > MOST_TEXTS:
         raise UsageError(
             f"{kind.span}: '{kind.name}' could be over {MOST_TEXTS:,} different actions; "
@@ -116,13 +155,18 @@ def _texts(layout: Layout, kind: ActionKind, may_differ: list[bool]) -> Iterator
 
 
 def _words(
-    layout: Layout, kind: ActionKind, parameter: Parameter, copies_differ: bool
+    layout: Layout,
+    kind: ActionKind,
+    parameter: Parameter,
+    copies_differ: bool,
+    names: list[str] | None,
 ) -> list[tuple[str, int]]:
     type_ = parameter.type
     if type_.kind == Kind.GROUP:
         fields = [_field_values(layout, kind, field) for field in layout.group_fields[type_.name]]
         # Every group holds a card, and no better bound holds for all rules.
-        return [(group_label(layout, type_.name, f), len(layout.names)) for f in product(*fields)]
+        labels = (group_label(layout, type_.name, each, names) for each in product(*fields))
+        return [(text, len(layout.names)) for text in labels]
     if parameter.possible is None:
         what = "this random value" if kind.name == engine.CHANCE else f"'{parameter.name}'"
         raise UsageError(
@@ -131,7 +175,7 @@ def _words(
         )
     copies = Counter(layout.faces if type_.kind == Kind.CARD and copies_differ else ())
     return [
-        ("" if parameter.is_silent else label(layout, value, type_), copies[value] or 1)
+        ("" if parameter.is_silent else label(layout, value, type_, names), copies[value] or 1)
         for value in parameter.possible
     ]
 

@@ -19,7 +19,7 @@ try:
     import numpy as np
     import pyspiel  # type: ignore[import-not-found]
 
-    from rulelang.adapters.observations import Observations
+    from rulelang.adapters.arrays import Arrays
 except ImportError as error:
     raise missing_extra("openspiel") from error
 
@@ -98,8 +98,8 @@ class _Adapter:
         self.create = type(RulesGame.__name__, (RulesGame,), {"_adapter": self})
 
     @cached_property
-    def observations(self) -> Observations:
-        return Observations(self.settings.rules, self.settings.mode)
+    def observations(self) -> Arrays:
+        return Arrays(self.settings.rules, self.settings.mode)
 
     def _type(self) -> Any:
         (rules, mode, *others), kinds = self.settings, pyspiel.GameType
@@ -263,13 +263,14 @@ class _Recall:
 class _Sight:
     """Observes a seat's view."""
 
-    def __init__(self, observations: Observations) -> None:
+    def __init__(self, observations: Arrays) -> None:
         self._observations = observations
-        self.tensor = np.zeros(len(observations.low), np.float32)
+        self.tensor = np.zeros(observations.size, np.float32)
         self.dict = {"observation": self.tensor}
 
     def set_from(self, state: RulesState, player: int) -> None:
-        self.tensor[:] = self._observations.array(state.game_state.view(player))
+        self.tensor.fill(0)
+        self._observations.fill(state.game_state, player, self.tensor)
 
     def string_from(self, state: RulesState, player: int) -> str:
         return state.game_state.view(player).to_json(ids=False)

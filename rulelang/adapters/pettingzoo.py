@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 from rulelang import Game, State
-from rulelang.adapters.arguments import missing_extra, positive_or_none, table
-from rulelang.adapters.numbering import player_actions
+from rulelang.adapters.arguments import missing_extra, positive_or_none
 from rulelang.engine import Name, checked_seed, derive
 from rulelang.errors import UsageError, printable
 
@@ -17,7 +17,8 @@ try:
     from pettingzoo import AECEnv  # type: ignore[import-untyped]
     from pettingzoo.utils.wrappers import OrderEnforcingWrapper  # type: ignore[import-untyped]
 
-    from rulelang.adapters.observations import Observations
+    from rulelang.adapters.arrays import Floats
+    from rulelang.adapters.encoding import Encoding, Settings
 except ImportError as error:
     raise missing_extra("pettingzoo") from error
 
@@ -33,15 +34,50 @@ def env(
     max_decisions: int | None = None,
     look_alikes: int | None = None,
     render_mode: str | None = None,
+    relative: bool = False,
+    scaled: bool = False,
+    compact: bool = False,
 ) -> Any:
     """An AEC environment for a `Game`, a bundled name or a path.
 
     Each agent's reward is its score, paid when the game ends. After `max_decisions` the episode is
     truncated. With `look_alikes=n`, only the first n of the actions that read alike are offered.
 
+    With `relative`, observations and actions count the seats from the agent's own. With `scaled`,
+    every entry is between -1 and 1. With `compact`, actions that read alike share a number, and
+    one more action moves on to the next of them.
+
     Raises UsageError if the game's actions cannot all be numbered.
     """
-    return OrderEnforcingWrapper(RulesEnv(rules, players, max_decisions, look_alikes, render_mode))
+    switches = {"relative": relative, "scaled": scaled, "compact": compact}
+    return InOrder(RulesEnv(rules, players, max_decisions, look_alikes, render_mode, **switches))
+
+
+class InOrder(OrderEnforcingWrapper):  # type: ignore[misc]
+    """PettingZoo's checks on the order of calls, without its slow look-ups at every step."""
+
+    env: RulesEnv
+
+    @property
+    def agents(self) -> list[str]:
+        return self.env.agents
+
+    @property
+    def agent_selection(self) -> str:
+        return self.env.agent_selection
+
+    def last(self, observe: bool = True) -> Any:
+        return self.env.last(observe) if self._has_reset else super().last(observe)
+
+    def step(self, action: Any) -> None:
+        if self._has_reset and self.env.agents:
+            self._has_updated = True
+            self.env.step(action)
+        else:
+            super().step(action)
+
+    def __str__(self) -> str:
+        return str(self.env)
 
 
 class RulesEnv(AECEnv):  # type: ignore[misc]
@@ -55,43 +91,56 @@ class RulesEnv(AECEnv):  # type: ignore[misc]
         max_decisions: int | None,
         look_alikes: int | None,
         render_mode: str | None,
+        **switches: bool,
     ) -> None:
         super().__init__()
         if render_mode not in (None, *_RENDER_MODES):
             raise UsageError(f"render_mode is 'ansi', 'human' or None, not {render_mode!r}")
-        self._game, mode = table(rules, players)
+        settings = Settings.checked(rules, players, look_alikes, **switches)
         self._max_decisions = positive_or_none("max_decisions", max_decisions)
-        self._numbers = player_actions(
-            self._game, mode, positive_or_none("look_alikes", look_alikes)
-        )
-        self._observations = Observations(self._game, mode)
+        self._encoding = Encoding(settings)
         # None until a seed is given, or each copy would deal the same games.
         self._seed: int | None = None
-        self._episodes = self._decisions = 0
+        self._episodes = self._decisions = self._skipped = 0
         self.render_mode = render_mode
         self.metadata = {
-            "name": printable(self._game.title),
+            "name": printable(settings.game.title),
             "render_modes": list(_RENDER_MODES),
             "is_parallelizable": False,
         }
-        self.possible_agents = [f"player_{seat}" for seat in range(mode.players)]
-        self.action_spaces = {a: spaces.Discrete(len(self._numbers)) for a in self.possible_agents}
+        self.possible_agents = [f"player_{seat}" for seat in range(settings.mode.players)]
+        actions = self._encoding.choices.size
+        self.action_spaces = {a: spaces.Discrete(actions) for a in self.possible_agents}
         self.observation_spaces = {a: self._observation_space() for a in self.possible_agents}
 
     def _observation_space(self) -> Any:
-        array = spaces.Box(self._observations.low, self._observations.high, dtype=np.float32)
-        mask = spaces.Box(0, 1, (len(self._numbers),), dtype=np.int8)
+        seen = self._encoding.seen
+        array = spaces.Box(seen.low, seen.high, dtype=np.float32)
+        mask = spaces.Box(0, 1, (self._encoding.choices.size,), dtype=np.int8)
         return spaces.Dict({"observation": array, "action_mask": mask})
+
+    @cached_property
+    def state_space(self) -> Any:
+        return spaces.Box(self._encoding.whole.low, self._encoding.whole.high, dtype=np.float32)
+
+    @cached_property
+    def _no_rewards(self) -> dict[str, int]:
+        return dict.fromkeys(self.possible_agents, 0)
 
     @property
     def action_texts(self) -> Sequence[str]:
         """The text of each action, by its number."""
-        return self._numbers
+        return self._encoding.choices.texts
 
     @property
     def observation_parts(self) -> Mapping[str, slice]:
         """Where each part of a view lies in an observation."""
-        return dict(self._observations.parts)
+        return dict(self._encoding.seen.parts)
+
+    @property
+    def state_parts(self) -> Mapping[str, slice]:
+        """Where each part lies in `state()`."""
+        return dict(self._encoding.whole.parts)
 
     def action_space(self, agent: str) -> Any:
         return self.action_spaces[self.possible_agents[self._seat(agent)]]
@@ -106,44 +155,58 @@ class RulesEnv(AECEnv):  # type: ignore[misc]
         if self._seed is not None:
             seed = derive(self._seed, self._episodes) if self._episodes else self._seed
         self._episodes += 1
-        self._decisions = 0
-        self.agents = self.possible_agents.copy()
-        self.agent_selection = self.agents[0]
+        self._decisions = self._skipped = 0
+        self.agents: list[str] = self.possible_agents.copy()
+        self.agent_selection: str = self.agents[0]
         self._skip_agent_selection = None
         self._cumulative_rewards = dict.fromkeys(self.agents, 0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
-        self._arrive_at(self._game.start(len(self.agents), seed=seed))
+        self._arrive_at(self._encoding.settings.game.start(len(self.agents), seed=seed))
 
     def step(self, action: Any) -> None:
         """Raises IllegalAction, and changes nothing, if the mask forbids the action."""
         if self.terminations[self.agent_selection] or self.truncations[self.agent_selection]:
             self._was_dead_step(action)
             return
-        state = self.game_state.apply(self._numbers.text(action))
-        self._decisions += 1
-        self._arrive_at(state)
+        before = self.game_state
+        state = self._encoding.choices.after(before, before.player or 0, self._skipped, action)
+        if state is None:
+            self._skipped += 1
+        else:
+            self._skipped = 0
+            self._decisions += 1
+            self._arrive_at(state)
 
     def _arrive_at(self, state: State) -> None:
         self.game_state = state
-        self.rewards = dict(zip(self.agents, state.scores, strict=True))
-        self.terminations = dict.fromkeys(self.agents, state.is_over)
-        self.truncations = dict.fromkeys(self.agents, self._is_truncated)
-        self._accumulate_rewards()
-        if state.player is not None:
-            self.agent_selection = self.possible_agents[state.player]
+        self.rewards = self._no_rewards.copy()
+        if (player := state.player) is not None:
+            self.agent_selection = self.possible_agents[player]
+        if player is None or self._decisions == self._max_decisions:
+            self.rewards.update(zip(self.agents, state.scores, strict=True))
+            self.terminations = dict.fromkeys(self.agents, player is None)
+            self.truncations = dict.fromkeys(self.agents, player is not None)
+            self._accumulate_rewards()
         if self.render_mode == "human":
             self.render()
 
-    @property
-    def _is_truncated(self) -> bool:
-        return self._decisions == self._max_decisions and not self.game_state.is_over
-
     def observe(self, agent: str) -> dict[str, Any]:
-        seat, state = self._seat(agent), self.game_state
-        mask = np.zeros(len(self._numbers), np.int8)
-        if state.player == seat and not self._is_truncated:
-            mask[self._numbers.numbers(state.actions)] = 1
-        return {"observation": self._observations.array(state.view(seat)), "action_mask": mask}
+        seat, state, encoding = self._seat(agent), self.game_state, self._encoding
+        array = np.zeros(encoding.seen.size, np.float32)
+        mask = np.zeros(encoding.choices.size, np.int8)
+        if state.player == seat and self._decisions != self._max_decisions:
+            encoding.offer(state, seat, self._skipped, array, mask)
+        else:
+            encoding.seen.fill(state, seat, array)
+        return {"observation": array, "action_mask": mask}
+
+    def state(self) -> Floats:
+        """The game with nothing hidden, for a critic."""
+        array = np.zeros(self._encoding.whole.size, np.float32)
+        self._encoding.whole.fill_whole(self.game_state, array)
+        return array
 
     def render(self) -> str | None:
         """The last action and what followed from it, with nothing hidden."""
@@ -163,9 +226,9 @@ class RulesEnv(AECEnv):  # type: ignore[misc]
             raise UsageError(f"the agents are {', '.join(self.possible_agents)}, not {agent!r}")
         return self.possible_agents.index(agent)
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_observations"}
-
     def __setstate__(self, attributes: dict[str, Any]) -> None:
         self.__dict__.update(attributes)
-        self._observations = Observations(*table(self._game, len(self.possible_agents)))
+        if "_encoding" not in attributes:  # A pickle from before there were these settings.
+            game, numbers = self.__dict__.pop("_game"), self.__dict__.pop("_numbers")
+            settings = Settings.checked(game, len(self.possible_agents), numbers.most_alike)
+            self._encoding, self._skipped = Encoding(settings), 0

@@ -1,8 +1,10 @@
 """Any rules file is a PettingZoo AEC environment."""
 
 import copy
+import hashlib
 import operator
 import pickle
+import random
 import subprocess
 import sys
 
@@ -12,16 +14,75 @@ from pettingzoo.test import api_test, seed_test
 
 import rulelang
 from rulelang.adapters.pettingzoo import env
-from tests.runtime.playing import GAMES, game, short_game
+from tests.adapters.test_choices import COPIES
+from tests.runtime.playing import GAMES, game, loaded, short_game
+
+TRAINING = {"relative": True, "scaled": True, "compact": True}
 
 
 # PettingZoo gives these two for any observation with a mask, unless it knows the game by name.
 @pytest.mark.filterwarnings("ignore:Observation is not a NumPy array")
 @pytest.mark.filterwarnings("ignore:Observation space for each agent probably should be")
+@pytest.mark.parametrize("settings", [{}, TRAINING], ids=["plain", "training"])
 @pytest.mark.parametrize("name", GAMES)
-def test_pettingzoos_own_tests_pass(name):
-    api_test(env(short_game(name)), num_cycles=40)
-    seed_test(lambda: env(short_game(name)), num_cycles=20)
+def test_pettingzoos_own_tests_pass(name, settings):
+    table = env(short_game(name), **settings)
+
+    api_test(table, num_cycles=40)
+    seed_test(lambda: env(short_game(name), **settings), num_cycles=20)
+    assert table.state_space.contains(table.state())
+
+
+def digest_of_play(name, players):
+    table, digest, pick = env(name, players), hashlib.sha256(), random.Random(0).random
+    space = table.observation_space("player_0")["observation"]
+    digest.update(repr((space.low.tolist(), space.high.tolist(), table.observation_parts)).encode())
+    table.reset(seed=1)
+    for agent in table.agent_iter(200):
+        observation, *rest = table.last()
+        legal = np.flatnonzero(observation["action_mask"].view(bool)).tolist()
+        digest.update(repr((agent, legal, rest)).encode())
+        digest.update(table.observe("player_1")["observation"].astype("<f4").tobytes())
+        table.step(legal[int(pick() * len(legal))] if legal else None)
+    return digest.hexdigest()[:12]
+
+
+@pytest.mark.parametrize(
+    ("name", "players", "digest"),
+    [
+        ("monopoly_deal", 4, "137df71e4470"),
+        ("monopoly", 3, "59a5079546f7"),
+        ("goofspiel", 2, "9af365e489ac"),
+        ("crazy_eights", 5, "d6d0ed2b4dd3"),
+    ],
+)
+def test_the_defaults_give_the_arrays_of_the_first_release(name, players, digest):
+    assert digest_of_play(name, players) == digest
+
+
+def test_only_the_agent_that_skips_a_look_alike_can_tell():
+    table = env(loaded(COPIES), compact=True)
+    table.reset(seed=1)
+    before = [table.observe(agent)["observation"] for agent in table.agents]
+
+    table.step(len(table.action_texts) - 1)
+
+    after = [table.observe(agent)["observation"] for agent in table.agents]
+    assert [(one != other).sum() for one, other in zip(before, after, strict=True)] == [1, 0, 0]
+    table.step(table.action_texts.index('spend "X"'))
+    assert table.game_state.history == ('spend "X" (2)',)
+    assert not table.last()[0]["observation"][table.observation_parts["look_alike"]].any()
+
+
+def test_the_order_of_calls_is_still_enforced():
+    table = env("kuhn_poker")
+
+    for early in (table.last, lambda: table.agents, lambda: table.step(0), table.state):
+        with pytest.raises((AttributeError, AssertionError), match="reset"):
+            early()
+    table.reset()
+    with pytest.raises(AssertionError, match="need to call step"):
+        list(table.agent_iter(2))
 
 
 def started(name, seed=1, **settings):
@@ -106,7 +167,14 @@ def test_copies_deal_different_games_unless_a_seed_was_given():
 
 
 @pytest.mark.parametrize(
-    "settings", [{"players": 9}, {"max_decisions": 0}, {"look_alikes": "2"}, {"render_mode": "rgb"}]
+    "settings",
+    [
+        {"players": 9},
+        {"max_decisions": 0},
+        {"look_alikes": "2"},
+        {"render_mode": "rgb"},
+        {"compact": 1},
+    ],
 )
 def test_a_wrong_setting_is_a_usage_error(settings):
     with pytest.raises(rulelang.UsageError):
