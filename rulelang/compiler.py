@@ -203,10 +203,13 @@ class Compilation:
 
     def machine(self, mode: Mode) -> Machine:
         if mode not in self._machines:
+            from rulelang import native
             from rulelang.codegen.build import build
 
             with _without_collecting():
-                self._machines.setdefault(mode, build(self.program(mode), self, mode))
+                machine, written = build(self.program(mode), self, mode)
+            machine.load_interpreter = _without_collecting()(native.loader(machine, written))
+            self._machines.setdefault(mode, machine)
         return self._machines[mode]
 
     def layout(self, players: int) -> Layout:

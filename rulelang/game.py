@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +12,7 @@ from rulelang.errors import RulesError, UsageError
 from rulelang.runtime.chance import MASK, Key
 from rulelang.runtime.machine import Machine, Mode
 from rulelang.runtime.names import checked_names
-from rulelang.runtime.state import State, begin, checked_seed, replay
+from rulelang.runtime.state import State, begin, checked_seed, replay, starter
 from rulelang.syntax.text import normalise
 from rulelang.variants.files import Reader, RulesFile
 
@@ -30,7 +30,7 @@ class Game:
 
     def __init__(self, compilation: Compilation) -> None:
         self._compilation = compilation
-        self._seeded: dict[int | None, Machine] = {}
+        self._starters: dict[int | None, Callable[[int], State]] = {}
 
     @property
     def title(self) -> str:
@@ -100,11 +100,11 @@ class Game:
         Raises UsageError if the rules do not allow that many players.
         """
         if chance == "seeded" and scenario is None and names is None:
-            machine = self._seeded.get(players) if type(players) is int else None
-            if machine is None:
+            start = self._starters.get(players) if type(players) is int else None
+            if start is None:
                 machine = self._machine(players, explicit=False)
-                self._seeded[machine.mode.players] = machine
-            return begin(machine, seed & MASK if type(seed) is int else checked_seed(seed))
+                start = self._starters[machine.mode.players] = starter(machine)
+            return start(seed & MASK if type(seed) is int else checked_seed(seed))
         if chance not in ("seeded", "secure", "explicit"):
             raise UsageError(f"chance is 'seeded', 'secure' or 'explicit', not {chance!r}")
         if chance == "secure" and seed is not None:

@@ -24,7 +24,8 @@ from rulelang.runtime.zones import Zones
 _TOO_DEEP = "this rule is nested too deeply to compile; move part of it to a procedure or a define"
 
 
-def build(program: Program, rules: Rules, mode: Mode) -> Machine:
+def build(program: Program, rules: Rules, mode: Mode) -> tuple[Machine, Decisions]:
+    """The machine, and what wrote it, by which another back end can follow its frames."""
     zones = Zones
     if mode.traced:
         from rulelang.runtime.journal import Journal as zones
@@ -58,7 +59,7 @@ def build(program: Program, rules: Rules, mode: Mode) -> Machine:
     machine.probes = {key: names[routines.names[name]] for key, name in program.probes.items()}
     for name, function in program.measures.items():
         machine.measures[name] = names[write.functions[function]], bool(function.parameters)
-    return machine
+    return machine, decisions
 
 
 def _write_all(

@@ -33,6 +33,8 @@ class Decisions:
         self.layout = self.machine.layout
         self.words = Words(self.layout, self.machine.zones)
         self.machine.words = self.words
+        #: By its rule, or the lister of a chance step: an action's function, and its table.
+        self.runs: dict[ActionRule | str, tuple[str, str]] = {}
         #: What is left to do once the source has been run and its functions exist.
         self.links: list[Callable[[Names], None]] = []
 
@@ -66,6 +68,7 @@ class Decisions:
         out = self.out
         out.span = rule.kind.span
         table = out.fresh("A")
+        self.runs[rule] = run, table
         with out.function(run, "ask", "values"):
             out.line(unpack)
             if rule.choices:
@@ -143,7 +146,7 @@ class Decisions:
         out, layout = self.out, self.layout
         source, type_ = stmt.source, stmt.local.type
         differ = type_.kind is Kind.CARD and copies_may_differ(layout, source)
-        run, table = out.fresh("outcome"), out.fresh("A")
+        run, table = self.runs[lister] = out.fresh("outcome"), out.fresh("A")
         out.span = stmt.span
         with out.function(run, "ask", "values"):
             out.line(f"s[{at.RESULT}] = values[0]")

@@ -16,7 +16,7 @@ from rulelang.codegen.writer import Writer
 from rulelang.ir import nodes as ir
 from rulelang.ir import operations as ops
 from rulelang.ir.build import is_true, operand_of
-from rulelang.ir.costs import FREE_WORK, Costs
+from rulelang.ir.costs import FREE_WORK, LEAST_WORK, MIN_LOOP_WORK, Costs
 from rulelang.ir.derived import Derived
 from rulelang.ir.nodes import Binary, Const, Expr, Function, ListOf, Loop, LoopKind, Unary
 from rulelang.ir.operations import Cost
@@ -56,10 +56,6 @@ TEMPLATES: dict[ops.Operation, str] = {
 }
 _OPPOSITES = {ops.LT: ">=", ops.LE: ">", ops.IS_GROUP: "<"}
 _GROUP_MEMO_SIZE = 48
-#: The least that a pass of a charged loop costs, which bounds the memory that it can fill.
-_LEAST_WORK = 30
-#: The same for a pass of a `while`, or a call of something that can call itself.
-MIN_LOOP_WORK = 200
 
 
 class Expressions:
@@ -77,7 +73,7 @@ class Expressions:
         self.derived = Derived(machine.layout, costs.values)
         self._memos: dict[Hashable, tuple[dict[int, object], object]] = {}
         self._is_remembering = False
-        self._points: dict[Point, int] = {}
+        self.points: dict[Point, int] = {}
 
     def value(self, expr: Expr) -> str:
         out = self.out
@@ -160,7 +156,7 @@ class Expressions:
             out.charge(f"work_on({name}, {each})")
             return name
         is_there = f"{name} and " if expr.type.optional else ""
-        with out.block(f"if {is_there}len({name}) > {_LEAST_WORK // each}:"):
+        with out.block(f"if {is_there}len({name}) > {LEAST_WORK // each}:"):
             out.charge(f"len({name}) * {each}")
         return name
 
@@ -248,10 +244,10 @@ class Expressions:
         self.out.line(f"{self.out.local(local)} = {self.value(value)}")
 
     def mark(self, point: Point) -> None:
-        if point not in self._points:
-            self._points[point] = len(self.machine.points)
+        if point not in self.points:
+            self.points[point] = len(self.machine.points)
             self.machine.points.append(point)
-        self.out.line(f"reach({self._points[point]})")
+        self.out.line(f"reach({self.points[point]})")
 
     def _logic(self, expr: ir.And | ir.Or, as_test: bool) -> str:
         out, is_and = self.out, isinstance(expr, ir.And)
@@ -341,7 +337,7 @@ class Expressions:
         text = self.value(source)
         if self.costs.is_charged(source, each):
             text = self.out.named(text)
-            self.out.charge(f"len({text}) * {max(each, _LEAST_WORK)}")
+            self.out.charge(f"len({text}) * {max(each, LEAST_WORK)}")
         return text
 
     def provided(self, test: Expr) -> AbstractContextManager[None]:

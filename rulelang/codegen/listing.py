@@ -6,12 +6,11 @@ from contextlib import ExitStack
 
 from rulelang import limits
 from rulelang.codegen.expressions import Expressions
-from rulelang.ir import operations as ops
 from rulelang.ir.build import TRUE, all_of, loop
-from rulelang.ir.nodes import ActionRule, Binary, Choice, Const, Decision, Expr, Guard, LoopKind
+from rulelang.ir.nodes import ActionRule, Choice, Const, Decision, Expr, Guard, LoopKind
+from rulelang.ir.passes.foresight import cheap_source
 from rulelang.ir.passes.hoisting import hoisted
-from rulelang.ir.possible import possible_cards
-from rulelang.ir.reuse import is_safe
+from rulelang.ir.possible import has_copies, may_read_alike, possible_choices
 from rulelang.runtime import layout as at
 from rulelang.runtime.types import Kind
 from rulelang.runtime.values import Memo, cards_in
@@ -34,7 +33,8 @@ class Listing:
         self.out = write.out
         self.costs = write.costs
         self.layout = write.machine.layout
-        self.zones = write.machine.zones
+        #: The rules whose actions get numbers where they read alike.
+        self.numbered: set[ActionRule] = set()
 
     def emit(self, decision: Decision, tables: list[str], unpack: str) -> None:
         out, write = self.out, self.write
@@ -94,24 +94,8 @@ class Listing:
             most *= limits.LIST_ITEMS if items is None else items
         return most
 
-    def _possible(self, choice: Choice) -> int:
-        cards = possible_cards(self.layout, choice.source)
-        return cards & self.layout.card_types[choice.local.type.name]
-
-    def _has_copies(self, choice: Choice) -> bool:
-        return self.zones.one_of_each(self._possible(choice)) != self._possible(choice)
-
-    def _may_read_alike(self, choice: Choice) -> bool:
-        """Whether two values of a parameter that differ can have one name."""
-        if choice.local.type.kind is not Kind.CARD:
-            return choice.local.type.kind is Kind.GROUP
-        if not self._has_copies(choice):
-            return False
-        is_spread = choice.is_scattered or bool(self.zones.card_variables)
-        return is_spread or choice.copies_differ
-
     def _is_listed_whole(self, rule: ActionRule) -> bool:
-        if len(rule.choices) != 1 or self._may_read_alike(choice := rule.choices[0]):
+        if len(rule.choices) != 1 or may_read_alike(self.layout, choice := rule.choices[0]):
             return False
         return choice.local.type.kind is Kind.CARD or not choice.guards
 
@@ -127,7 +111,8 @@ class Listing:
         """Tuples that together have the actions for all of one parameter's values."""
         out = self.out
         values = self.write.value(self._filtered(choice))
-        chunks = self._chunks(self._possible(choice)) if choice.local.type.kind is Kind.CARD else []
+        is_a_card = choice.local.type.kind is Kind.CARD
+        chunks = self._chunks(possible_choices(self.layout, choice)) if is_a_card else []
         if len(chunks) < 2:
             return [f"{table}s[{values}]"]
         # A hand is seldom seen twice, but each chunk of it is.
@@ -155,10 +140,7 @@ class Listing:
             return
         out.span = rule.kind.span
         with ExitStack() as blocks:
-            # Most actions are ruled out soonest by having nothing to choose from.
-            source = rule.choices[0].source if rule.choices else None
-            is_cheap = isinstance(source, Binary) and source.op is ops.INTER and source.size <= 8
-            if source and is_cheap and is_safe(source) and not self.write.machine.mode.coverage:
+            if (source := cheap_source(rule)) and not self.write.machine.mode.coverage:
                 blocks.enter_context(out.block(f"if {self.write.value(source)}:"))
             self._provided(rule.guards + rule.foreseen, blocks)
             if not rule.choices:
@@ -169,34 +151,24 @@ class Listing:
                 with self.write.remembered("found", groups, table, rule):
                     self._found(rule, table)
                 out.line("legal += found")
-            elif any(map(self._may_read_alike, rule.choices)):
+            elif any(may_read_alike(self.layout, choice) for choice in rule.choices):
                 self._found(rule, table)
                 out.line("legal += found")
             else:
                 self._each(rule, table, "legal")
 
     def _found(self, rule: ActionRule, table: str) -> None:
+        self.numbered.add(rule)
         self.out.line("found = []")
         self._each(rule, table, "found")
         self.out.line("if found and len({*found}) < len(found): found = numbered(found)")
-
-    def _work(self, rule: ActionRule) -> list[int]:
-        """The uncharged work for each value of each parameter."""
-        costs, work = self.costs, [20]
-        for choice in rule.choices[::-1]:
-            work[-1] += sum(costs.of_expr(guard.test) for guard in choice.guards)
-            items = (
-                0 if costs.is_charged(choice.source, work[-1]) else costs.most_items(choice.source)
-            )
-            work.append(costs.of_expr(choice.source) + work[-1] * (items or 0))
-        return work[-2::-1]
 
     def _each(self, rule: ActionRule, table: str, into: str) -> None:
         out = self.out
         values = [out.local(choice.local) for choice in rule.choices]
         fields: list[str] = []
         with ExitStack() as blocks:
-            for choice, work in zip(rule.choices, self._work(rule), strict=True):
+            for choice, work in zip(rule.choices, self.costs.of_choices(rule), strict=True):
                 is_last = choice is rule.choices[-1]
                 if is_last and self._remembered(choice, work, values, fields, table, into):
                     break
@@ -221,9 +193,9 @@ class Listing:
         if self.costs.is_charged(choice.source, work):
             out.charge(f"({cards}).bit_count() * {work}")
         items = f"MEMBERS[{cards}]"
-        if self._may_read_alike(choice):
+        if may_read_alike(self.layout, choice):
             items = f"ALL_UNLIKE[{cards}] or unlike(s, {cards})"
-        elif self._has_copies(choice):
+        elif has_copies(self.layout, choice):
             items = f"ONE_OF_EACH[{cards}]"
         blocks.enter_context(out.block(f"for {name} in {items}:"))
 

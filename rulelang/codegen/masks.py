@@ -2,26 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
 from contextlib import nullcontext
-from typing import Any, Protocol
+from typing import Protocol
 
 from rulelang.codegen.writer import Writer
 from rulelang.errors import Span
 from rulelang.ir import operations as ops
 from rulelang.ir.build import const, is_read, is_true, negated, operand_of
 from rulelang.ir.costs import Costs
-from rulelang.ir.evaluate import Evaluator
 from rulelang.ir.nodes import And, Binary, Const, Expr, Let, Local, Loop, Or
 from rulelang.ir.possible import possible_cards
-from rulelang.ir.reuse import is_safe, shape_of
+from rulelang.ir.reuse import is_safe
+from rulelang.ir.tables import Table, Tables
 from rulelang.runtime.types import CARDS, Kind
-from rulelang.runtime.values import Fault, cards_in, merge
+from rulelang.runtime.values import merge
 
 _MOST_PLANES = 5
-
-#: For each value that an expression takes, the cards for which it does.
-Table = dict[Any, int]
 
 
 class Translator(Protocol):
@@ -38,36 +34,16 @@ class Masks:
         self.out = out
         self.costs = costs
         self.layout = costs.layout
-        self._evaluator = Evaluator()
+        self.tables = Tables()
         #: The lines of the tests that are guards, since one filter may have those of many.
         self.lines: dict[Expr, Span] = {}
         self._flags: dict[int, tuple[bool, ...]] = {}
-        # Each expression is kept, since its shape may hold ids.
-        self._tables: dict[Hashable, tuple[Expr, Table | None]] = {}
 
     def flags(self, mask: int) -> str:
         """A table that says of each card whether it is in the mask."""
         if mask not in self._flags:
             self._flags[mask] = tuple(bool(mask >> c & 1) for c in range(len(self.layout.names)))
         return self.out.constant(self._flags[mask])
-
-    def _tabulate(self, expr: Expr, card: Local, possible: int) -> Table | None:
-        """The table of an expression, if nothing but the card decides its value."""
-        if expr.reads or expr.free != {card}:
-            return None
-        key = shape_of(expr, (card,)), possible
-        if key not in self._tables:
-            table: Table = {}
-            try:
-                for each in cards_in(possible):
-                    value = self._evaluator.value(expr, {card: each})
-                    if type(value) is tuple:
-                        self._evaluator.go_through(value, ops.RECALL.cost)
-                    table[value] = table.get(value, 0) | 1 << each
-                self._tables[key] = expr, table
-            except Fault:
-                self._tables[key] = expr, None
-        return self._tables[key][1]
 
     def keep(self, loop: Loop) -> str:
         possible = possible_cards(self.layout, loop.source)
@@ -86,7 +62,7 @@ class Masks:
         match test:
             case Binary(op=ops.HAS, right=Const(value=mask)) if is_read(test.left, card):
                 return f"({cards} & {out.constant(mask)})", possible & mask
-        if (table := self._tabulate(test, card, possible)) is not None:
+        if (table := self.tables.of(test, card, possible)) is not None:
             mask = table.get(True, 0)
             return f"({cards} & {out.constant(mask)})", mask
         if isinstance(test, And):
@@ -155,7 +131,7 @@ class Masks:
         is_equality = test.op in (ops.EQ, ops.NE)
         if not is_equality and (test.op is not ops.CONTAINS or is_on_left):
             return None
-        if (table := self._tabulate(own, card, possible)) is None:
+        if (table := self.tables.of(own, card, possible)) is None:
             return None
         masks = table if is_equality else _by_item(table)
         found = f"{self.out.constant(masks)}.get({self.write.value(other)}, 0)"
@@ -166,7 +142,7 @@ class Masks:
         cards = operand_of(ops.MEMBERS, loop.source)
         if not cards or not is_true(loop.test):
             return None
-        table = self._tabulate(loop.body, loop.local, possible_cards(self.layout, cards))
+        table = self.tables.of(loop.body, loop.local, possible_cards(self.layout, cards))
         if not table or min(table) < 0:
             return None
         by_value = {value: mask for value, mask in table.items() if value}

@@ -10,10 +10,11 @@ from __future__ import annotations
 import attrs
 
 from rulelang.codegen.effects import Effects
-from rulelang.codegen.expressions import MIN_LOOP_WORK, Expressions
+from rulelang.codegen.expressions import Expressions
 from rulelang.ir import calls
 from rulelang.ir import nodes as ir
 from rulelang.ir.build import NOTHING, address, is_true, load
+from rulelang.ir.costs import MIN_LOOP_WORK
 from rulelang.ir.liveness import live_before
 from rulelang.ir.nodes import Local, Program, Stmt
 from rulelang.runtime import layout as at
@@ -57,13 +58,15 @@ class Routines:
         #: Each chance step of an explicit build, by the name of its lister.
         self.chances: dict[str, ir.Chance] = {}
         self.labels: dict[str, Label] = {}
-        self._resumes: dict[tuple[int, int], tuple[str, list[Local]]] = {}
+        #: By a block's identity and a place in it: the function that resumes there, and its locals.
+        self.resumes: dict[tuple[int, int], tuple[str, list[Local]]] = {}
         self._unwritten: list[tuple[str, list[Local], Rest]] = []
         self._unwritten_routines: list[str] = []
         # A block that can pause stands in one place only, so it is known by its identity.
         #: For each block, its locals, and for each place in it a bit for each that is live.
         self._live: dict[int, tuple[list[Local], list[int]]] = {}
-        self._takings: dict[str, list[Stmt]] = {}
+        #: What takes the outcome of each chance step, by its key among the listers.
+        self.takings: dict[str, list[Stmt]] = {}
         self._written = 0
         self._has_k = True
 
@@ -141,15 +144,15 @@ class Routines:
         if is_last and not rest.is_in_action and not is_after_turn:
             return "k"
         key = id(rest.block), rest.at
-        if key not in self._resumes:
+        if key not in self.resumes:
             # Sorted, so that one program always gives one source.
             live = sorted(self._live_at(rest), key=self.out.number)
             name = self.out.fresh("resume")
-            self._resumes[key] = name, live
+            self.resumes[key] = name, live
             types = tuple(local.type for local in live)
             self.labels[name] = Label(types, rest.is_in_action, is_after_turn)
             self._unwritten.append((name, live, rest))
-        name, live = self._resumes[key]
+        name, live = self.resumes[key]
         return f"({', '.join([name, 'k', *self.out.locals(live)])})"
 
     def _run(self, start: Rest, is_copy: bool) -> None:
@@ -223,16 +226,16 @@ class Routines:
 
     def _chance(self, stmt: ir.Chance, rest: Rest) -> None:
         """Pause for an outcome, which comes back as an action's result does."""
-        key = f"chance {id(rest.block)} {rest.at}"
+        key = chance_key(rest.block, rest.at)
         if key not in self.listers:
             self.chances[self.lister(key)] = stmt
-            self._takings[key] = [
+            self.takings[key] = [
                 ir.Assign(stmt.span, stmt.local, load(at.RESULT, stmt.local.type)),
                 ir.Store(stmt.span, address(at.RESULT), NOTHING),
             ]
         items = self.write.named(stmt.source)
         self.out.line(f"if not {items}: nothing_there()")
-        frame = self._frame(Rest(self._takings[key], 0, rest, rest.is_in_action))
+        frame = self._frame(Rest(self.takings[key], 0, rest, rest.is_in_action))
         self._pause(self.lister(key), "None", frame, [items])
 
     def _while(self, stmt: ir.While, rest: Rest) -> bool:
@@ -279,6 +282,10 @@ class Routines:
         else:
             out.line(f"{name}(s{arguments})")
         return False
+
+
+def chance_key(block: list[Stmt], after: int) -> str:
+    return f"chance {id(block)} {after}"
 
 
 def _copied_size(block: list[Stmt]) -> int:

@@ -14,6 +14,10 @@ from rulelang.runtime.types import Kind, mentions
 
 #: Work up to this many expression nodes is not charged to the fuel tank.
 FREE_WORK = 25_000
+#: The least that a pass of a charged loop costs, which bounds the memory that it can fill.
+LEAST_WORK = 30
+#: The same for a pass of a `while`, or a call of something that can call itself.
+MIN_LOOP_WORK = 200
 #: Going through a list that is known to be shorter is part of the worst case. Others are paid for.
 _SHORT_LIST = 128
 _EVEN_FOR_ONE = Cost.MOVING, Cost.SHOWING
@@ -149,6 +153,16 @@ class Costs:
     def _of_loop(self, source: Expr, each: int) -> int:
         items = self.most_items(source)
         return 1 if items is None else _unless_charged(items * each)
+
+    def of_choices(self, rule: ir.ActionRule) -> list[int]:
+        """The uncharged work for each value of each of an action's parameters."""
+        work = [20]
+        for choice in rule.choices[::-1]:
+            work[-1] += sum(self.of_expr(guard.test) for guard in choice.guards)
+            is_charged = self.is_charged(choice.source, work[-1])
+            items = 0 if is_charged else self.most_items(choice.source) or 0
+            work.append(self.of_expr(choice.source) + work[-1] * items)
+        return work[-2::-1]
 
     def of_routine(self, name: str) -> int:
         if name not in self._known:

@@ -16,7 +16,7 @@ from rulelang.ir.nodes import Binary, Const, Expr, Loop, LoopKind, Unary
 from rulelang.meaning import OldFault
 from rulelang.runtime.layout import Layout
 from rulelang.runtime.types import Kind, Order, Type, mentions
-from rulelang.runtime.values import Fault, all_bounded, cards_in
+from rulelang.runtime.values import MEMBERS, Fault, all_bounded, cards_in
 
 _SMALL_STEP = 100_000
 
@@ -78,6 +78,24 @@ def possible_cards(layout: Layout, cards: Expr) -> int:
         case Binary(op=ops.MINUS, left=whole) | Loop(kind=LoopKind.KEEP, source=whole):
             return possible_cards(layout, whole)
     return layout.card_types["Card"]
+
+
+def possible_choices(layout: Layout, choice: ir.Choice) -> int:
+    """Every card that a parameter can ever be."""
+    return possible_cards(layout, choice.source) & layout.card_types[choice.local.type.name]
+
+
+def has_copies(layout: Layout, choice: ir.Choice) -> bool:
+    cards = MEMBERS[possible_choices(layout, choice)]
+    return len({layout.faces[card] for card in cards}) < len(cards)
+
+
+def may_read_alike(layout: Layout, choice: ir.Choice) -> bool:
+    """Whether two values of a parameter that differ can have one name."""
+    if choice.local.type.kind is not Kind.CARD:
+        return choice.local.type.kind is Kind.GROUP
+    is_spread = choice.is_scattered or any(v.is_per_card for v in layout.variables)
+    return (is_spread or choice.copies_differ) and has_copies(layout, choice)
 
 
 def possible_values(layout: Layout, items: Expr, type_: Type) -> tuple[Any, ...] | None:

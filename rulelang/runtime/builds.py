@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import compress
 from typing import Any
 
 from rulelang.runtime.machine import Machine
@@ -31,7 +32,20 @@ class Build:
 
     def take_reached(self) -> set[int]:
         """The indices of the points that any state has reached since this was last called."""
-        return self._machine.take_reached()
+        marks = self.marks()
+        reached = set(compress(range(len(marks)), marks))
+        marks[:] = bytes(len(marks))
+        return reached
+
+    def marks(self) -> bytearray:
+        """A byte for each point, which is 1 if it has been reached since it was last cleared.
+
+        It is always the same array. Native play marks it at once, and play in Python at this call.
+        """
+        marks = self._machine.marks
+        for point in self._machine.take_reached():
+            marks[point] = 1
+        return marks
 
     def opening_view(self) -> dict[str, Any]:
         """The "table", "players" and "rows" of a view, as they are before setup."""

@@ -106,6 +106,17 @@ def generator_for(seed: Seed | None) -> Any:
     return None if seed is None else scramble(seed)
 
 
+def plain_generator(generator: Any) -> Any:
+    """A generator as numbers and tuples, which is how the native interpreter holds it."""
+    if isinstance(generator, _Rolling):
+        return generator.rigged.rolls, generator.rigged.seed, generator.used
+    return generator
+
+
+def generator_from(plain: Any) -> Any:
+    return _Rolling(Rigged(*plain[:2]), plain[2]) if type(plain) is tuple else plain
+
+
 def roll_for(index: int, count: int) -> int:
     """A roll that picks this item of so many."""
     return (2 * index + 1 << 31) // count

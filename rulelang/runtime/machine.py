@@ -11,6 +11,7 @@ import sys
 import threading
 from collections.abc import Callable, Sequence
 from enum import StrEnum, auto
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, Protocol
 
 from rulelang.errors import BrokenClaim, PlayError, Problem, Span
@@ -68,6 +69,18 @@ class Wording(Protocol):
     def labels_of(self, slots: Slots, actions: Sequence[Action]) -> list[str]: ...
 
     def label(self, slots: Slots, action: Action, legal: Sequence[Action]) -> str: ...
+
+
+class Interpreter(Protocol):
+    """A back end that runs a machine's rules faster. Each method gives a `State`."""
+
+    def start(self, seed: int) -> Any: ...
+
+    def begin(self, entry: Function, generator: Any, names: Any, start: Any) -> Any:
+        """Or None, if Python must do it."""
+
+    def adopt(self, slots: Slots, history: Any, trace: Any) -> Any:
+        """Or None, if the slots do not fit."""
 
 
 class Label(NamedTuple):
@@ -156,6 +169,7 @@ class Machine:
     """Filled in by the code generator, then only read."""
 
     words: Wording
+    load_interpreter: Callable[[], Interpreter | None]
 
     def __init__(self, rules: Rules, mode: Mode, layout: Layout, zones: Zones, span: Span) -> None:
         self.rules = rules
@@ -188,6 +202,17 @@ class Machine:
         self.sorters: list[Sorter] = []
         self.points: list[Point] = []
         self.reached: set[int] = set()
+
+    @cached_property
+    def interpreter(self) -> Interpreter | None:
+        interpreter = self.load_interpreter()
+        self.load_interpreter = lambda: interpreter  # This lets go of all that it was made from.
+        return interpreter
+
+    @cached_property
+    def marks(self) -> bytearray:
+        """A byte for each point, which the interpreter sets in place of adding to `reached`."""
+        return bytearray(len(self.points))
 
     def take_reached(self) -> set[int]:
         reached = self.reached.copy()

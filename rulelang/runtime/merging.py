@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 
 from rulelang.runtime.history import History
-from rulelang.runtime.layout import ASK, RESULT, TURNS
 from rulelang.runtime.state import State
 
 
-def exact_position(state: State) -> tuple[object, ...]:
+def exact_position(state: State) -> Hashable:
     """Equal only for states of one build, with explicit chance, that no rule can tell apart.
 
     Unlike `State.position`, it keeps copies of a card apart, and so needs no argument that they
     play alike: it is every slot that outlasts a step, but for a count of turns that nothing reads.
     """
-    slots = state._slots
-    turns = slots[TURNS] if state._machine.layout.reads_turns else None
-    return slots[ASK], turns, *slots[RESULT:TURNS], *slots[TURNS + 1 :]
+    return state._exact_key(state._machine.layout.reads_turns)
 
 
 class _Monitored(State):

@@ -13,6 +13,7 @@ from typing import Any
 from rulelang.errors import Span
 from rulelang.runtime import naming
 from rulelang.runtime.actions import Action, DecisionKind
+from rulelang.runtime.chance import plain_generator
 from rulelang.runtime.history import unwind
 from rulelang.runtime.journal import Moved, Picked, Revealed, Told
 from rulelang.runtime.layout import ACTIVE, ASK, FUEL, RANDOM, WHERE, Holding, Layout, Slots
@@ -28,39 +29,32 @@ _PUBLIC = (*_NUMBERS, Kind.PLAYER, Kind.ROW, Kind.WORD)
 layout_of: Callable[[State], Layout] = attrgetter("_machine.layout")
 #: The legal action that a text means. Raises IllegalAction.
 find_action: Callable[[State, object], Action] = State._find
+#: Stands for the line of the rules that is asking, within one build.
+question_of: Callable[[State], Hashable] = attrgetter("_question")
+#: Whether an action has begun, and is waiting for this decision.
+is_mid_action: Callable[[State], bool] = attrgetter("_is_mid_action")
 
 
 def active_seat(state: State) -> int:
     """Whose turn it is, whoever must decide."""
-    return state._slots[ACTIVE]  # type: ignore[no-any-return]
-
-
-def question_of(state: State) -> Hashable:
-    """Stands for the line of the rules that is asking, within one build."""
-    return state._slots[ASK][0]  # type: ignore[no-any-return]
+    return state._slot(ACTIVE)  # type: ignore[no-any-return]
 
 
 def decision_of(state: State) -> DecisionKind | None:
     """What a player must decide now, if one must."""
-    return state._machine.decisions.get(state._slots[ASK][0])
-
-
-def is_mid_action(state: State) -> bool:
-    """Whether an action has begun, and is waiting for this decision."""
-    frame = state._slots[ASK][2]
-    while frame and not state._machine.labels[frame[0]].is_in_action:
-        frame = frame[1]
-    return bool(frame)
+    return state._machine.decisions.get(state._question)
 
 
 def asks_again(before: State, after: State) -> bool:
     """Whether the same player is back at the same question, in the same turn."""
-    return before._slots[ASK] == after._slots[ASK] and before.turns == after.turns
+    if before._question is not after._question or before.turns != after.turns:
+        return False
+    return bool(before._slot(ASK) == after._slot(ASK))
 
 
 def has_used_seed(before: State, after: State) -> bool:
     """Whether seeded chance has drawn or rolled anything between two states."""
-    return bool(before._slots[RANDOM] != after._slots[RANDOM])
+    return bool(plain_generator(before._slot(RANDOM)) != plain_generator(after._slot(RANDOM)))
 
 
 def have_same_future(one: State, other: State) -> bool:
@@ -77,9 +71,8 @@ def chance_tickets(state: State) -> Sequence[Action]:
 
 def seat_measure(state: State, name: str, seat: int) -> int | None:
     """A measure of one player, or None if the rules have none of this name."""
-    machine = state._machine
-    function, takes_seat = machine.measures.get(name, (None, False))
-    return machine.call(function, state._slots, seat) if function and takes_seat else None
+    function, takes_seat = state._machine.measures.get(name, (None, False))
+    return state._measured(function, seat) if function and takes_seat else None
 
 
 def has_seat_measure(state: State, name: str) -> bool:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Hashable
-from functools import reduce
+from collections.abc import Callable, Hashable
+from functools import partial, reduce
 from typing import TYPE_CHECKING, Any
 
 from rulelang import limits
@@ -22,9 +22,10 @@ from rulelang.runtime.chance import (
     Rigged,
     Seed,
     generator_for,
+    plain_generator,
     scramble,
 )  # fmt: skip
-from rulelang.runtime.machine import OVER, Machine, Mode, Rules, fresh_copy, run
+from rulelang.runtime.machine import OVER, Function, Machine, Mode, Rules, fresh_copy, run
 from rulelang.runtime.names import Names, action_with_names, person
 from rulelang.runtime.naming import place_name, seat_name
 from rulelang.runtime.picks import spelt_out
@@ -66,6 +67,11 @@ class State:
     _trace: Trace | None
 
     @property
+    def backend(self) -> str:
+        """What runs the rules from here on: "native" or "python". Both give the same games."""
+        return "python"
+
+    @property
     def player(self) -> int | None:
         """The seat to decide, from 0. None at a chance step, and when the game is over."""
         return self._slots[0][1]  # type: ignore[no-any-return]
@@ -83,27 +89,27 @@ class State:
     @property
     def winners(self) -> tuple[int, ...]:
         """The seats that won: empty until the game is over, and after it if nobody did."""
-        return self._slots[at.WINNERS]  # type: ignore[no-any-return]
+        return self._slot(at.WINNERS)  # type: ignore[no-any-return]
 
     @property
     def scores(self) -> tuple[int, ...]:
         """A score for each seat, all 0 until the game is over."""
-        return self._slots[at.SCORES]  # type: ignore[no-any-return]
+        return self._slot(at.SCORES)  # type: ignore[no-any-return]
 
     @property
     def ending(self) -> str | None:
         """The name of the ending that stopped the game, or None."""
-        return self._slots[at.ENDING]  # type: ignore[no-any-return]
+        return self._slot(at.ENDING)  # type: ignore[no-any-return]
 
     @property
     def turns(self) -> int:
         """How many turns have ended, all players' together."""
-        return self._slots[at.TURNS]  # type: ignore[no-any-return]
+        return self._slot(at.TURNS)  # type: ignore[no-any-return]
 
     @property
     def resigned(self) -> tuple[int, ...]:
         """The seats that have resigned, in the order in which they did."""
-        return self._slots[at.RESIGNED]  # type: ignore[no-any-return]
+        return self._slot(at.RESIGNED)  # type: ignore[no-any-return]
 
     @property
     def game(self) -> Game:
@@ -175,9 +181,7 @@ class State:
         try:
             chosen = actions[actions.index(action)]
         except ValueError:
-            if digits := spelt_out(self._machine, self._slots, action):
-                return reduce(State.apply, digits, self)
-            chosen = self._find(action)
+            return self._apply_words(action)
         # This is `fresh_copy` and `run`, written out with literal addresses: it is the hot path.
         slots = self._slots.copy()
         slots[2] = _FULL_TANK
@@ -195,6 +199,13 @@ class State:
         state._actions = None
         state._trace = self._trace
         return state._played_on() if slots[17] else state
+
+    def _apply_words(self, text: str) -> State:
+        """`apply`, for what is not the very text of a legal action."""
+        state = self
+        for action in spelt_out(self._machine, self._slots, text) or [self._find(text)]:
+            state = state.apply(action)
+        return state
 
     def resign(self, seat: int) -> State:
         """Return the state after `seat` gives up, whoever is to decide.
@@ -351,7 +362,7 @@ class State:
         if (deal := resample(self._machine, self._slots, self._traced(), seat, seed)) is None:
             return self._retold(seat, seed, may_redeal=True)
         redeal, slots, actions = deal
-        state = make_state(self._machine, slots, (self._history, redeal), self._trace)
+        state = self._with(slots, (self._history, redeal), self._trace)
         state._actions = actions
         return state
 
@@ -398,14 +409,42 @@ class State:
         if name not in measures:
             raise UsageError(f"there is no measure called {name!r}{suggestion(name, measures)}")
         function, takes_seat = measures[name]
-        arguments = (self._seat(seat),) if takes_seat else ()
-        return int(self._machine.call(function, self._slots, *arguments))
+        return int(self._measured(function, self._seat(seat) if takes_seat else None))
 
     def to_json(self) -> str:
         """The saved game: rules, options, seed and actions. It shows every hidden card."""
         from rulelang.runtime import record
 
         return record.write(self._machine, self._history, self._slots[at.NAMES])
+
+    # What another back end answers in its own way, without making a list of all the slots.
+
+    def _slot(self, address: int) -> Any:
+        return self._slots[address]
+
+    def _measured(self, function: Function, seat: int | None) -> int:
+        arguments = () if seat is None else (seat,)
+        return self._machine.call(function, self._slots, *arguments)  # type: ignore[no-any-return]
+
+    def _exact_key(self, counts_turns: bool) -> Hashable:
+        slots = self._slots
+        turns = slots[at.TURNS] if counts_turns else None
+        return slots[at.ASK], turns, *slots[at.RESULT : at.TURNS], *slots[at.TURNS + 1 :]
+
+    @property
+    def _question(self) -> Function:
+        return self._slots[0][0]  # type: ignore[no-any-return]
+
+    @property
+    def _is_mid_action(self) -> bool:
+        frame = self._slots[0][2]
+        while frame and not self._machine.labels[frame[0]].is_in_action:
+            frame = frame[1]
+        return bool(frame)
+
+    def _with(self, slots: at.Slots, history: past.History, trace: Trace | None) -> State:
+        """A state of this back end, whose slots hold this one's values in other places."""
+        return make_state(self._machine, slots, history, trace)
 
     def _after(self, step: str | dict[str, Any]) -> State:
         """The state after a step of a saved game: an action, a resignation or a re-deal."""
@@ -440,15 +479,16 @@ class State:
         cache, machine = earlier.step.cache, self._machine
         if machine not in cache:
             start, steps = past.unwind(earlier.history)
-            cache[machine] = reduce(State._followed_by, steps, self._at(start))._slots
-        return make_state(machine, cache[machine], earlier.history, earlier)
+            cache[machine] = reduce(State._followed_by, steps, self._at(start))
+        reached: State = cache[machine]
+        return reached._with(reached._slots, earlier.history, earlier)
 
     def _followed_by(self, step: str | Redeal) -> State:
         return self._after(step) if isinstance(step, str) else self._redealt(step)
 
     def _redealt(self, redeal: Redeal) -> State:
         slots = redeal.apply(self._machine, self._slots)
-        return make_state(self._machine, slots, (self._history, redeal), self._trace)
+        return self._with(slots, (self._history, redeal), self._trace)
 
     def _traced(self) -> Trace:
         from rulelang.runtime.trace import catch_up
@@ -495,7 +535,9 @@ class State:
         )
 
     def __hash__(self) -> int:
-        return hash((self._slots[at.RANDOM], self.turns, past.recent(self._history, 24)))
+        return hash(
+            (self.turns, plain_generator(self._slot(at.RANDOM)), past.recent(self._history, 24))
+        )
 
     def __copy__(self) -> State:
         return self
@@ -530,12 +572,25 @@ def begin(
     machine: Machine, seed: Seed | None, scenario: str = "", names: Names | None = None
 ) -> State:
     """The first state. The seed is None exactly when the machine's chance is explicit."""
-    state = _new(State)
-    state._machine = machine
-    state._slots = machine.begin(generator_for(seed), scenario, names)
-    state._history = (None, (seed, scenario))
-    state._actions = state._trace = None
-    return state
+    if not isinstance(seed, Key) and (interpreter := machine.interpreter):
+        generator = plain_generator(generator_for(seed))
+        if state := interpreter.begin(
+            machine.entries[scenario], generator, names, (seed, scenario)
+        ):
+            return state  # type: ignore[no-any-return]
+    return begin_in_python(machine, seed, scenario, names)
+
+
+def begin_in_python(
+    machine: Machine, seed: Seed | None, scenario: str = "", names: Names | None = None
+) -> State:
+    slots = machine.begin(generator_for(seed), scenario, names)
+    return make_state(machine, slots, (None, (seed, scenario)))
+
+
+def starter(machine: Machine) -> Callable[[int], State]:
+    """The quickest way from a seed to the first state."""
+    return machine.interpreter.start if machine.interpreter else partial(begin_in_python, machine)
 
 
 def replay(

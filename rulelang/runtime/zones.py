@@ -46,11 +46,11 @@ class Zones:
             a for z in layout.zones if z.type.name == Order.ORDERED for a in z.addresses
         }
         #: The zones in which the position of a copy decides whether it is the one taken.
-        self._stacks = (
+        self.stacks = (
             set() if layout.meaning.keeps(OldFault.COPY_CHOSEN_BY_NUMBER) else self.ordered
         )
         if layout.has_looks:
-            self._stacks = set(range(self.listed_from, self.listed_from + layout.listed_count))
+            self.stacks = set(range(self.listed_from, self.listed_from + layout.listed_count))
         faces = layout.faces
         self.first_copies = gather(set(faces))
         lasts = {face: card for card, face in enumerate(faces)}
@@ -234,7 +234,7 @@ class Zones:
                 continue
             chosen: dict[Any, int] = {}
             # A hot path: most games need neither call.
-            for card in self._from_the_top(slots, copies) if self._stacks else copies:
+            for card in self._from_the_top(slots, copies) if self.stacks else copies:
                 key = (
                     self._likeness(slots, card) if self.card_variables else rank(slots, where[card])
                 )
@@ -276,7 +276,7 @@ class Zones:
 
         def height(card: int) -> int:
             zone = where[card]
-            on_top = slots[zone + self.order_at] if zone in self._stacks else ()
+            on_top = slots[zone + self.order_at] if zone in self.stacks else ()
             return on_top.index(card) + 1 if card in on_top else 0
 
         return sorted(copies, key=height, reverse=True)

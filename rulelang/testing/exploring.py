@@ -166,7 +166,7 @@ class Exploration:
         if (number := self._numbers.get(key)) is not None:
             return number
         if self._most is None:
-            self._most = _MOST_VALUES // (len(engine.exact_position(state)) + _VALUES_BESIDES)
+            self._most = _MOST_VALUES // (len(engine.layout_of(state).initial) + _VALUES_BESIDES)
         if (number := len(self._next)) >= self._most:
             raise _TooLarge
         self._numbers[key] = number
@@ -184,8 +184,8 @@ class Exploration:
             return self._steps
         key = engine.exact_position(state)
         if self._has_python:
-            key += (state.turns, pending and (pending[0], pending[2]))
-        return (*key, self._decided) if self._by_length else key
+            key = key, state.turns, pending and (pending[0], pending[2])
+        return (key, self._decided) if self._by_length else key
 
     def _at_rest(self, number: int, state: State) -> None:
         if state.actions:

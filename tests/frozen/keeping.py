@@ -21,7 +21,7 @@ from tests.frozen import digests
 HERE = Path(__file__).parent
 NAMES = HERE / "public_names.txt"
 RESULTS = HERE / "results.json"
-MODULES = ("", ".testing", ".lab", ".adapters.pettingzoo", ".adapters.openspiel")
+MODULES = ("", ".testing", ".lab", ".adapters.pettingzoo", ".adapters.openspiel", ".adapters.batch")
 
 
 def facts(state):

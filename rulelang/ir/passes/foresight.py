@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 import attrs
 
+from rulelang.ir import operations as ops
 from rulelang.ir.build import any_of, const, substitute
-from rulelang.ir.nodes import ActionRule, Const, Guard, Program
+from rulelang.ir.nodes import ActionRule, Binary, Const, Expr, Guard, Program
 from rulelang.ir.reuse import is_safe
 
 _CHEAP = 9
@@ -36,3 +37,10 @@ def _foreseen(rule: ActionRule) -> Iterator[Guard]:
             if test.size <= _CHEAP and not test.free & earlier and is_safe(test):
                 cases = [substitute(test, {local: const(value, local.type)}) for value in values]
                 yield attrs.evolve(guard, test=any_of(*cases))
+
+
+def cheap_source(rule: ActionRule) -> Expr | None:
+    """The cards of the first parameter, if it is worth seeing first whether there are any."""
+    source = rule.choices[0].source if rule.choices else None
+    is_cheap = isinstance(source, Binary) and source.op is ops.INTER and source.size < _CHEAP
+    return source if source and is_cheap and is_safe(source) else None

@@ -1,0 +1,130 @@
+/* Python's values to cells, and back. */
+#include "bridge.h"
+
+#if PY_VERSION_HEX >= 0x030D0000
+#define FROM_BYTES(bytes) PyLong_FromNativeBytes(bytes, sizeof(Value), 1)
+#define TO_BYTES(n, bytes)                                                                         \
+    ((size_t)PyLong_AsNativeBytes(n, bytes, sizeof(Value), 1) <= sizeof(Value))
+#else
+#define FROM_BYTES(bytes) _PyLong_FromByteArray(bytes, sizeof(Value), 1, 1)
+#define TO_BYTES(n, bytes) !_PyLong_AsByteArray((PyLongObject *)n, bytes, sizeof(Value), 1, 1)
+#endif
+
+/* Where an object is among the program's, or -1. */
+int64_t index_of(Interpreter *self, PyObject *object) {
+    PyObject *index = PyDict_GetItem(self->indices, object);
+    return index ? PyLong_AsLong(index) : -1;
+}
+
+static Value encode_number(Workspace *w, PyObject *object) {
+    int is_large;
+    Value value = number(PyLong_AsLongLongAndOverflow(object, &is_large));
+    if (is_large) {
+        bool fits = TO_BYTES(object, (unsigned char *)&value);
+        PyErr_Clear();
+        require(w, fits && tag_of(value) == POSITIVE);
+    }
+    return value;
+}
+
+/* This may give up, so it holds no reference. */
+Value encode(Desk *desk, PyObject *object, int depth) {
+    Workspace *w = &desk->w;
+    if (PyLong_CheckExact(object))
+        return encode_number(w, object);
+    if (object == Py_None || PyBool_Check(object))
+        return tagged(object == Py_None ? NONE : TRUTH, object == Py_True);
+    if (PyUnicode_Check(object)) {
+        Value text = new_list(w, (uint64_t)PyUnicode_GET_LENGTH(object));
+        for (uint32_t i = 0; i < length_of(text); i++)
+            items_of(w, text)[i] = natural(PyUnicode_READ_CHAR(object, i));
+        return tagged(TEXT, text[0]);
+    }
+    /* The first object is the tuple that stands for a game that is over. */
+    if (!PyTuple_Check(object) || object == PyTuple_GET_ITEM(desk->owner->objects, 0)) {
+        int64_t index = index_of(desk->owner, object);
+        require(w, index >= 0);
+        return tagged(OBJECT, (uint64_t)index);
+    }
+    require(w, depth < MOST_NESTING / 2);
+    Value list = new_list(w, (uint64_t)PyTuple_GET_SIZE(object));
+    for (uint32_t i = 0; i < length_of(list); i++)
+        items_of(w, list)[i] = encode(desk, PyTuple_GET_ITEM(object, i), depth + 1);
+    return list;
+}
+
+/* A job that puts a state in the workspace, from a list of slots with bytes for WHERE. */
+void encode_slots(Workspace *w, void *data) {
+    const Program *program = w->program;
+    PyObject *slots = data;
+    size_t count = (size_t)PyList_GET_SIZE(slots), size = program->card_count * sizeof(uint16_t);
+    require(w, program->groups_from <= count && count <= program->slot_room);
+    PyObject *where = PyList_GET_ITEM(slots, WHERE);
+    require(w, PyBytes_Check(where) && (size_t)PyBytes_GET_SIZE(where) == size);
+    ((Desk *)w)->is_unpacked = false;
+    memcpy(w->where, PyBytes_AS_STRING(where), size);
+    w->header = (Header){.slot_count = (uint32_t)count};
+    w->top = program->heap_from;
+    for (size_t at = 0; at < count; at++)
+        w->cells[at] =
+            FUEL <= at && at < RESULT ? none() : encode((Desk *)w, PyList_GET_ITEM(slots, at), 0);
+    settle(w);
+}
+
+static PyObject *decode_text(const Value *letters, uint32_t length) {
+    Py_UCS4 *text = PyMem_New(Py_UCS4, length + 1);
+    if (!text)
+        return PyErr_NoMemory();
+    for (uint32_t i = 0; i < length; i++)
+        text[i] = (Py_UCS4)(letters[i][0] % 0x110000);
+    PyObject *result = PyUnicode_FromKindAndData(PyUnicode_4BYTE_KIND, text, length);
+    PyMem_Free(text);
+    return result;
+}
+
+/* The next value of those that `flatten` wrote. */
+PyObject *decode(Interpreter *self, const Value **flat) {
+    Value value = *(*flat)++;
+    switch (tag_of(value)) {
+    case NONE:
+        Py_RETURN_NONE;
+    case TRUTH:
+        return PyBool_FromLong(value[0] != 0);
+    case OBJECT:
+        return Py_XNewRef(PyTuple_GetItem(self->objects, (Py_ssize_t)value[0]));
+    case TEXT:
+        *flat += length_of(value);
+        return decode_text(*flat - length_of(value), length_of(value));
+    case LIST:
+        break;
+    default:
+        if (same(value, number(whole(value))))
+            return PyLong_FromLongLong(whole(value));
+        return FROM_BYTES((const unsigned char *)(*flat - 1));
+    }
+    PyObject *tuple = PyTuple_New(length_of(value));
+    for (uint32_t i = 0; tuple && i < length_of(value); i++) {
+        PyObject *item = decode(self, flat);
+        if (item)
+            PyTuple_SET_ITEM(tuple, i, item);
+        else
+            Py_CLEAR(tuple);
+    }
+    return tuple;
+}
+
+static void flatten_slots(Workspace *w, void *data) {
+    (void)data;
+    load(w, false);
+    flatten(w, list_at(0, w->header.slot_count), 0);
+}
+
+/* The slots of the desk's state, as generated Python has them. */
+PyObject *decode_slots(Desk *desk) {
+    if (!attempt(&desk->w, flatten_slots, NULL))
+        return PyErr_NoMemory();
+    const Value *flat = desk->w.flat.at;
+    Py_ssize_t size = desk->w.program->card_count * sizeof(uint16_t);
+    return PyObject_CallMethod(runtime.python, "slots", "Ny#", decode(desk->owner, &flat),
+                               (const char *)desk->w.where, size);
+}

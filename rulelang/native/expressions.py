@@ -1,0 +1,376 @@
+"""IR expressions to bytecode.
+
+Work is charged where generated Python charges it, or sooner: the interpreter must give up
+wherever Python would fail.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, assert_never
+
+from rulelang.codegen.expressions import Expressions as Python
+from rulelang.ir import nodes as ir
+from rulelang.ir import operations as ops
+from rulelang.ir.build import operand_of
+from rulelang.ir.costs import FREE_WORK, MIN_LOOP_WORK
+from rulelang.ir.nodes import Binary, Const, Expr, Function, Local, Unary
+from rulelang.ir.operations import Cost
+from rulelang.native.code import Body, Cell, Code, Label
+from rulelang.native.loops import Loops
+from rulelang.runtime.machine import OVER, Point
+from rulelang.runtime.types import Kind, Type, mentions
+
+#: The operations with an instruction of their own. The others are functions, or are tests.
+_INSTRUCTIONS: dict[ops.Operation, str] = {
+    ops.ADD: "ADD",
+    ops.OFFSET: "ADD",
+    ops.SUB: "SUB",
+    ops.MUL: "MUL",
+    ops.LENGTH: "LENGTH",
+    ops.NTH: "NTH",
+    ops.UNION: "UNION",
+    ops.INTER: "INTER",
+    ops.MINUS: "MINUS",
+    ops.SINGLE: "SINGLE",
+    ops.ZONE_OF: "ZONE_OF",
+}
+_TESTS = {
+    ops.NOT,
+    ops.EQ,
+    ops.NE,
+    ops.LT,
+    ops.LE,
+    ops.NONEMPTY,
+    ops.CONTAINS,
+    ops.HAS,
+    ops.IS_GROUP,
+}
+_WITH_ITEMS = {Kind.LIST, Kind.TEXT, Kind.WORD}
+#: A pure function of so few arguments, and that costs so much, remembers its results.
+_MEMO_ARGUMENTS, _WORTH_REMEMBERING = 3, 100
+#: More than Python charges, for each item, to find out how large a list of lists is.
+_WEIGHING = 20
+
+
+class Expressions:
+    """`into` is a cell that the result may be put in. Only the last instruction writes there."""
+
+    body: Body
+
+    def __init__(self, code: Code, python: Python) -> None:
+        self.code = code
+        self.costs = python.costs
+        self.layout = python.layout
+        self.loops = Loops(self, code, python.costs, python.masks.tables)
+        #: The cells of the locals that expressions bind.
+        self.bound: dict[Local, Cell] = {}
+        self.unwritten: list[Function] = []
+        self._functions: dict[Function, Body] = {}
+        self._points = python.points
+        self._fields: dict[int, tuple[Any, ...]] = {}
+        self._result = code.register()
+        self._may_recur = False
+
+    def value(self, expr: Expr, into: Cell | None = None) -> Cell:
+        match expr:
+            case ir.Read():
+                return self.bound.get(expr.local) or self.body.variable(expr.local)
+            case Const():
+                return self.constant(expr.value, expr.type)
+            case ir.Load():
+                return self._load(expr.address, into)
+            case Binary() | Unary() if expr.op not in _TESTS:
+                return self._operation(expr, into)
+            case ir.Lookup():
+                return self._lookup(expr, into)
+            case ir.Loop() if expr.kind is not ir.LoopKind.ANY:
+                return self.loops.value(expr)
+            case Binary() | Unary() | ir.And() | ir.Or() | ir.Loop():
+                return self._either(expr, Const(expr.type, True), Const(expr.type, False), into)
+            case ir.If():
+                return self._either(expr.test, expr.then, expr.otherwise, into)
+            case ir.Let():
+                with self.binding(expr.local, self.value(expr.bound)):
+                    return self.value(expr.body, into)
+            case ir.ListOf():
+                items = self.operands(expr.items)
+                return self.made("LIST_OF", into, len(items), *items)
+            case ir.Call():
+                return self._call(expr, into)
+            case ir.WithItem():
+                return self.made(
+                    "WITH_ITEM", into, *self.operands(expr.operands, ops.WITH_ITEM.cost)
+                )
+            case ir.Mark():
+                self.mark(expr.point)
+                return self.value(expr.value, into)
+            case _:
+                assert_never(expr)
+
+    def put(self, expr: Expr, into: Cell) -> None:
+        held = self.body.held
+        self.copy(self.value(expr, into), into)
+        self.body.held = held
+
+    def copy(self, cell: Cell, into: Cell) -> None:
+        if cell != into:
+            self.code.emit("COPY", into, cell)
+
+    def temporary(self) -> Cell:
+        return self.body.temporary()
+
+    def operands(self, exprs: Sequence[Expr], cost: Cost = Cost.STEP) -> list[Cell]:
+        """Cells for the very next instruction, which may put its result in one of them."""
+        held = self.body.held
+        cells = [self.gone_through(expr, cost) for expr in exprs]
+        self.body.held = held
+        return cells
+
+    def made(self, name: str, into: Cell | None, *operands: int) -> Cell:
+        into = self.temporary() if into is None else into
+        self.code.emit(name, into, *operands)
+        return into
+
+    def called(self, name: str, into: Cell | None, *operands: Cell) -> Cell:
+        """The result of one of the interpreter's own functions."""
+        code, into = self.code, self.temporary() if into is None else into
+        if len(operands) == 1:
+            code.emit("UNARY", code.unaries[name], into, *operands)
+        else:
+            code.emit("BINARY", code.binaries[name], into, *operands)
+        return into
+
+    def constant(self, value: Any, type_: Type) -> Cell:
+        if mentions(type_, Kind.INT) and not fits_a_word(value):
+            self.code.emit("GIVE_UP")
+            value = None
+        return self.code.constant(value)
+
+    @contextmanager
+    def binding(self, local: Local, cell: Cell) -> Iterator[None]:
+        outer, self.bound[local] = self.bound.get(local, 0), cell
+        yield
+        self.bound[local] = outer
+
+    def mark(self, point: Point) -> None:
+        if point in self._points:
+            self.code.emit("REACH", self._points[point])
+
+    def gone_through(self, expr: Expr, cost: Cost) -> Cell:
+        """A value for something that goes through it, once that has been paid for."""
+        cell = self.value(expr)
+        if expr.type.of and self.costs.is_paid_for(cost, expr):
+            self._pay_for(cell, expr, cost)
+        return cell
+
+    def _pay_for(self, cell: Cell, expr: Expr, cost: Cost) -> None:
+        each = self.costs.per_item(cost, expr)
+        if cost.is_deep and expr.type.item.kind is Kind.LIST:
+            self.code.charge("CHARGE_DEEP", cell, work=each + _WEIGHING)
+        else:
+            self.code.charge("CHARGE_ITEMS", cell, work=each)
+
+    def address(self, address: Expr) -> tuple[Cell, int]:
+        """A cell, and a number to add to what it holds."""
+        match address:
+            case Binary(op=ops.OFFSET, right=Const(value=offset)):
+                return self.value(address.left), offset
+        return self.value(address), 0
+
+    def _load(self, address: Expr, into: Cell | None) -> Cell:
+        if isinstance(address, Const):
+            return int(address.value)
+        held = self.body.held
+        base, offset = self.address(address)
+        self.body.held = held
+        return self.made("LOAD", into, base, offset)
+
+    def _lookup(self, lookup: ir.Lookup, into: Cell | None) -> Cell:
+        table, (key,) = lookup.table, self.operands([lookup.key])
+        if isinstance(table, tuple):
+            return self.made("NTH", into, self.constant(table, lookup.type), key)
+        assert isinstance(table, dict)
+        if id(table) not in self._fields:
+            cards = range(len(self.layout.names))
+            self._fields[id(table)] = tuple([table.get(card, OVER) for card in cards])
+        return self.made("FIELD", into, self.constant(self._fields[id(table)], lookup.type), key)
+
+    def _operation(self, expr: Unary | Binary, into: Cell | None) -> Cell:
+        op, first = expr.op, expr.operands[0]
+        match op:
+            case ops.CARDS_IN:
+                return self._load(first, into)
+            case ops.ORDINAL | ops.AT_ORDINAL | ops.SHORT:  # No list can be made too long.
+                return self.value(first, into)
+            case ops.RANKED if first.type.of:  # Putting a none in order makes it give up.
+                return self.gone_through(first, op.cost)
+            case ops.NEED | ops.RANKED | ops.BOUNDED:
+                cell = self.value(first, into)
+                self.code.emit("BOUNDED" if op is ops.BOUNDED else "NEED", cell)
+                return cell
+            case ops.SIZE:
+                return self.made("COUNT", into, *self._both(first))
+            case ops.FIRST if cards := operand_of(ops.MEMBERS, first):
+                return self.called("first_card", into, *self.operands([cards]))
+        cells = self.operands(expr.operands, op.cost)
+        if op in _INSTRUCTIONS:
+            return self.made(_INSTRUCTIONS[op], into, *cells)
+        result = self.called(op.name, into, *cells)
+        if op.cost in (Cost.COMBINING, Cost.MAKING) and expr.type.of:
+            self._pay_for(result, expr, op.cost)
+        return result
+
+    def _both(self, cards: Expr) -> list[Cell]:
+        """Two sets, of which these are the cards in both."""
+        if isinstance(cards, Binary) and cards.op is ops.INTER:
+            return self.operands(cards.operands)
+        return self.operands([cards]) * 2
+
+    def _either(self, test: Expr, then: Expr, otherwise: Expr, into: Cell | None) -> Cell:
+        code, other, end = self.code, Label(), Label()
+        self.jump(test, False, other)
+        into = self.temporary() if into is None else into
+        self.put(then, into)
+        code.emit("JUMP", end)
+        code.place(other)
+        self.put(otherwise, into)
+        code.place(end)
+        return into
+
+    def jump(self, test: Expr, when: bool, to: Label) -> None:
+        """Jump if a test comes to `when`, and otherwise go on."""
+        code, held, past = self.code, self.body.held, Label()
+        match test:
+            case Binary() | Unary() if test.op in _TESTS:
+                self._compare(test, when, to)
+            case Const():
+                if bool(test.value) == when:
+                    code.emit("JUMP", to)
+            case ir.And() | ir.Or():
+                settles = isinstance(test, ir.Or)
+                self.jump(test.left, settles, to if settles == when else past)
+                self.jump(test.right, when, to)
+            case ir.If():
+                self.jump(test.test, False, other := Label())
+                self.jump(test.then, when, to)
+                code.emit("JUMP", past)
+                code.place(other)
+                self.jump(test.otherwise, when, to)
+            case ir.Let():
+                with self.binding(test.local, self.value(test.bound)):
+                    self.jump(test.body, when, to)
+            case ir.Mark():
+                self.mark(test.point)
+                self.jump(test.value, when, to)
+            case ir.Loop(kind=ir.LoopKind.ANY):
+                self.loops.jump_if_any(test, to if when else past)
+                if not when:
+                    code.emit("JUMP", to)
+            case _:
+                code.emit("IF_TRUE", self.value(test), when, to)
+        code.place(past)
+        self.body.held = held
+
+    def jump_if_some(self, items: Expr, when: bool, to: Label) -> None:
+        """As `jump`, by whether a list or a set of cards has anything in it."""
+        if items.type.kind is Kind.CARDS:
+            self.code.emit("IF_MEET", *self._both(items), when, to)
+        else:
+            self.code.emit("IF_ITEMS", *self.operands([items]), when, to)
+
+    def _compare(self, test: Unary | Binary, when: bool, to: Label) -> None:
+        code, op = self.code, test.op
+        if isinstance(test, Unary):
+            if op is ops.NOT:
+                return self.jump(test.operand, not when, to)
+            return self.jump_if_some(test.operand, when, to)
+        left, right = self.operands(test.operands, op.cost)
+        has_items = test.left.type.kind in _WITH_ITEMS or test.right.type.kind in _WITH_ITEMS
+        match op:
+            case ops.EQ | ops.NE:
+                code.emit(
+                    "IF_EQUAL" if has_items else "IF_SAME", left, right, when == (op is ops.EQ), to
+                )
+            case ops.LT:
+                code.emit("IF_BEFORE" if has_items else "IF_LESS", left, right, when, to)
+            case ops.LE:
+                code.emit("IF_BEFORE" if has_items else "IF_LESS", right, left, not when, to)
+            case ops.IS_GROUP:
+                code.emit("IF_LESS", left, right, not when, to)
+            case _:
+                code.emit("IF_HAS" if op is ops.HAS else "IF_CONTAINS", left, right, when, to)
+
+    def function(self, function: Function) -> Body:
+        if function not in self._functions:
+            self._functions[function] = Body(self.code)
+            self.unwritten.append(function)
+        return self._functions[function]
+
+    def _call(self, call: ir.Call, into: Cell | None) -> Cell:
+        function, held = call.function, self.body.held
+        self.code.charges += 1
+        may_recur = self._may_recur and function.counts_depth
+        self.call(self.function(function), function.parameters, call.arguments, may_recur)
+        self.body.held = held
+        return self.made("COPY", into, self._result)
+
+    def call(
+        self, callee: Body, parameters: list[Local], given: Sequence[Expr], may_recur: bool
+    ) -> None:
+        """If the call `may_recur` into this body, its registers wait on the stack."""
+        saved = self.body.in_use() if may_recur else []
+        if saved:
+            self.code.emit_many("PUSH", cells=saved)
+        self.hand_over(callee, parameters, given)
+        self.code.emit("CALL", callee.start)
+        if saved:
+            self.code.emit_many("POP", cells=saved)
+
+    def hand_over(self, callee: Body, parameters: list[Local], given: Sequence[Expr]) -> None:
+        cells = [self.value(argument) for argument in given]
+        if callee is self.body:
+            cells = [self.made("COPY", None, cell) for cell in cells]
+        for parameter, cell in zip(parameters, cells, strict=True):
+            self.copy(cell, callee.variable(parameter))
+
+    def write_function(self, function: Function) -> None:
+        code, body, end = self.code, function.body, Label()
+        self.body, self._may_recur = self._functions[function], function.counts_depth
+        code.place(self.body.start)
+        cells = [self.body.variable(parameter) for parameter in function.parameters]
+        cost = self.costs.of_expr(body)
+        kinds = {body.type.kind, *(parameter.type.kind for parameter in function.parameters)}
+        is_simple = len(cells) <= _MEMO_ARGUMENTS and not kinds & _WITH_ITEMS
+        remembers = (
+            not body.reads and is_simple and (function.counts_depth or cost > _WORTH_REMEMBERING)
+        )
+        key = self._result, self.body.start.at, len(cells), *cells
+        if remembers:
+            code.emit("RECALL", *key, end)
+        self.operands([ir.Read(p.type, p) for p in function.parameters], ops.RECALL.cost)
+        self.charge_call(cost, function.is_recursive)
+        self.put(body, self._result)
+        if remembers:
+            code.emit("REMEMBER", *key)
+        code.place(end)
+        code.emit("RETURN")
+        self._may_recur = False
+
+    def write_measure(self, function: Function) -> None:
+        code, callee = self.code, self.function(function)
+        code.emit_many("ARGUMENTS", cells=list(map(callee.variable, function.parameters)))
+        code.emit("CALL", callee.start)
+        code.emit_many("PUSH", cells=[self._result])
+        code.emit("HALT")
+
+    def charge_call(self, cost: int, is_recursive: bool) -> None:
+        if is_recursive or cost > FREE_WORK:
+            self.code.charge("CHARGE", work=max(cost, MIN_LOOP_WORK))
+
+
+def fits_a_word(value: Any) -> bool:
+    if type(value) is int:
+        return abs(value) < 2**63
+    return type(value) is not tuple or all(map(fits_a_word, value))

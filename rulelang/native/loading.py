@@ -1,0 +1,138 @@
+"""Write a machine's bytecode, and load it into the build of the interpreter that fits its cards."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Iterable
+from functools import cache, partial
+from importlib import import_module
+from types import ModuleType
+from typing import Any
+
+from rulelang import limits
+from rulelang.codegen.decisions import Decisions as Python
+from rulelang.native.code import Code
+from rulelang.native.decisions import Decisions, Rule
+from rulelang.native.expressions import Expressions, fits_a_word
+from rulelang.native.routines import Routines
+from rulelang.native.state import InPython, NativeState, for_the_interpreter
+from rulelang.runtime.actions import Action, numbered
+from rulelang.runtime.layout import Layout
+from rulelang.runtime.machine import Interpreter, Label, Machine
+from rulelang.runtime.types import Kind, mentions
+
+_NO_LABEL = Label((), is_in_action=False, is_after_turn=False)
+_MOST_SLOTS = 4_000
+
+
+def interpreter_for(machine: Machine, python: Python) -> Interpreter | None:
+    """None for a game that is too large for it."""
+    layout = machine.layout
+    fitting = (e for e in map(extension, ("_narrow", "_wide")) if len(layout.names) <= e.MOST_CARDS)
+    numbers = (v.addresses for v in layout.variables if mentions(v.type, Kind.INT))
+    are_small = all(fits_a_word(machine.opening[at]) for addresses in numbers for at in addresses)
+    if (module := next(fitting, None)) is None or slot_room(layout) > _MOST_SLOTS or not are_small:
+        return None
+    try:
+        return module.Interpreter(**program_for(module, machine, python))  # type: ignore[no-any-return]
+    except (OverflowError, RecursionError):
+        return None
+
+
+@cache
+def extension(name: str) -> ModuleType:
+    module = import_module(f"rulelang.native.{name}")
+    module.bind(type("State", (NativeState,), {"__slots__": ()}), Action, InPython)
+    return module
+
+
+def slot_room(layout: Layout) -> int:
+    """With room for a group of each card, and as many that have dissolved within one turn."""
+    groups = min(2 * len(layout.names), 256) if layout.group_lists else 0
+    return layout.groups_from + groups * layout.group_size
+
+
+def program_for(module: ModuleType, machine: Machine, python: Python) -> dict[str, Any]:
+    """The arguments of an `Interpreter`."""
+    layout, zones = machine.layout, machine.zones
+    code = Code(module, slot_room(layout))
+    rules = _write_all(code, machine, python)
+    indices = {each: index for index, each in enumerate(code.entries)}
+    labels = (machine.labels.get(each, _NO_LABEL) for each in code.entries)  # type: ignore[call-overload]
+    entries = zip(code.entries.values(), labels, strict=True)
+    return {
+        "code": code.finished(),
+        "entries": _table((at.at, x.is_in_action, x.is_after_turn) for at, x in entries),
+        "rules": _table((indices[machine.namespace[r.run]], r.is_numbered) for r in rules),
+        "places": _table(_places(machine)),
+        "faces": _table([layout.faces]),
+        "card_variables": _table([zones.card_variables]),
+        "shape": (
+            layout.players,
+            layout.listed_from,
+            layout.listed_count,
+            layout.group_size,
+            slot_room(layout),
+        ),
+        # Half a tank leaves a margin for the few places where Python charges a little more.
+        "limits": (
+            limits.FUEL // 2,
+            limits.NUMBER,
+            limits.LIST_ITEMS,
+            limits.NESTED_ITEMS,
+            limits.TEXT_LENGTH,
+            limits.ACTIONS,
+            limits.PLAYOUT_DECISIONS,
+        ),
+        "cells": tuple(code.cells),
+        "objects": tuple(code.entries),
+        "opening": for_the_interpreter(machine.opening),
+        "machine": machine,
+        "marks": machine.marks,
+        "action_for": partial(_action_for, [machine.namespace[rule.table] for rule in rules]),
+    }
+
+
+def _write_all(code: Code, machine: Machine, python: Python) -> list[Rule]:
+    program = python.routines.program
+    write = Expressions(code, python.write)
+    routines = Routines(write, python.routines)
+    decisions = Decisions(routines, python)
+    # The interpreter's `start` takes the setup to be the first entry after OVER.
+    code.entries[machine.entries.get("", _NO_LABEL)] = code.give_up
+    for key, name in program.entries.items():
+        code.entries[machine.entries[key]] = code.here()
+        routines.write_entry(name)
+    for name, function in program.measures.items():
+        code.entries[machine.measures[name][0]] = code.here()
+        write.write_measure(function)
+    for key, decision in program.decisions.items():
+        decisions.emit(key, decision)
+    for lister, stmt in python.routines.chances.items():
+        decisions.emit_chance(lister, stmt)
+    while routines.unwritten:
+        routines.write_routine(routines.unwritten.pop())
+    while write.unwritten:
+        write.write_function(write.unwritten.pop())
+    return decisions.rules
+
+
+def _places(machine: Machine) -> list[tuple[int, int, bool, bool]]:
+    """For each fixed slot: its rank among the zones, its owner, and how it keeps its cards."""
+    layout, zones = machine.layout, machine.zones
+    homes = [address for home in layout.group_lists for address in home.addresses]
+    places = [(0, -1, False, False)] * layout.groups_from
+    for rank, at in enumerate(layout.zone_addresses + homes):
+        owner = layout.owner([], at)
+        places[at] = rank, -1 if owner is None else owner, at in zones.ordered, at in zones.stacks
+    return places
+
+
+def _table(rows: Iterable[Iterable[int]]) -> bytes:
+    return array("i", [number for row in rows for number in row]).tobytes()
+
+
+def _action_for(tables: list[Any], rule: int, key: list[Any], earlier: int) -> Action:
+    """The action that generated Python would list, after so many that read the same."""
+    action = tables[rule][tuple(key) if len(key) > 1 else key[0]] if key else tables[rule]
+    return numbered([action] * (earlier + 1))[-1]

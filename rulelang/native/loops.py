@@ -1,0 +1,207 @@
+"""The loops of expressions to bytecode. A filter on cards works on whole sets where it can."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any, Protocol
+
+from rulelang.ir import operations as ops
+from rulelang.ir.build import const, is_read, is_true, operand_of
+from rulelang.ir.costs import LEAST_WORK, Costs
+from rulelang.ir.nodes import And, Binary, Expr, Let, Local, Loop, LoopKind, Or
+from rulelang.ir.operations import Cost
+from rulelang.ir.possible import possible_cards
+from rulelang.ir.tables import Tables
+from rulelang.native.code import Body, Cell, Code, Label
+from rulelang.runtime.types import CARDS, Kind, Type
+from rulelang.runtime.values import MEMBERS
+
+
+class Translator(Protocol):
+    """What writes the expressions inside a loop."""
+
+    body: Body
+
+    def value(self, expr: Expr, into: Cell | None = None) -> Cell: ...
+
+    def put(self, expr: Expr, into: Cell) -> None: ...
+
+    def copy(self, cell: Cell, into: Cell) -> None: ...
+
+    def jump(self, test: Expr, when: bool, to: Label) -> None: ...
+
+    def gone_through(self, expr: Expr, cost: Cost) -> Cell: ...
+
+    def called(self, name: str, into: Cell | None, *operands: Cell) -> Cell: ...
+
+    def constant(self, value: Any, type_: Type) -> Cell: ...
+
+    def binding(self, local: Local, cell: Cell) -> AbstractContextManager[None]: ...
+
+
+class Loops:
+    def __init__(self, write: Translator, code: Code, costs: Costs, tables: Tables) -> None:
+        self.write = write
+        self.code = code
+        self.costs = costs
+        self.tables = tables
+        self._columns: dict[int, tuple[Any, ...]] = {}
+
+    @contextmanager
+    def each(self, item: Cell, source: Expr, work: int) -> Iterator[Label]:
+        """Around what is done with each item of a list. Jumping to the label skips to the next."""
+        cards, rest = operand_of(ops.MEMBERS, source), self.write.body.temporary()
+        self.write.put(cards or source, rest)
+        if self.costs.is_charged(source, work):
+            self.code.charge(
+                "CHARGE_CARDS" if cards else "CHARGE_ITEMS", rest, work=max(work, LEAST_WORK)
+            )
+        with self.using_up(item, rest, are_cards=bool(cards)) as skip:
+            yield skip
+
+    @contextmanager
+    def using_up(self, item: Cell, rest: Cell, *, are_cards: bool) -> Iterator[Label]:
+        code, skip = self.code, Label()
+        code.emit("JUMP", skip)
+        start = code.here()
+        yield skip
+        code.place(skip)
+        code.emit("NEXT_CARD" if are_cards else "NEXT_ITEM", item, rest, start)
+
+    @contextmanager
+    def _passing(self, loop: Loop) -> Iterator[Cell]:
+        """Around what is done with each item that passes the loop's test."""
+        write, held = self.write, self.write.body.held
+        item, work = write.body.temporary(), self.costs.of_iteration(loop)
+        with self.each(item, loop.source, work) as skip, write.binding(loop.local, item):
+            write.jump(loop.test, False, skip)
+            yield item
+        write.body.held = held
+
+    def jump_if_any(self, loop: Loop, to: Label) -> None:
+        with self._passing(loop):
+            self.code.emit("JUMP", to)
+
+    def value(self, loop: Loop) -> Cell:
+        write, code, kind = self.write, self.code, loop.kind
+        result = write.body.temporary()
+        held = write.body.held
+        if kind is LoopKind.KEEP:
+            possible = possible_cards(self.costs.layout, loop.source)
+            self._narrow(write.value(loop.source), result, loop.test, loop.local, possible)
+        elif kind is LoopKind.FIND:
+            with self._passing(loop):
+                write.put(loop.body, result)
+                code.emit("JUMP", found := Label())
+            code.emit("GIVE_UP")
+            code.place(found)
+        elif kind in (LoopKind.SUM, LoopKind.MERGED):
+            self._total(loop, result)
+        else:
+            self._gathered(loop, result)
+        write.body.held = held
+        return result
+
+    def _total(self, loop: Loop, result: Cell) -> None:
+        write, code, is_sum = self.write, self.code, loop.kind is LoopKind.SUM
+        if is_true(loop.test):
+            zone, cards = operand_of(ops.CARDS_IN, loop.body), operand_of(ops.MEMBERS, loop.source)
+            if zone and is_read(zone, loop.local):
+                zones = write.value(loop.source)
+                if self.costs.is_charged(loop.source, LEAST_WORK):
+                    code.charge("CHARGE_ITEMS", zones, work=LEAST_WORK)
+                write.called("all_cards_in", result, zones)
+                return
+            possible = possible_cards(self.costs.layout, cards) if cards and is_sum else 0
+            if cards and possible and (numbers := self._column(loop.body, loop.local, possible)):
+                code.emit("WEIGH", result, write.value(cards), numbers)
+                return
+        write.copy(code.constant(0), result)
+        with self._passing(loop):
+            code.emit("ADD" if is_sum else "UNION", result, result, write.value(loop.body))
+
+    def _gathered(self, loop: Loop, result: Cell) -> None:
+        code, is_ranking = self.code, loop.kind in (LoopKind.HIGHEST, LoopKind.LOWEST)
+        code.emit("HEIGHT", result)
+        with self._passing(loop) as item:
+            body = self.write.gone_through(loop.body, loop.kind.cost)
+            if loop.kind is LoopKind.FLAT:
+                code.emit("PUSH_ALL", body)
+            else:
+                code.emit_many("PUSH", cells=[item, body] if is_ranking else [body])
+        if is_ranking:
+            code.emit("BEST", result, result, loop.kind is LoopKind.HIGHEST)
+        else:
+            code.emit("COLLECT", result, result)
+
+    def _column(self, expr: Expr, card: Local, possible: int) -> Cell | None:
+        """A list of an expression's value for each card, if nothing else decides it."""
+        if (table := self.tables.of(expr, card, possible)) is None:
+            return None
+        if id(table) not in self._columns:
+            column = {each: value for value, cards in table.items() for each in MEMBERS[cards]}
+            self._columns[id(table)] = tuple(map(column.get, range(possible.bit_length())))
+        return self.write.constant(self._columns[id(table)], expr.type)
+
+    def _narrow(self, cards: Cell, into: Cell, test: Expr, card: Local, possible: int) -> int:
+        """Put the cards that pass a test `into` a cell, and return all that could.
+
+        As in a loop, a later test is not worked out if no card reaches it.
+        """
+        write, code = self.write, self.code
+        if (table := self.tables.of(test, card, possible)) is not None:
+            code.emit("INTER", into, cards, code.constant(table.get(True, 0)))
+            return table.get(True, 0)
+        if isinstance(test, And):
+            possible = self._narrow(cards, into, test.left, card, possible)
+            return self._narrow(into, into, test.right, card, possible)
+        if card in test.free and (opposite := operand_of(ops.NOT, test)):
+            self._narrow(cards, failed := write.body.temporary(), opposite, card, possible)
+            code.emit("MINUS", into, cards, failed)
+        elif card in test.free and isinstance(test, Or):
+            self._narrow(cards, passed := write.body.temporary(), test.left, card, possible)
+            code.emit("MINUS", into, cards, passed)
+            self._narrow(into, into, test.right, card, possible)
+            code.emit("UNION", into, into, passed)
+        else:
+            write.copy(cards, into)
+            code.emit("IF_MEET", into, into, False, end := Label())
+            self._narrow_some(into, test, card, possible, end)
+            code.place(end)
+        return possible
+
+    def _narrow_some(self, cards: Cell, test: Expr, card: Local, possible: int, end: Label) -> None:
+        write, code = self.write, self.code
+        if card not in test.free:
+            write.jump(test, True, end)
+            write.copy(code.constant(0), cards)
+        elif isinstance(test, Let) and card not in test.bound.free:
+            with write.binding(test.local, write.value(test.bound)):
+                self._narrow(cards, cards, test.body, card, possible)
+        elif not (isinstance(test, Binary) and self._compared(cards, test, card, possible)):
+            item, rest = write.body.temporary(), write.body.temporary()
+            write.copy(cards, rest)
+            if self.costs.is_charged(const(possible, CARDS), work := self.costs.of_expr(test)):
+                code.charge("CHARGE_CARDS", rest, work=work)
+            with self.using_up(item, rest, are_cards=True) as skip, write.binding(card, item):
+                write.jump(test, True, skip)
+                code.emit("SINGLE", item, item)
+                code.emit("MINUS", cards, cards, item)
+
+    def _compared(self, cards: Cell, test: Binary, card: Local, possible: int) -> bool:
+        """Narrow by a test that compares each card with one same thing. Return whether it is so."""
+        write, code = self.write, self.code
+        own, other = test.operands if card in test.left.free else test.operands[::-1]
+        if card in other.free or other.type.kind is Kind.LIST:
+            return False
+        if test.op is ops.HAS and is_read(test.left, card):
+            code.emit("INTER", cards, cards, write.value(other))
+            return True
+        if test.op not in (ops.EQ, ops.NE) or not (column := self._column(own, card, possible)):
+            return False
+        matching = cards if test.op is ops.EQ else write.body.temporary()
+        code.emit("MATCHING", matching, cards, column, write.value(other))
+        if test.op is ops.NE:
+            code.emit("MINUS", cards, cards, matching)
+        return True

@@ -1,0 +1,66 @@
+"""A state that the interpreter holds, and what Python does for it."""
+
+from __future__ import annotations
+
+from array import array
+from typing import TYPE_CHECKING, Any
+
+from rulelang import limits
+from rulelang.runtime import layout as at
+from rulelang.runtime.chance import generator_from, plain_generator
+from rulelang.runtime.history import History
+from rulelang.runtime.machine import Interpreter
+from rulelang.runtime.state import State, begin_in_python, checked_seed
+
+if TYPE_CHECKING:
+    from rulelang.runtime.trace import Trace
+
+
+class NativeState(State):
+    """Each build of the interpreter has a subclass, with the methods of c/state.c.
+
+    `_packed` is the state in one piece, and `_slots` is decoded from it when it is first read.
+    """
+
+    __slots__ = ("_interpreter", "_packed")
+    _interpreter: Interpreter
+    _packed: bytes
+
+    @property
+    def backend(self) -> str:
+        return "native"
+
+    def _with(self, slots: at.Slots, history: History, trace: Trace | None) -> State:
+        state: State | None = self._interpreter.adopt(for_the_interpreter(slots), history, trace)
+        return state or super()._with(slots, history, trace)
+
+
+def for_the_interpreter(slots: at.Slots) -> at.Slots:
+    slots = slots.copy()
+    slots[at.RANDOM], slots[at.WHERE] = plain_generator(slots[at.RANDOM]), bytes(slots[at.WHERE])
+    return slots
+
+
+class InPython:
+    """What the interpreter calls, mostly when it has given up.
+
+    Generated Python then raises the error. If it finds none, the game goes on in Python.
+    """
+
+    start = begin_in_python
+    actions = vars(State)["actions"].fget
+    apply = State.apply
+    apply_words = State._apply_words
+    playout = State.playout
+    measured = State._measured
+
+    @staticmethod
+    def seed(seed: object = None) -> int:
+        return checked_seed(seed)
+
+    @staticmethod
+    def slots(values: tuple[Any, ...], where: bytes) -> at.Slots:
+        slots = [*values]
+        slots[at.RANDOM] = generator_from(slots[at.RANDOM])
+        slots[at.FUEL], slots[at.WHERE] = limits.FUEL, array("H", where)
+        return slots
