@@ -42,6 +42,7 @@ from rulelang.runtime.queries import (
     places_of, quantities, question_of, scenario_of, seat_measure, states_until, values_told,
     view_keys, with_another_past,
 )  # fmt: skip
+from rulelang.runtime.queries import mark_actions as mark_actions
 from rulelang.runtime.record import FORMAT
 from rulelang.runtime.state import State, checked_seed
 from rulelang.runtime.types import Kind, Order, Type
@@ -51,7 +52,8 @@ from rulelang.variants.files import RulesFile
 from rulelang.check.options import Option
 
 if TYPE_CHECKING:
-    from rulelang.runtime import reader as reader, readings as readings
+    from rulelang.native import observing as observing
+    from rulelang.runtime import readings as readings
 
 #: What is handed on from other modules. The functions below are public too.
 __all__ = [
@@ -72,12 +74,13 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    """`reader` and `readings` turn states into arrays. They are loaded only for those who ask."""
-    if name not in ("reader", "readings"):
+    """`readings` and `observing` turn states into arrays. They load only for those who ask."""
+    if name not in ("readings", "observing"):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from rulelang.runtime import reader, readings
+    from rulelang.native import observing
+    from rulelang.runtime import readings
 
-    return reader if name == "reader" else readings
+    return readings if name == "readings" else observing
 
 
 def compilation_of(game: Game) -> Compilation:

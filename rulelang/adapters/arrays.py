@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from rulelang import Game, State
 from rulelang.adapters.observations import Observations
-from rulelang.engine import Mode, reader
+from rulelang.engine import Mode, observing
 
 Floats = NDArray[np.float32]
 
@@ -43,7 +43,7 @@ class Arrays:
         turned = features.by_seat if relative else []
         places = [_places(self.size, turned, seat, mode.players) for seat in range(mode.players)]
         divisors = features.divisors if scaled else [1] * self.size
-        self._reader = reader.Reader(observations.table, places, divisors)
+        self._reader = observing.NativeReader(observations.table, places, divisors)
 
     def fill(self, state: State, seat: int, array: Floats) -> None:
         """Put what a seat sees into an array of zeros."""

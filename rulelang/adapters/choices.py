@@ -9,7 +9,7 @@ from typing import Any
 
 from rulelang import Game, State
 from rulelang.adapters.numbering import checked_number, not_too_many, numbered, player_texts
-from rulelang.engine import Mode
+from rulelang.engine import Mode, mark_actions
 from rulelang.errors import IllegalAction
 
 #: The last action of a compact space. No rule's name has a bracket.
@@ -27,7 +27,7 @@ class _Spots(dict[str, Spot]):
         self._find = find
 
     def __missing__(self, action: str) -> Spot:
-        spot = self[str(action)] = self._find(action)
+        spot = self[action] = self._find(action)
         return spot
 
 
@@ -65,13 +65,7 @@ class Choices:
 
     def mark(self, state: State, seat: int, skipped: int, mask: Any) -> None:
         """Put a 1 in a mask of zeros for each legal number. `seat` is the one to decide."""
-        spots, flags = self._spots[seat], mask.data
-        for action in state.actions:
-            skips, number = spots[action]
-            if skips == skipped:
-                flags[number] = 1
-            elif skips > skipped:
-                flags[-1] = 1
+        mark_actions(state, self._spots[seat], skipped, mask)
 
     def after(self, state: State, seat: int, skipped: int, action: Any) -> State | None:
         """The next state, or None for `NEXT_LOOK_ALIKE`. Raises IllegalAction."""

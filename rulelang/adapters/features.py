@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from rulelang import engine
-from rulelang.engine import UNSEEN, Kind, Layout, Type, reader, readings, seat_name
+from rulelang.engine import UNSEEN, Kind, Layout, Type, readings, seat_name
 
 #: A float32 holds every whole number up to here.
 LARGEST = 2**24
@@ -68,7 +68,7 @@ class Features:
         self.by_seat.append(range(start, self.size))
 
     def number(self, low: int = -LARGEST, high: int = LARGEST) -> Feature:
-        at = self.reserve(1, high, low, 1 if high == 1 else reader.SQUASHED)
+        at = self.reserve(1, high, low, 1 if high == 1 else readings.SQUASHED)
 
         def write(sheet: Sheet, value: Any) -> None:
             if isinstance(value, int):
@@ -123,7 +123,7 @@ class Features:
     def card_numbers(self) -> Callable[[Sheet, Iterable[tuple[str, int]]], None]:
         """A number for each card in the game; copies take their entries in the order given."""
         cards, first_copy = len(self.layout.names), self._first_copy
-        at = self.reserve(cards, cards, divisor=reader.SQUASHED)
+        at = self.reserve(cards, cards, divisor=readings.SQUASHED)
 
         def write(sheet: Sheet, numbered: Iterable[tuple[str, int]]) -> None:
             taken: dict[str, int] = {}

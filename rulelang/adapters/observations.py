@@ -59,7 +59,6 @@ class Observations:
             self._add(("sealed",), self._every_pick)
         else:
             self.parts["rest"] = slice(features.reserve(_DIGEST_PARTS), features.size)
-        self.table.size = features.size
         self.low = np.array(features.low, np.float32)
         self.high = np.array(features.high, np.float32)
 

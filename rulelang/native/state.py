@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from array import array
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from rulelang import limits
@@ -25,6 +26,7 @@ class NativeState(State):
     __slots__ = ("_interpreter", "_packed")
     _interpreter: Interpreter
     _packed: bytes
+    _observe: Callable[[bytes, int, int, Any], bool]
 
     @property
     def backend(self) -> str:

@@ -6,7 +6,7 @@ A card is its index in `Layout.names`. A place is a number that stands for a zon
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from operator import attrgetter
 from typing import Any
 
@@ -61,6 +61,14 @@ def have_same_future(one: State, other: State) -> bool:
     """Whether two states differ in nothing but how they came about, even as to copies of cards."""
     ours, theirs = one._slots, other._slots
     return ours[:FUEL] == theirs[:FUEL] and ours[FUEL + 1 :] == theirs[FUEL + 1 :]
+
+
+def mark_actions(state: State, spots: Mapping[str, tuple[int, int]], layer: int, mask: Any) -> None:
+    """Put a 1 in a buffer of bytes for each legal action, whose spot is a layer and a number.
+
+    One in this layer marks its number, one in a later layer the last byte, and any other nothing.
+    """
+    state._mark_actions(spots, layer, mask)
 
 
 def chance_tickets(state: State) -> Sequence[Action]:

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from math import copysign, sqrt
 from typing import Any
 
 from rulelang.runtime.layout import ASK, WHERE, Layout
-from rulelang.runtime.machine import OVER, Function, Machine
-from rulelang.runtime.readings import Question, Sight, Table
+from rulelang.runtime.machine import Machine
+from rulelang.runtime.queries import question_of
+from rulelang.runtime.readings import SQUASHED, Question, Sight, Table
 from rulelang.runtime.state import State
 
-#: As a divisor: the entry has no useful bound, so it is squashed to between -1 and 1.
-SQUASHED = 0
 #: The root of the number that is squashed to a half.
 _HALF_WAY = 4
 
@@ -38,27 +37,31 @@ class Reader:
         self._divisors = divisors
         ranks = {face: rank for rank, face in enumerate(dict.fromkeys(table.layout.faces))}
         self._ranks = [ranks[face] for face in table.layout.faces]
-        self._questions: dict[Machine, dict[Function, Question] | None] = {}
+        self._questions: dict[Machine, dict[Hashable, Question] | None] = {}
 
     def read(self, state: State, seat: int | None, array: Any) -> bool:
         """Fill in what a seat sees, or with None, everything.
 
         Returns False if the array is not the whole of it, as some value found no room.
         """
-        table, machine, slots = self._table, state._machine, state._slots
+        machine = state._machine
         if machine not in self._questions:
             self._questions[machine] = self._questions_of(machine)
-        ask, questions = slots[ASK], self._questions[machine]
+        questions = self._questions[machine]
         # At a chance step, a card may be on top of a zone only in passing.
-        if questions is None or (table.layout.tops and state.is_chance and seat is not None):
+        if questions is None or (machine.layout.tops and state.is_chance and seat is not None):
             return False
+        return self._fill(state, seat, questions.get(question_of(state)), array)
+
+    def _fill(self, state: State, seat: int | None, question: Question | None, array: Any) -> bool:
+        table, slots = self._table, state._slots
         sight = Sight(table.layout, self._ranks, slots, seat)
         if seat is not None:
             sight.entries[table.seat_at + seat] = 1
-        if ask is OVER:
+        if state.is_over:
             sight.entries[table.is_over_at] = 1
-        elif ask[1] is not None:
-            self._read_decision(sight, questions[ask[0]])
+        if question:
+            self._read_decision(sight, question)
         sight.read(table.sources)
         for marks in table.marks:
             if sight.sees(marks.card):
@@ -90,7 +93,7 @@ class Reader:
                 sight.entries[table.picks_at] = position + 1
                 pick.reading.read(sight, slots[pick.choice + seat])
 
-    def _questions_of(self, machine: Machine) -> dict[Function, Question] | None:
+    def _questions_of(self, machine: Machine) -> dict[Hashable, Question] | None:
         """By the function that lists their actions. None if the table is not for this build."""
         known = self._table.questions
         is_alike = _shape(machine.layout) == _shape(self._table.layout)

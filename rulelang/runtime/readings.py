@@ -18,6 +18,9 @@ from rulelang.runtime.layout import EVERYONE, Holding, Layout, Slots
 from rulelang.runtime.types import Order
 from rulelang.runtime.values import MEMBERS
 
+#: As a divisor: the entry has no useful bound, so it is squashed to between -1 and 1.
+SQUASHED = 0
+
 
 class Status(IntEnum):
     """The addresses of what every game has."""
@@ -332,7 +335,6 @@ class Table:
     """All the readings of one array."""
 
     layout: Layout
-    size: int = 0
     #: One-hot, the seat that looks and the seat that decides.
     seat_at: int = 0
     player_at: int = 0

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from functools import partial, reduce
 from typing import TYPE_CHECKING, Any
 
@@ -421,6 +421,13 @@ class State:
 
     def _slot(self, address: int) -> Any:
         return self._slots[address]
+
+    def _mark_actions(self, spots: Mapping[str, tuple[int, int]], layer: int, mask: Any) -> None:
+        flags = memoryview(mask)
+        for action in self.actions:
+            own, number = spots[action]
+            if own >= layer:
+                flags[number if own == layer else -1] = 1
 
     def _measured(self, function: Function, seat: int | None) -> int:
         arguments = () if seat is None else (seat,)

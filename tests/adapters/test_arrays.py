@@ -4,16 +4,16 @@ import contextlib
 import json
 import re
 
-import attrs
 import numpy as np
 import pytest
 
 import rulelang
 from rulelang import View
+from rulelang.adapters import observations
 from rulelang.adapters.arrays import Arrays
 from rulelang.adapters.observations import Observations
-from rulelang.runtime import readings
 from rulelang.runtime.machine import Mode
+from rulelang.runtime.readings import Source
 from tests.adapters.test_observations import AWKWARD, SECRETS
 from tests.codegen.programs import generated
 from tests.runtime.playing import GAMES, TABLE, game, loaded, states, walk
@@ -137,11 +137,8 @@ def test_an_array_is_the_same_whatever_is_hidden_from_its_seat(name):
 
 
 def test_the_check_finds_a_zone_that_is_read_for_everyone(monkeypatch):
-    read = readings.Sight.read
     monkeypatch.setattr(
-        readings.Sight,
-        "read",
-        lambda self, sources: read(self, [attrs.evolve(each, audience=-1) for each in sources]),
+        observations, "Source", lambda address, reading, _=0: Source(address, reading)
     )
 
     with pytest.raises(AssertionError):

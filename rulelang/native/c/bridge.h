@@ -72,6 +72,12 @@ bool repack(Desk *desk);
 PyObject *new_state(Desk *desk, PyObject *history, PyObject *trace);
 const Header *header_of(PyObject *state);
 
+/* masks.c */
+PyObject *mark_actions(PyObject *state, PyObject *const *args, Py_ssize_t count);
+
+/* observe.c */
+PyObject *observe(PyObject *state, PyObject *const *args, Py_ssize_t count);
+
 /* play.c */
 PyObject *start(Interpreter *self, PyObject *seed);
 PyObject *begin(Interpreter *self, PyObject *args);

@@ -147,6 +147,8 @@ static PyMethodDef METHODS[] = {
      "apply($self, /, action)\n--\n\n"},
     {"playout", METHOD(playout), METH_FASTCALL | METH_KEYWORDS,
      "playout($self, /, seed=None)\n--\n\n"},
+    {"_observe", METHOD(observe), METH_FASTCALL, NULL},
+    {"_mark_actions", METHOD(mark_actions), METH_FASTCALL, NULL},
     {"_slot", one_slot, METH_O, NULL},
     {"_exact_key", exact_key, METH_O, NULL},
     {"_measured", METHOD(measured), METH_FASTCALL, NULL},
