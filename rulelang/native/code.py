@@ -8,9 +8,12 @@ from typing import Any
 
 from rulelang.ir.nodes import Local
 from rulelang.runtime.machine import OVER
+from rulelang.runtime.types import Kind
 
 #: Where a value is: the address of a slot, or past those, of a register or a constant.
 Cell = int
+#: The values whose items are on the heap.
+WITH_ITEMS = {Kind.LIST, Kind.TEXT, Kind.WORD}
 _LARGEST_OPERAND = 2**31 - 1
 
 
@@ -99,3 +102,10 @@ class Code:
     def finished(self) -> bytes:
         self.emit("GIVE_UP")
         return array("I", [w if isinstance(w, int) else w.at for w in self.words]).tobytes()
+
+
+def fits_a_word(value: Any) -> bool:
+    """Whether a number, or each in a list, is one that the interpreter can reckon with."""
+    if type(value) is int:
+        return abs(value) < 2**63
+    return type(value) is not tuple or all(map(fits_a_word, value))

@@ -109,9 +109,11 @@ class Decisions:
         if write.costs.is_charged(choice.source, work):
             self.code.charge("CHARGE_CARDS", rest, work=work)
         if has_copies(self.layout, choice):
+            self.code.emit("IF_MEET", rest, rest, False, end := Label())
+            loops.callback(self.code.place, end)
             write.called("unlike" if is_spread else "one_of_each", rest, rest)
         loops.enter_context(write.loops.using_up(item, rest, are_cards=not is_spread))
-        loops.enter_context(write.binding(choice.local, item))
+        loops.enter_context(write.loops.standing_for(choice.local, item, choice.source))
         return item
 
     def emit_chance(self, lister: str, stmt: ir.Chance) -> None:

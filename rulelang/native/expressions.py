@@ -13,11 +13,12 @@ from typing import Any, assert_never
 from rulelang.codegen.expressions import Expressions as Python
 from rulelang.ir import nodes as ir
 from rulelang.ir import operations as ops
-from rulelang.ir.build import operand_of
-from rulelang.ir.costs import FREE_WORK, MIN_LOOP_WORK
-from rulelang.ir.nodes import Binary, Const, Expr, Function, Local, Unary
+from rulelang.ir.build import is_read, operand_of
+from rulelang.ir.costs import LEAST_WORK
+from rulelang.ir.nodes import Binary, Const, Expr, Local, Unary
 from rulelang.ir.operations import Cost
-from rulelang.native.code import Body, Cell, Code, Label
+from rulelang.native.calls import Calls
+from rulelang.native.code import WITH_ITEMS, Body, Cell, Code, Label, fits_a_word
 from rulelang.native.loops import Loops
 from rulelang.runtime.machine import OVER, Point
 from rulelang.runtime.types import Kind, Type, mentions
@@ -47,11 +48,11 @@ _TESTS = {
     ops.HAS,
     ops.IS_GROUP,
 }
-_WITH_ITEMS = {Kind.LIST, Kind.TEXT, Kind.WORD}
-#: A pure function of so few arguments, and that costs so much, remembers its results.
-_MEMO_ARGUMENTS, _WORTH_REMEMBERING = 3, 100
 #: More than Python charges, for each item, to find out how large a list of lists is.
 _WEIGHING = 20
+#: Python charges nothing for a span of no more numbers, and it cannot be too long.
+_SHORT_SPAN = LEAST_WORK // Cost.MAKING.per_item
+_TOO_SMALL_FOR_A_TABLE = 3
 
 
 class Expressions:
@@ -64,16 +65,15 @@ class Expressions:
         self.costs = python.costs
         self.layout = python.layout
         self.loops = Loops(self, code, python.costs, python.masks.tables)
+        self.calls = Calls(self, code, python.costs)
         #: The cells of the locals that expressions bind.
         self.bound: dict[Local, Cell] = {}
-        self.unwritten: list[Function] = []
-        self._functions: dict[Function, Body] = {}
         self._points = python.points
         self._fields: dict[int, tuple[Any, ...]] = {}
-        self._result = code.register()
-        self._may_recur = False
 
     def value(self, expr: Expr, into: Cell | None = None) -> Cell:
+        if expr.size > _TOO_SMALL_FOR_A_TABLE and (found := self.loops.tabulated(expr)):
+            return self.made("FIELD", into, *found)
         match expr:
             case ir.Read():
                 return self.bound.get(expr.local) or self.body.variable(expr.local)
@@ -98,7 +98,7 @@ class Expressions:
                 items = self.operands(expr.items)
                 return self.made("LIST_OF", into, len(items), *items)
             case ir.Call():
-                return self._call(expr, into)
+                return self.calls.value(expr, into)
             case ir.WithItem():
                 return self.made(
                     "WITH_ITEM", into, *self.operands(expr.operands, ops.WITH_ITEM.cost)
@@ -182,13 +182,20 @@ class Expressions:
     def _load(self, address: Expr, into: Cell | None) -> Cell:
         if isinstance(address, Const):
             return int(address.value)
-        held = self.body.held
-        base, offset = self.address(address)
+        return self.made("LOAD", into, *self._address(address))
+
+    def _address(self, address: Expr) -> tuple[Cell, int]:
+        """`address`, for the very next instruction."""
+        held, found = self.body.held, self.address(address)
         self.body.held = held
-        return self.made("LOAD", into, base, offset)
+        return found
 
     def _lookup(self, lookup: ir.Lookup, into: Cell | None) -> Cell:
-        table, (key,) = lookup.table, self.operands([lookup.key])
+        table = lookup.table
+        if isinstance(table, tuple) and isinstance(lookup.key, ir.Load):
+            items = self.constant(table, lookup.type)
+            return self.made("NTH_AT", into, items, *self._address(lookup.key.address))
+        (key,) = self.operands([lookup.key])
         if isinstance(table, tuple):
             return self.made("NTH", into, self.constant(table, lookup.type), key)
         assert isinstance(table, dict)
@@ -206,12 +213,14 @@ class Expressions:
                 return self.value(first, into)
             case ops.RANKED if first.type.of:  # Putting a none in order makes it give up.
                 return self.gone_through(first, op.cost)
+            case ops.NEED if found := _card_and_first_group(first):
+                return self.made("GROUP_OF", into, *self.operands(found))
             case ops.NEED | ops.RANKED | ops.BOUNDED:
                 cell = self.value(first, into)
                 self.code.emit("BOUNDED" if op is ops.BOUNDED else "NEED", cell)
                 return cell
             case ops.SIZE:
-                return self.made("COUNT", into, *self._both(first))
+                return self._count(first, into)
             case ops.FIRST if cards := operand_of(ops.MEMBERS, first):
                 return self.called("first_card", into, *self.operands([cards]))
         cells = self.operands(expr.operands, op.cost)
@@ -221,6 +230,12 @@ class Expressions:
         if op.cost in (Cost.COMBINING, Cost.MAKING) and expr.type.of:
             self._pay_for(result, expr, op.cost)
         return result
+
+    def _count(self, cards: Expr, into: Cell | None) -> Cell:
+        match cards:
+            case Binary(op=ops.INTER, left=Unary(op=ops.CARDS_IN, operand=zone), right=Const()):
+                return self.made("COUNT_AT", into, *self._address(zone), self.value(cards.right))
+        return self.made("COUNT", into, *self._both(cards))
 
     def _both(self, cards: Expr) -> list[Cell]:
         """Two sets, of which these are the cards in both."""
@@ -243,6 +258,8 @@ class Expressions:
         """Jump if a test comes to `when`, and otherwise go on."""
         code, held, past = self.code, self.body.held, Label()
         match test:
+            case Binary(op=ops.CONTAINS, right=Binary(op=ops.SPAN)) if _is_a_number(test.left):
+                self._jump_if_within(test.left, test.right.operands, when, to)
             case Binary() | Unary() if test.op in _TESTS:
                 self._compare(test, when, to)
             case Const():
@@ -273,6 +290,18 @@ class Expressions:
         code.place(past)
         self.body.held = held
 
+    def _jump_if_within(self, number: Expr, ends: Sequence[Expr], when: bool, to: Label) -> None:
+        code, past = self.code, Label()
+        cell, first, last = map(self.value, (number, *ends))
+        size = self.made("SUB", None, last, first)
+        code.emit("IF_LESS", size, code.constant(_SHORT_SPAN), True, short := Label())
+        work = Cost.MAKING.per_item + Cost.COMPARING.per_item
+        code.charge("CHARGE_ITEMS", self.called("span", size, first, last), work=work)
+        code.place(short)
+        code.emit("IF_LESS", cell, first, True, past if when else to)
+        code.emit("IF_LESS", last, cell, not when, to)
+        code.place(past)
+
     def jump_if_some(self, items: Expr, when: bool, to: Label) -> None:
         """As `jump`, by whether a list or a set of cards has anything in it."""
         if items.type.kind is Kind.CARDS:
@@ -287,7 +316,7 @@ class Expressions:
                 return self.jump(test.operand, not when, to)
             return self.jump_if_some(test.operand, when, to)
         left, right = self.operands(test.operands, op.cost)
-        has_items = test.left.type.kind in _WITH_ITEMS or test.right.type.kind in _WITH_ITEMS
+        has_items = test.left.type.kind in WITH_ITEMS or test.right.type.kind in WITH_ITEMS
         match op:
             case ops.EQ | ops.NE:
                 code.emit(
@@ -302,75 +331,17 @@ class Expressions:
             case _:
                 code.emit("IF_HAS" if op is ops.HAS else "IF_CONTAINS", left, right, when, to)
 
-    def function(self, function: Function) -> Body:
-        if function not in self._functions:
-            self._functions[function] = Body(self.code)
-            self.unwritten.append(function)
-        return self._functions[function]
 
-    def _call(self, call: ir.Call, into: Cell | None) -> Cell:
-        function, held = call.function, self.body.held
-        self.code.charges += 1
-        may_recur = self._may_recur and function.counts_depth
-        self.call(self.function(function), function.parameters, call.arguments, may_recur)
-        self.body.held = held
-        return self.made("COPY", into, self._result)
-
-    def call(
-        self, callee: Body, parameters: list[Local], given: Sequence[Expr], may_recur: bool
-    ) -> None:
-        """If the call `may_recur` into this body, its registers wait on the stack."""
-        saved = self.body.in_use() if may_recur else []
-        if saved:
-            self.code.emit_many("PUSH", cells=saved)
-        self.hand_over(callee, parameters, given)
-        self.code.emit("CALL", callee.start)
-        if saved:
-            self.code.emit_many("POP", cells=saved)
-
-    def hand_over(self, callee: Body, parameters: list[Local], given: Sequence[Expr]) -> None:
-        cells = [self.value(argument) for argument in given]
-        if callee is self.body:
-            cells = [self.made("COPY", None, cell) for cell in cells]
-        for parameter, cell in zip(parameters, cells, strict=True):
-            self.copy(cell, callee.variable(parameter))
-
-    def write_function(self, function: Function) -> None:
-        code, body, end = self.code, function.body, Label()
-        self.body, self._may_recur = self._functions[function], function.counts_depth
-        code.place(self.body.start)
-        cells = [self.body.variable(parameter) for parameter in function.parameters]
-        cost = self.costs.of_expr(body)
-        kinds = {body.type.kind, *(parameter.type.kind for parameter in function.parameters)}
-        is_simple = len(cells) <= _MEMO_ARGUMENTS and not kinds & _WITH_ITEMS
-        remembers = (
-            not body.reads and is_simple and (function.counts_depth or cost > _WORTH_REMEMBERING)
-        )
-        key = self._result, self.body.start.at, len(cells), *cells
-        if remembers:
-            code.emit("RECALL", *key, end)
-        self.operands([ir.Read(p.type, p) for p in function.parameters], ops.RECALL.cost)
-        self.charge_call(cost, function.is_recursive)
-        self.put(body, self._result)
-        if remembers:
-            code.emit("REMEMBER", *key)
-        code.place(end)
-        code.emit("RETURN")
-        self._may_recur = False
-
-    def write_measure(self, function: Function) -> None:
-        code, callee = self.code, self.function(function)
-        code.emit_many("ARGUMENTS", cells=list(map(callee.variable, function.parameters)))
-        code.emit("CALL", callee.start)
-        code.emit_many("PUSH", cells=[self._result])
-        code.emit("HALT")
-
-    def charge_call(self, cost: int, is_recursive: bool) -> None:
-        if is_recursive or cost > FREE_WORK:
-            self.code.charge("CHARGE", work=max(cost, MIN_LOOP_WORK))
+def _is_a_number(expr: Expr) -> bool:
+    return expr.type.kind is Kind.INT and not expr.type.optional
 
 
-def fits_a_word(value: Any) -> bool:
-    if type(value) is int:
-        return abs(value) < 2**63
-    return type(value) is not tuple or all(map(fits_a_word, value))
+def _card_and_first_group(group: Expr) -> tuple[Expr, Expr] | None:
+    """If this is the group in which a card lies, or none: the card, and where groups begin."""
+    match group:
+        case ir.Let(
+            bound=Unary(op=ops.ZONE_OF, operand=card),
+            body=ir.If(test=Binary(op=ops.IS_GROUP) as test, otherwise=Const(value=None)) as body,
+        ) if is_read(test.left, group.local) and is_read(body.then, group.local):
+            return card, test.right
+    return None

@@ -11,9 +11,9 @@ from typing import Any
 
 from rulelang import limits
 from rulelang.codegen.decisions import Decisions as Python
-from rulelang.native.code import Code
+from rulelang.native.code import Code, fits_a_word
 from rulelang.native.decisions import Decisions, Rule
-from rulelang.native.expressions import Expressions, fits_a_word
+from rulelang.native.expressions import Expressions
 from rulelang.native.routines import Routines
 from rulelang.native.state import InPython, NativeState, for_the_interpreter
 from rulelang.runtime.actions import Action, numbered
@@ -105,15 +105,15 @@ def _write_all(code: Code, machine: Machine, python: Python) -> list[Rule]:
         routines.write_entry(name)
     for name, function in program.measures.items():
         code.entries[machine.measures[name][0]] = code.here()
-        write.write_measure(function)
+        write.calls.write_measure(function)
     for key, decision in program.decisions.items():
         decisions.emit(key, decision)
     for lister, stmt in python.routines.chances.items():
         decisions.emit_chance(lister, stmt)
     while routines.unwritten:
         routines.write_routine(routines.unwritten.pop())
-    while write.unwritten:
-        write.write_function(write.unwritten.pop())
+    while write.calls.unwritten:
+        write.calls.write_function(write.calls.unwritten.pop())
     return decisions.rules
 
 

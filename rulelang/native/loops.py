@@ -3,41 +3,40 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
-from typing import Any, Protocol
+from contextlib import contextmanager
+from typing import Any
 
 from rulelang.ir import operations as ops
-from rulelang.ir.build import const, is_read, is_true, operand_of
+from rulelang.ir.build import TRUE, const, is_read, is_true, operand_of
 from rulelang.ir.costs import LEAST_WORK, Costs
-from rulelang.ir.nodes import And, Binary, Expr, Let, Local, Loop, LoopKind, Or
-from rulelang.ir.operations import Cost
+from rulelang.ir.nodes import (
+    And,
+    Binary,
+    Call,
+    Const,
+    Expr,
+    Let,
+    ListOf,
+    Load,
+    Local,
+    Lookup,
+    Loop,
+    LoopKind,
+    Or,
+    walk,
+)
 from rulelang.ir.possible import possible_cards
+from rulelang.ir.reuse import is_safe
 from rulelang.ir.tables import Tables
-from rulelang.native.code import Body, Cell, Code, Label
-from rulelang.runtime.types import CARDS, Kind, Type
+from rulelang.native.code import WITH_ITEMS, Cell, Code, Label
+from rulelang.native.translator import Translator
+from rulelang.runtime.machine import OVER
+from rulelang.runtime.types import CARDS, Kind
 from rulelang.runtime.values import MEMBERS
 
-
-class Translator(Protocol):
-    """What writes the expressions inside a loop."""
-
-    body: Body
-
-    def value(self, expr: Expr, into: Cell | None = None) -> Cell: ...
-
-    def put(self, expr: Expr, into: Cell) -> None: ...
-
-    def copy(self, cell: Cell, into: Cell) -> None: ...
-
-    def jump(self, test: Expr, when: bool, to: Label) -> None: ...
-
-    def gone_through(self, expr: Expr, cost: Cost) -> Cell: ...
-
-    def called(self, name: str, into: Cell | None, *operands: Cell) -> Cell: ...
-
-    def constant(self, value: Any, type_: Type) -> Cell: ...
-
-    def binding(self, local: Local, cell: Cell) -> AbstractContextManager[None]: ...
+#: The only items wanted: an offset to each one's slot, and what that must hold.
+Sought = tuple[int, Cell] | None
+_QUICKER_THAN_A_JUMP = 5
 
 
 class Loops:
@@ -46,10 +45,12 @@ class Loops:
         self.code = code
         self.costs = costs
         self.tables = tables
+        #: For each local that now stands for a card of a set: its cell, and the cards it can be.
+        self._cards: dict[Local, tuple[Cell, int] | None] = {}
         self._columns: dict[int, tuple[Any, ...]] = {}
 
     @contextmanager
-    def each(self, item: Cell, source: Expr, work: int) -> Iterator[Label]:
+    def each(self, item: Cell, source: Expr, work: int, sought: Sought = None) -> Iterator[Label]:
         """Around what is done with each item of a list. Jumping to the label skips to the next."""
         cards, rest = operand_of(ops.MEMBERS, source), self.write.body.temporary()
         self.write.put(cards or source, rest)
@@ -57,27 +58,58 @@ class Loops:
             self.code.charge(
                 "CHARGE_CARDS" if cards else "CHARGE_ITEMS", rest, work=max(work, LEAST_WORK)
             )
-        with self.using_up(item, rest, are_cards=bool(cards)) as skip:
+        with self.using_up(item, rest, are_cards=bool(cards), sought=sought) as skip:
             yield skip
 
     @contextmanager
-    def using_up(self, item: Cell, rest: Cell, *, are_cards: bool) -> Iterator[Label]:
+    def using_up(
+        self, item: Cell, rest: Cell, *, are_cards: bool, sought: Sought = None
+    ) -> Iterator[Label]:
         code, skip = self.code, Label()
         code.emit("JUMP", skip)
         start = code.here()
         yield skip
         code.place(skip)
-        code.emit("NEXT_CARD" if are_cards else "NEXT_ITEM", item, rest, start)
+        if sought:
+            code.emit("NEXT_WITH", item, rest, start, *sought)
+        else:
+            code.emit("NEXT_CARD" if are_cards else "NEXT_ITEM", item, rest, start)
 
     @contextmanager
     def _passing(self, loop: Loop) -> Iterator[Cell]:
         """Around what is done with each item that passes the loop's test."""
         write, held = self.write, self.write.body.held
         item, work = write.body.temporary(), self.costs.of_iteration(loop)
-        with self.each(item, loop.source, work) as skip, write.binding(loop.local, item):
-            write.jump(loop.test, False, skip)
+        test, sought = loop.test, None
+        if not operand_of(ops.MEMBERS, loop.source) and (found := _selection(test, loop.local)):
+            test, sought = found[0], (found[1], write.value(found[2]))
+        with (
+            self.each(item, loop.source, work, sought) as skip,
+            self.standing_for(loop.local, item, loop.source),
+        ):
+            write.jump(test, False, skip)
             yield item
         write.body.held = held
+
+    @contextmanager
+    def standing_for(self, local: Local, item: Cell, source: Expr) -> Iterator[None]:
+        """Around the code in which a local stands for each item of a list or a set."""
+        cards = source if source.type.kind is Kind.CARDS else operand_of(ops.MEMBERS, source)
+        outer = self._cards.get(local)
+        self._cards[local] = (item, possible_cards(self.costs.layout, cards)) if cards else None
+        with self.write.binding(local, item):
+            yield
+        self._cards[local] = outer
+
+    def tabulated(self, expr: Expr) -> tuple[Cell, Cell] | None:
+        """If nothing but a loop's card decides a value: the value for each card, and the card."""
+        if expr.reads or len(expr.free) != 1:
+            return None
+        (local,) = expr.free
+        if not (found := self._cards.get(local)) or not all(map(_is_free, walk(expr))):
+            return None
+        column = self._column(expr, local, found[1])
+        return (column, found[0]) if column else None
 
     def jump_if_any(self, loop: Loop, to: Label) -> None:
         with self._passing(loop):
@@ -141,7 +173,9 @@ class Loops:
             return None
         if id(table) not in self._columns:
             column = {each: value for value, cards in table.items() for each in MEMBERS[cards]}
-            self._columns[id(table)] = tuple(map(column.get, range(possible.bit_length())))
+            self._columns[id(table)] = tuple(
+                [column.get(c, OVER) for c in range(possible.bit_length())]
+            )
         return self.write.constant(self._columns[id(table)], expr.type)
 
     def _narrow(self, cards: Cell, into: Cell, test: Expr, card: Local, possible: int) -> int:
@@ -159,17 +193,26 @@ class Loops:
         if card in test.free and (opposite := operand_of(ops.NOT, test)):
             self._narrow(cards, failed := write.body.temporary(), opposite, card, possible)
             code.emit("MINUS", into, cards, failed)
+        elif card in test.free and isinstance(test, Or) and card not in test.left.free:
+            self._if_some(cards, into, test.left, end := Label())
+            write.jump(test.left, True, end)
+            self._narrow(into, into, test.right, card, possible)
+            code.place(end)
         elif card in test.free and isinstance(test, Or):
             self._narrow(cards, passed := write.body.temporary(), test.left, card, possible)
             code.emit("MINUS", into, cards, passed)
             self._narrow(into, into, test.right, card, possible)
             code.emit("UNION", into, into, passed)
         else:
-            write.copy(cards, into)
-            code.emit("IF_MEET", into, into, False, end := Label())
+            self._if_some(cards, into, test, end := Label())
             self._narrow_some(into, test, card, possible, end)
             code.place(end)
         return possible
+
+    def _if_some(self, cards: Cell, into: Cell, test: Expr, end: Label) -> None:
+        self.write.copy(cards, into)
+        if test.size > _QUICKER_THAN_A_JUMP or not is_safe(test):
+            self.code.emit("IF_MEET", into, into, False, end)
 
     def _narrow_some(self, cards: Cell, test: Expr, card: Local, possible: int, end: Label) -> None:
         write, code = self.write, self.code
@@ -182,9 +225,13 @@ class Loops:
         elif not (isinstance(test, Binary) and self._compared(cards, test, card, possible)):
             item, rest = write.body.temporary(), write.body.temporary()
             write.copy(cards, rest)
-            if self.costs.is_charged(const(possible, CARDS), work := self.costs.of_expr(test)):
+            source, work = const(possible, CARDS), self.costs.of_expr(test)
+            if self.costs.is_charged(source, work):
                 code.charge("CHARGE_CARDS", rest, work=work)
-            with self.using_up(item, rest, are_cards=True) as skip, write.binding(card, item):
+            with (
+                self.using_up(item, rest, are_cards=True) as skip,
+                self.standing_for(card, item, source),
+            ):
                 write.jump(test, True, skip)
                 code.emit("SINGLE", item, item)
                 code.emit("MINUS", cards, cards, item)
@@ -205,3 +252,31 @@ class Loops:
         if test.op is ops.NE:
             code.emit("MINUS", cards, cards, matching)
         return True
+
+
+def _is_free(expr: Expr) -> bool:
+    """Whether Python charges nothing for a node, so that a table can stand in for it."""
+    is_short = isinstance(expr, ListOf | Const | Lookup) or operand_of(ops.MEMBERS, expr)
+    return not isinstance(expr, Call) and bool(is_short or not expr.type.of)
+
+
+def _selection(test: Expr, item: Local) -> tuple[Expr, int, Expr] | None:
+    """If a test first compares a slot of the item with one same value: the rest of the test, the
+    slot's offset, and the value."""
+    first, rest = test.operands if isinstance(test, And) else (test, TRUE)
+    match first:
+        case Binary(
+            op=ops.EQ,
+            left=Load(address=Binary(op=ops.OFFSET, right=Const(value=offset)) as address),
+            right=value,
+        ):
+            is_plain = (
+                is_safe(value) and item not in value.free and value.size <= _QUICKER_THAN_A_JUMP
+            )
+            if (
+                is_read(address.left, item)
+                and is_plain
+                and not {value.type.kind, first.left.type.kind} & WITH_ITEMS
+            ):
+                return rest, offset, value
+    return None

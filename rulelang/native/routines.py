@@ -60,7 +60,7 @@ class Routines:
         self.code.place(body.start)
         if name in python.recursive and name in python.pausing:
             self.code.emit("DEEPER")
-        self.write.charge_call(self.costs.of_routine(name), name in python.recursive)
+        self.write.calls.charge(self.costs.of_routine(name), name in python.recursive)
         self.write_body(routine.body, name not in python.pausing, name in python.counting)
 
     def write_body(self, block: list[Stmt], is_called: bool, may_recur: bool) -> None:
@@ -209,12 +209,13 @@ class Routines:
     def _run(self, stmt: ir.Run, resume: Resume) -> bool:
         write, python, callee = self.write, self.python, self.body_of(stmt.routine)
         parameters = python.program.routines[stmt.routine].parameters
+        saved, cells = write.body.in_use(), list(map(write.value, stmt.arguments))
         if stmt.routine not in python.pausing:
             may_recur = self._may_recur and stmt.routine in python.counting
-            write.call(callee, parameters, stmt.arguments, may_recur)
+            write.calls.call(callee, parameters, cells, saved if may_recur else [])
             return False
         frame = self.code.constant(()) if stmt.is_final else self._frame(resume)
-        write.hand_over(callee, parameters, stmt.arguments)
+        write.calls.hand_over(callee, parameters, cells)
         write.copy(frame, callee.caller)
         self.code.emit("JUMP", callee.start)
         return stmt.is_final or self._resume(resume)

@@ -58,6 +58,9 @@ def stepwise(seed):
 def playout(seed):
     game.start(players, seed=seed).playout(seed)
 
+def with_history(seed):
+    game.start(players, seed=seed).playout(seed).history
+
 def timed(play):
     began = time.process_time()
     for seed in range(games):
@@ -66,8 +69,8 @@ def timed(play):
 
 playout(0)
 if games:
-    timed(playout)  # Actions are made when they are first offered.
-    print([timed(stepwise), timed(playout)])
+    timed(with_history)  # Actions are made when they are first offered.
+    print([timed(stepwise), timed(playout), timed(with_history)])
 else:
     games = 1
     while (spent := timed(stepwise)) < seconds / 2:
@@ -109,8 +112,10 @@ def compare_loading(release, rounds):
 def compare_play(release, name, rounds, seconds):
     arguments = name, run(release, PLAY, name, 0, seconds), seconds
     times = [(ours(PLAY, *arguments), run(release, PLAY, *arguments)) for _ in range(rounds)]
-    for index, way in enumerate(("actions and apply", "playout")):
-        report(f"{name}, {way}", [(mine[index], theirs[index]) for mine, theirs in times], 1.1)
+    for index, way in enumerate(("actions and apply", "playout", "playout and history")):
+        pairs = [(mine[index], theirs[index]) for mine, theirs in times]
+        speed = statistics.median(theirs / mine for mine, theirs in pairs)
+        report(f"{name}, {way}", pairs, f"({speed:.1f} times as fast)")
 
 
 def games_of(release):

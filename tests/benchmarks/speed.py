@@ -15,18 +15,14 @@ import pyspiel
 
 import rulelang
 
+#: Each game, its players, OpenSpiel's name for it, and the goals: step by step, and in place.
 PEERS = [
-    ("kuhn_poker", 2, "python_kuhn_poker", 8.0),
-    ("tic_tac_toe", 2, "python_tic_tac_toe", 6.0),
-    ("leduc_poker", 2, "leduc_poker", 1.0),
-    ("hearts", 4, "hearts", 0.75),
-]
-YARDSTICKS = [
-    ("monopoly_deal", 4, 2.0),
-    ("hashtag_deal", 4, 1.0),
-    ("monopoly_card_game", 4, 1.0),
-    ("monopoly", 4, 1.0),
-    ("monopoly_short", 4, 1.0),
+    ("kuhn_poker", 2, "python_kuhn_poker", 8, None),
+    ("tic_tac_toe", 2, "python_tic_tac_toe", 6, None),
+    ("leduc_poker", 2, "leduc_poker", 1.5, 4),
+    ("hearts", 4, "hearts", 1.5, 4),
+    ("gin_rummy", 2, "gin_rummy", 1.5, 4),
+    ("connect_four", 2, "connect_four", None, None),
 ]
 
 
@@ -68,33 +64,23 @@ def theirs(game, in_place):
     return by_apply if in_place else by_child
 
 
-def our_decisions(state):
-    return len(state.history)
-
-
-def their_decisions(state):
-    return sum(step.player >= 0 for step in state.full_history())
-
-
 class Meter:
-    """Plays games that it has not played before, for a time. Counting decisions is not timed."""
+    """Plays games that it has not played before, for a time."""
 
-    def __init__(self, play, count=None):
+    def __init__(self, play):
         self.play = play
-        self.count = count
         self.index = 0
 
     def rate(self, seconds):
-        spent, done, batch = 0.0, 0, 1
+        spent, first, batch = 0.0, self.index, 1
         while spent < seconds:
             start = time.process_time()
             for index in range(self.index, self.index + batch):
-                final = self.play(index)
+                self.play(index)
             spent += time.process_time() - start
-            done += self.count(final) if self.count else batch
             self.index += batch
-            batch += batch * (spent < seconds / 20 and not self.count)
-        return done / spent
+            batch += batch * (spent < seconds / 20)
+        return (self.index - first) / spent
 
 
 def race(us, them, arguments):
@@ -113,22 +99,13 @@ def main():
     parser.add_argument("--seconds", type=float, default=0.3)
     arguments = parser.parse_args()
     print(f"{'games a second':<42}{'ours':>9} {'theirs':>9} {'ratio':>7}  goal")
-    for name, players, peer_name, goal in PEERS:
+    for name, players, peer_name, *goals in PEERS:
         if name in (arguments.games or [name]):
             game, peer = rulelang.load(name), pyspiel.load_game(peer_name)
-            result = race(
-                Meter(ours_stepwise(game, players)), Meter(theirs(peer, False)), arguments
-            )
-            print(f"{name + ', apply / child':<42}{result}  {goal}x")
-            result = race(Meter(ours_playout(game, players)), Meter(theirs(peer, True)), arguments)
-            print(f"{name + ', playout / apply_action':<42}{result}")
-    print("\ndecisions a second, four-player playouts against gin_rummy in place")
-    yardstick = Meter(theirs(pyspiel.load_game("gin_rummy"), True), their_decisions)
-    for name, players, goal in YARDSTICKS:
-        if name in (arguments.games or [name]):
-            us = Meter(ours_playout(rulelang.load(name), players), our_decisions)
-            result = race(us, yardstick, arguments)
-            print(f"{name:<42}{result}  {goal}x")
+            ways = ("apply / child", ours_stepwise), ("playout / apply_action", ours_playout)
+            for in_place, (label, ours) in enumerate(ways):
+                result = race(Meter(ours(game, players)), Meter(theirs(peer, in_place)), arguments)
+                print(f"{f'{name}, {label}':<42}{result}  {goals[in_place] or ''}", flush=True)
 
 
 if __name__ == "__main__":

@@ -79,10 +79,15 @@ PyObject *mark_actions(PyObject *state, PyObject *const *args, Py_ssize_t count)
 PyObject *observe(PyObject *state, PyObject *const *args, Py_ssize_t count);
 
 /* play.c */
+PyObject *in_python(const char *name, PyObject *first, PyObject *second);
+void list_offers(Workspace *w, bool tickets);
 PyObject *start(Interpreter *self, PyObject *seed);
 PyObject *begin(Interpreter *self, PyObject *args);
 PyObject *actions_of(PyObject *state, void *closure);
 PyObject *apply(PyObject *state, PyObject *action);
+
+/* playout.c */
+PyObject *history_of(PyObject *state, void *closure);
 PyObject *playout(PyObject *state, PyObject *const *args, Py_ssize_t count, PyObject *names);
 
 /* state.c */

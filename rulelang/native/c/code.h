@@ -7,7 +7,8 @@
  *   r  an action rule                                p  a point that coverage counts
  *   u  a function of UNARIES                         b  a function of BINARIES
  *
- * An IF jumps when its test comes to the truth value `n`. */
+ * An IF jumps when its test comes to the truth value `n`. An instruction that ends in _AT has a
+ * LOAD built in. */
 #pragma once
 
 /* clang-format off */
@@ -19,7 +20,7 @@
     /* Tests and loops */                                                                          \
     X(IF_TRUE, "cnj") X(IF_ITEMS, "cnj") X(IF_LESS, "ccnj") X(IF_BEFORE, "ccnj")                   \
     X(IF_SAME, "ccnj") X(IF_EQUAL, "ccnj") X(IF_MEET, "ccnj") X(IF_HAS, "ccnj")                    \
-    X(IF_CONTAINS, "ccnj") X(NEXT_ITEM, "ccj") X(NEXT_CARD, "ccj")                                 \
+    X(IF_CONTAINS, "ccnj") X(NEXT_ITEM, "ccj") X(NEXT_CARD, "ccj") X(NEXT_WITH, "ccjnc")           \
     /* Budgets */                                                                                  \
     X(CHARGE, "n") X(CHARGE_ITEMS, "cn") X(CHARGE_CARDS, "cn") X(CHARGE_DEEP, "cn") X(DEEPER, "")  \
     /* Values */                                                                                   \
@@ -27,14 +28,16 @@
     X(SUB, "ccc") X(MUL, "ccc") X(UNARY, "ucc") X(BINARY, "bccc") X(RECALL, "cn*j")                \
     X(REMEMBER, "cn*")                                                                             \
     /* Lists. One that a loop makes is gathered on the stack. */                                   \
-    X(LIST_OF, "c*") X(LENGTH, "cc") X(NTH, "ccc") X(FIELD, "ccc") X(WITH_ITEM, "cccc")            \
+    X(LIST_OF, "c*") X(LENGTH, "cc") X(NTH, "ccc") X(NTH_AT, "cccn") X(FIELD, "ccc")                \
+    X(WITH_ITEM, "cccc")                                                                           \
     X(HEIGHT, "c") X(PUSH, "*") X(POP, "*") X(PUSH_ALL, "c") X(COLLECT, "cc") X(BEST, "ccn")       \
     /* Sets of cards */                                                                            \
     X(UNION, "ccc") X(INTER, "ccc") X(MINUS, "ccc") X(SINGLE, "cc") X(COUNT, "ccc")                \
-    X(WEIGH, "ccc") X(MATCHING, "cccc")                                                            \
+    X(COUNT_AT, "ccnc") X(WEIGH, "ccc") X(MATCHING, "cccc")                                        \
     /* Zones and chance */                                                                         \
     X(ZONE_OF, "cc") X(MOVE, "ccn") X(MOVE_SET, "ccn") X(MOVE_ALL, "ccn") X(EXCHANGE, "ccn")       \
-    X(TRADE, "c") X(NEW_GROUP, "ccc") X(SHUFFLE, "c") X(SWEEP, "") X(DRAW, "cc") X(PICK, "cc")
+    X(TRADE, "c") X(NEW_GROUP, "ccc") X(SHUFFLE, "c") X(SWEEP, "") X(DRAW, "cc") X(PICK, "cc")     \
+    X(GROUP_OF, "ccc")
 
 /* Most of these have the name of an operation of the IR, and do what it does. */
 #define UNARIES(X)                                                                                 \

@@ -78,7 +78,8 @@ typedef struct {
 
 enum { MEMO_ARGUMENTS = 3, MEMO_SIZE = 1 << 12 };
 typedef struct {
-    Value key[1 + MEMO_ARGUMENTS], result;
+    Value arguments[MEMO_ARGUMENTS], result;
+    uint32_t function;
 } Memo;
 
 typedef struct {

@@ -1,13 +1,8 @@
-/* Starting a game, listing its actions, taking one, and playing it out. */
+/* Starting a game, listing its actions, and taking one. */
 #include "bridge.h"
 
-/* A playout's first steps keep the GIL, as most are soon over. Then it is let go for so many. */
-enum { FIRST_STEPS = 128, LATER_STEPS = 2048 };
-/* Dead lists that a playout lets pile up, few enough to stay in the processor's cache. */
-enum { GARBAGE = 512 };
-
 /* When the interpreter has given up: the same call, made in Python. */
-static PyObject *in_python(const char *name, PyObject *first, PyObject *second) {
+PyObject *in_python(const char *name, PyObject *first, PyObject *second) {
     if (PyErr_Occurred())
         return NULL;
     return PyObject_CallMethod(runtime.python, name, second ? "OO" : "(O)", first, second);
@@ -66,7 +61,7 @@ PyObject *start(Interpreter *self, PyObject *seed) {
 }
 
 /* With `tickets`, an outcome of chance is offered as often as it is likely. */
-static void list_offers(Workspace *w, bool tickets) {
+void list_offers(Workspace *w, bool tickets) {
     Value argument = tagged(TRUTH, tickets);
     w->offers.size = 0;
     run(w, nth(w, w->cells[ASK], 0)[0], &argument, 1);
@@ -145,90 +140,4 @@ PyObject *apply(PyObject *state, PyObject *action) {
     PyObject *next = chosen ? applied(state, chosen) : in_python("apply_words", state, action);
     Py_DECREF(actions);
     return next;
-}
-
-/* A stretch of a playout: at most `most` steps, and about a tank of fuel. */
-typedef struct {
-    uint64_t generator, next_generator;
-    uint32_t most, steps;
-} Stretch;
-
-static void stretch_job(Workspace *w, void *data) {
-    Stretch *stretch = data;
-    const Program *program = w->program;
-    int64_t fuel = program->limits.fuel;
-    load(w, true);
-    stretch->next_generator = stretch->generator;
-    for (stretch->steps = 0; stretch->steps < stretch->most && fuel > 0; stretch->steps++) {
-        if (tag_of(w->cells[ASK]) == OBJECT)
-            break;
-        if (w->top - program->heap_from > w->header.kept + GARBAGE)
-            compact(w);
-        list_offers(w, true);
-        fuel -= program->limits.fuel - w->fuel;
-        size_t chosen = below(&stretch->next_generator, (uint32_t)w->offers.size), first = chosen;
-        Value offer = w->offers.at[chosen];
-        const struct Rule *rule = program->rules + offer[TOP];
-        while (rule->is_numbered && first && w->offers.at[first - 1][TOP] == offer[TOP])
-            first--;
-        note_offers(w, first, chosen + 1, false);
-        run(w, (uint64_t)rule->entry, items_of(w, offer), length_of(offer));
-        fuel -= program->limits.fuel - w->fuel;
-    }
-    settle(w);
-}
-
-/* Play a stretch, and add its actions to a history. False if the interpreter gave up. */
-static bool play_stretch(Desk *desk, Stretch *stretch, PyObject **history) {
-    PyThreadState *thread = stretch->most > FIRST_STEPS ? PyEval_SaveThread() : NULL;
-    bool is_played = attempt(&desk->w, stretch_job, stretch);
-    if (thread)
-        PyEval_RestoreThread(thread);
-    if (!is_played || !repack(desk) || (thread && PyErr_CheckSignals()))
-        return false;
-    PyObject *actions[LATER_STEPS];
-    memset(actions, 0, stretch->steps * sizeof *actions);
-    is_played = take_actions(desk, actions);
-    for (uint32_t i = 0; i < stretch->steps; i++) {
-        PyObject *link = is_played ? PyTuple_New(2) : NULL;
-        if ((is_played = link)) {
-            PyTuple_SET_ITEM(link, 0, *history);
-            PyTuple_SET_ITEM(link, 1, actions[i]);
-            /* Nothing leads back to a history, so the collector need not go through it. */
-            PyObject_GC_UnTrack(*history = link);
-        } else {
-            Py_XDECREF(actions[i]);
-        }
-    }
-    return is_played;
-}
-
-static PyObject *played_out(PyObject *state, PyObject *seed) {
-    Stretch stretch = {scramble(PyLong_AsUnsignedLongLongMask(seed) ^ 0x5DEECE66D), 0, FIRST_STEPS,
-                       0};
-    Desk *desk = desk_for(state);
-    if (!desk)
-        return NULL;
-    PyObject *history = Py_NewRef(ATTRIBUTE(state, history)), *last = NULL;
-    int64_t left = desk->w.program->limits.decisions;
-    while (!last && play_stretch(desk, &stretch, &history) && (left -= stretch.steps) > 0) {
-        if (desk->w.header.is_over &&
-            !(last = new_state(desk, Py_NewRef(history), ATTRIBUTE(state, trace))))
-            break;
-        stretch = (Stretch){stretch.next_generator, 0, LATER_STEPS, 0};
-    }
-    Py_DECREF(history);
-    put_back(desk);
-    return last ? last : in_python("playout", state, seed);
-}
-
-PyObject *playout(PyObject *state, PyObject *const *args, Py_ssize_t count, PyObject *names) {
-    if (count == 1 && !names && PyLong_CheckExact(args[0]))
-        return played_out(state, args[0]);
-    PyObject *checked = PyObject_GetAttrString(runtime.python, "seed");
-    PyObject *seed = checked ? PyObject_Vectorcall(checked, args, (size_t)count, names) : NULL;
-    PyObject *last = seed ? played_out(state, seed) : NULL;
-    Py_XDECREF(checked);
-    Py_XDECREF(seed);
-    return last;
 }

@@ -39,17 +39,16 @@ static inline void offer(Workspace *w, uint32_t rule, Value values) {
     push(w, &w->offers, with_top(values[0], rule));
 }
 
-/* Where a pure function's result is remembered, and the key that it must have there. */
-static Memo *memo_for(Workspace *w, uint32_t function, const uint32_t *operand, Memo *wanted) {
-    if (!w->memos)
+/* Where the result of a pure function is remembered, for the arguments of a `*` operand. */
+static inline Memo *memo_for(Workspace *w, uint32_t function, const uint32_t *operand) {
+    if (UNLIKELY(!w->memos))
         require(w, (w->memos = calloc(MEMO_SIZE, sizeof(Memo))) != NULL);
     require(w, operand[0] <= MEMO_ARGUMENTS);
-    *wanted = (Memo){.key = {natural((uint64_t)function + 1)}};
     uint64_t hash = function;
     for (uint32_t i = 1; i <= operand[0]; i++) {
-        wanted->key[i] = *(Value *)((char *)w->cells + operand[i]);
+        Value argument = *(Value *)((char *)w->cells + operand[i]);
         for (int word = 0; word < WORDS; word++)
-            hash = (hash ^ hash >> 32 ^ wanted->key[i][word]) * 0x9E3779B97F4A7C15;
+            hash = (hash ^ hash >> 32 ^ argument[word]) * 0x9E3779B97F4A7C15;
     }
     return w->memos + (hash >> 40) % MEMO_SIZE;
 }
@@ -63,7 +62,7 @@ Value run(Workspace *w, uint64_t entry, const Value *arguments, uint32_t argumen
     uint32_t calls = 0, depth = 0;
     int64_t result;
     Value value;
-    Memo wanted, *memo;
+    Memo *memo;
     w->fuel = w->program->limits.fuel;
     GO(code + entry_at(w, entry)->start);
 
@@ -105,6 +104,8 @@ DO_OFFER:
     offer(w, pc[1], listed(w, pc + 2));
     NEXT(2 + pc[2]);
 DO_OFFER_CARDS:
+    if (!any_bit(CELL(2)))
+        NEXT(2);
     value = op_members(w, op_one_of_each(w, CELL(2)));
     for (uint32_t i = 0; i < length_of(value); i++)
         offer(w, pc[1], list_at(start_of(value) + i, 1));
@@ -137,6 +138,15 @@ DO_NEXT_ITEM:
     CELL(1) = *items_of(w, value);
     CELL(2) = value + (Value){UINT32_MAX}; /* One further on, and one shorter. */
     GO(code + pc[3]);
+DO_NEXT_WITH: /* The next group or seat with a value in one of its slots. */
+    value = CELL(2);
+    for (uint32_t i = 0; i < length_of(value); i++)
+        if (same(*slot(w, items_of(w, value)[i][0] + pc[4]), CELL(5))) {
+            CELL(1) = w->cells[start_of(value) + i];
+            CELL(2) = list_at(start_of(value) + i + 1, length_of(value) - i - 1);
+            GO(code + pc[3]);
+        }
+    NEXT(5);
 DO_NEXT_CARD:
     if ((result = lowest_bit(value = CELL(2))) < 0)
         NEXT(3);
@@ -188,15 +198,20 @@ DO_BINARY:
     CELL(2) = BINARY[pc[1]](w, CELL(3), CELL(4));
     NEXT(4);
 DO_RECALL:
-    memo = memo_for(w, pc[2], pc + 3, &wanted);
-    if (memcmp(memo->key, wanted.key, sizeof wanted.key))
+    memo = memo_for(w, pc[2], pc + 3);
+    result = memo->function == pc[2];
+    for (uint32_t i = 0; i < pc[3]; i++)
+        result &= same(memo->arguments[i], CELL(4 + i));
+    if (!result)
         NEXT(4 + pc[3]);
     CELL(1) = memo->result;
     GO(code + pc[4 + pc[3]]);
 DO_REMEMBER:
-    memo = memo_for(w, pc[2], pc + 3, &wanted);
-    wanted.result = CELL(1);
-    *memo = wanted;
+    memo = memo_for(w, pc[2], pc + 3);
+    memo->function = pc[2];
+    for (uint32_t i = 0; i < pc[3]; i++)
+        memo->arguments[i] = CELL(4 + i);
+    memo->result = CELL(1);
     NEXT(3 + pc[3]);
 
 DO_LIST_OF:
@@ -208,6 +223,9 @@ DO_LENGTH:
 DO_NTH:
     CELL(1) = nth(w, CELL(2), WORD(3));
     NEXT(3);
+DO_NTH_AT:
+    CELL(1) = nth(w, CELL(2), (*slot(w, WORD(3) + pc[4]))[0]);
+    NEXT(4);
 DO_FIELD: /* An object stands where a card lacks the field. */
     require(w, tag_of(CELL(1) = nth(w, CELL(2), WORD(3))) != OBJECT);
     NEXT(3);
@@ -253,6 +271,9 @@ DO_SINGLE:
 DO_COUNT:
     CELL(1) = natural(count_bits(CELL(2) & CELL(3)));
     NEXT(3);
+DO_COUNT_AT:
+    CELL(1) = natural(count_bits(*slot(w, WORD(2) + pc[3]) & CELL(4)));
+    NEXT(4);
 DO_WEIGH:
     result = 0;
     EACH_CARD (card, CELL(2))
@@ -270,6 +291,11 @@ DO_MATCHING:
 DO_ZONE_OF:
     CELL(1) = natural(w->where[checked_card(w, WORD(2))]);
     NEXT(2);
+DO_GROUP_OF: /* The zone of a card, which must be past the declared ones. */
+    value = natural(w->where[checked_card(w, WORD(2))]);
+    require(w, value[0] >= WORD(3));
+    CELL(1) = value;
+    NEXT(3);
 DO_MOVE:
     move(w, WORD(1), WORD(2), (End)pc[3]);
     NEXT(3);

@@ -162,6 +162,7 @@ static PyGetSetDef PROPERTIES[] = {
     {.name = "is_chance", .get = is_chance},
     {.name = "_is_mid_action", .get = is_mid_action},
     {.name = "_question", .get = question},
+    {.name = "_history", .get = history_of},
     {.name = "_slots", .get = slots},
     {0},
 };
