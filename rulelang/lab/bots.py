@@ -23,6 +23,7 @@ from rulelang.errors import (
     suggestion,
 )
 from rulelang.lab.greedy import Greedy
+from rulelang.lab.planner import Planner
 from rulelang.lab.search import Search
 from rulelang.lab.situation import Bot, Situation
 
@@ -88,7 +89,7 @@ def seated(bot: BotLike) -> Bot:
     """The bot that takes one seat for one game."""
     if isinstance(bot, str):
         return bot_named(bot)
-    if isinstance(bot, Greedy | Search):
+    if isinstance(bot, Planner):
         # Without the plans of its last game, which would differ from worker to worker.
         return bot.afresh()
     return _instance(bot) if isinstance(bot, type) else bot

@@ -10,9 +10,9 @@ import attrs
 
 from rulelang.engine import seat_name
 from rulelang.lab import intervals
+from rulelang.lab.facts import PORTIONS
 from rulelang.lab.intervals import Estimate
 from rulelang.lab.lookahead import STANDING
-from rulelang.lab.match import PORTIONS
 from rulelang.lab.means import Means
 from rulelang.lab.results import Results
 from rulelang.lab.tally import Key, Sums, Tally

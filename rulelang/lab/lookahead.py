@@ -3,21 +3,35 @@
 There can be millions of ways to finish one. So a seat starts from one plan for its own choices,
 changes one choice at a time, and keeps each change that helps. The other players answer in their
 own interest.
+
+`native/c/lookahead.c` does the same, step for step, so the two change together.
 """
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
+from itertools import groupby
 from typing import NamedTuple
 
 from rulelang import Action, State, engine
-from rulelang.engine import Generator, is_mid_action, is_mid_pick, name_of, question_of, values_of
+from rulelang.engine import (
+    Generator,
+    Part,
+    active_seat,
+    is_mid_action,
+    is_mid_pick,
+    kind_of,
+    name_of,
+    question_of,
+    values_of,
+)  # fmt: skip
 
 STANDING = "standing"
 #: What one point of final score is worth beside a standing: more than any can be.
-DECISIVE = 10**18
+DECISIVE = 1e18
 #: Changes to try without a gain before a plan is left as it is, and after a gain.
 _PATIENCE, _ENCOURAGED = 5, 20
+_MOST_CHANGES = 200
 #: Steps after which a line is judged as it stands.
 _LONGEST = 60
 #: Steps of one line's side branches, after which the players stop thinking about their answers.
@@ -25,8 +39,9 @@ _EFFORT = 120
 #: Answers that another player is supposed to weigh.
 _ANSWERS = 8
 
-#: One of a seat's choices: the question, and the action.
-Choice = tuple[Hashable, str]
+#: A seat, a question, and its action there.
+Choice = tuple[int, Hashable, Action]
+Plan = tuple[Choice, ...]
 
 
 class Line(NamedTuple):
@@ -39,19 +54,28 @@ class Line(NamedTuple):
     end: State
     value: float
     hope: float
-    plan: tuple[Choice, ...] = ()
-    #: What the seat could have done in place of each choice of the plan.
-    others: tuple[tuple[Action, ...], ...] = ()
     involves_others: bool = False
+    #: The seat's choices among more than two actions, and what it could have done in each.
+    plan: Plan = ()
+    others: tuple[tuple[Action, ...], ...] = ()
+    #: The other players' choices of that kind.
+    answers: Plan = ()
 
 
-def has_standing(state: State) -> bool:
-    return engine.has_seat_measure(state, STANDING)
+class Traits(NamedTuple):
+    """What a bot needs to know of a game's rules."""
+
+    has_standing: bool
+    has_amounts: bool
+    #: Whether any choice, such as an amount, takes several decisions.
+    has_picks: bool
+    #: Whether one player can see what another cannot.
+    has_secrets: bool
 
 
 def worth(state: State, seat: int) -> float:
     """The seat's standing; but once the game is over, above all, its lead in the scores."""
-    value = engine.seat_measure(state, STANDING, seat) or 0
+    value = float(engine.seat_measure(state, STANDING, seat) or 0)
     if state.is_over:
         scores = state.scores
         value += DECISIVE * (len(scores) * scores[seat] - sum(scores))
@@ -68,159 +92,204 @@ def chance_outcome(state: State, generator: Generator) -> Action:
     return tickets[generator.below(len(tickets))]
 
 
-class Lookahead:
-    """Finishes actions on behalf of one seat, in sampled states."""
+def is_under_way(state: State) -> bool:
+    """Whether an action, or a choice of several steps, has begun and waits for this decision."""
+    return is_mid_action(state) or is_mid_pick(state)
 
-    def __init__(self, seat: int, generator: Generator) -> None:
-        self.seat = seat
-        self._generator = generator
-        self._below = generator.below
-        self._effort = 0
+
+def asks_amount(state: State, seat: int | None) -> bool:
+    is_asked = seat is not None and state.player == seat
+    return is_asked and kind_of(state.actions[0]).part is Part.DIGIT
+
+
+class Lookahead:
+    """Finishes actions in sampled states, on behalf of whoever takes them."""
+
+    def __init__(self, traits: Traits, seed: int) -> None:
+        self.traits = traits
+        self.generator = Generator(seed)
+        #: The actions applied so far: a measure of work that is the same on any machine.
+        self.steps = 0
+        #: Whether lines stop where a third player is asked about the active player's action.
+        self.is_brief = False
+        self._seat = self._active = self._effort = 0
         self._contests: dict[Hashable, bool] = {}
 
-    def follow(self, state: State, action: str, plan: Sequence[Choice] | None) -> Line:
+    def follow(self, state: State, action: Action, plan: Plan | None) -> Line:
         """The line that a plan gives, or with None, that random choices give."""
-        self._effort = _EFFORT
-        return self._finish(state.apply(action), plan, _LONGEST)
+        assert state.player is not None
+        self._seat, self._active, self._effort = state.player, active_seat(state), _EFFORT
+        return self._finish(self._after(state, action), plan, _LONGEST)
 
-    def best(self, state: State, action: str, plan: Sequence[Choice] | None = None) -> Line:
-        """The best line found that begins with `action`."""
-        best = guide = self.follow(state, action, plan)
-        patience, untried = _PATIENCE, _changes(guide)
-        tried = {guide.plan}
-        while patience and untried:
-            place = list(untried)[self._below(len(untried))]
-            options = untried[place]
-            change = (guide.plan[place][0], options.pop(self._below(len(options))))
+    def improved(self, state: State, action: Action, guide: Line) -> Line:
+        """The best line found by changing the plan of one that begins with `action`."""
+        best = guide
+        patience, untried, changes = _PATIENCE, _changes(guide), 0
+        while patience and untried and changes < _MOST_CHANGES:
+            entry = self.generator.below(len(untried))
+            place, options = untried[entry]
+            seat, question, _ = guide.plan[place]
+            change = seat, question, options.pop(self.generator.below(len(options)))
             if not options:
-                del untried[place]
+                del untried[entry]
             changed = (*guide.plan[:place], change, *guide.plan[place + 1 :])
-            if changed in tried:
-                continue
-            tried.add(changed)
             line = self.follow(state, action, changed)
-            patience -= 1
+            patience, changes = patience - 1, changes + 1
             if (line.value, -len(line.plan)) > (best.value, -len(best.plan)):
                 best = line
-            if line.hope > guide.hope and len(tried) < 10 * _ENCOURAGED:
+            if line.hope > guide.hope:
                 guide, patience, untried = line, _ENCOURAGED, _changes(line)
         return best
 
+    def usual(self, state: State) -> Action:
+        """The last action without parameters, which mostly means pass or stop; or else the first.
+
+        One that goes on to ask for an amount has a parameter in all but name.
+        """
+        actions = state.actions
+        for action in actions[:0:-1]:
+            if not values_of(action) and not (
+                self.traits.has_amounts and asks_amount(self._after(state, action), state.player)
+            ):
+                return action
+        return actions[0]
+
     def is_contest(self, state: State) -> bool:
         """Whether the players take turns to outdo each other at this question, as in an auction."""
-        question, actions = question_of(state), state.actions
+        question, actions, seat = question_of(state), state.actions, state.player
         if question not in self._contests:
-            if len(actions) < 3 or state.is_chance or not is_mid_action(state):
+            fewest = 2 if self.traits.has_amounts else 3
+            if len(actions) < fewest or seat is None or not self.traits.has_standing:
                 return False
-            after = state.apply(actions[actions[0] is _usual(actions)])
-            is_passed_on = question_of(after) == question and after.player != state.player
-            self._contests[question] = is_passed_on and has_standing(state)
-        return self._contests[question]
+            usual = self.usual(state)
+            after = self._after(state, actions[actions[0] is usual])
+            is_wide = len(actions) > 2
+            for _ in range(_LONGEST):
+                if not (self.traits.has_amounts and asks_amount(after, seat)):
+                    break
+                after, is_wide = self._after(after, after.actions[0]), True
+            is_passed_on = question_of(after) == question and after.player != seat
+            if is_passed_on and not is_mid_action(state):
+                # Ordinary play passes on too. But it has no way out, or ends a turn, or scores.
+                is_passed_on = not values_of(usual) and after.turns == state.turns
+                is_passed_on = is_passed_on and worth(after, seat) == worth(state, seat)
+            if is_wide:
+                self._contests[question] = is_passed_on
+        return self._contests.get(question, False)
 
     def bid(self, state: State) -> Action:
         """In a contest, give up as much as half of what there is to gain over dropping out.
 
         The least that beats the others would only be beaten in turn, hundreds of times.
         """
-        outcomes = self._outcomes(state)
-        usual = _usual(state.actions)
-        best = max(outcomes.values())
+        outcomes = self._outcomes(state, is_whole=True)
+        usual, best = next(iter(outcomes)), max(outcomes.values())
         if best <= outcomes[usual]:
             return usual
         enough = (a for a, value in outcomes.items() if 2 * value >= best + outcomes[usual])
         return min(enough, key=outcomes.__getitem__)
 
-    def _finish(self, state: State, plan: Sequence[Choice] | None, room: int) -> Line:
-        if not room or not _is_unfinished(state):
-            value = worth(state, self.seat)
-            return Line(state, value, value)
-        seat, actions = state.player, state.actions
-        self._effort -= 1
-        if self._effort > 0 and self.is_contest(state):
-            return Line(*self._finish(state.apply(self.bid(state)), plan, room - 1)[:-1], True)
-        if len(actions) == 2 and self._effort > 0 and seat is not None:
-            line = self._either(state, seat, plan, room - 1)
-        elif seat == self.seat and len(actions) > 1:
-            return self._planned(state, plan, room - 1)
-        else:
-            line = self._finish(state.apply(self._answer(state)), plan, room - 1)
-        return line if seat == self.seat else Line(*line[:-1], True)
+    def settled(self, state: State, among: tuple[int, ...] | None = None) -> State:
+        """The end of an action if all do the usual thing; or where it passes beyond some seats."""
+        for _ in range(_LONGEST):
+            self._effort -= 1
+            if not self._is_unfinished(state) or (among and state.player not in (*among, None)):
+                break
+            state = self._after(state, self.usual(state))
+        return state
 
-    def _either(self, state: State, seat: int, plan: Sequence[Choice] | None, room: int) -> Line:
+    def _is_unfinished(self, state: State) -> bool:
+        is_in_contest = self._contests.get(question_of(state), False)
+        return is_in_contest or is_under_way(state) or state.is_chance
+
+    def _after(self, state: State, action: Action) -> State:
+        self.steps += 1
+        return state.apply(action)
+
+    def _finish(self, state: State, plan: Plan | None, room: int) -> Line:
+        if not room or not self._is_unfinished(state):
+            return self._ending_at(state)
+        seat, actions, room = state.player, state.actions, room - 1
+        self._effort -= 1
+        is_own, may_think = seat == self._seat, self._effort > 0
+        if seat is None:
+            action = chance_outcome(state, self.generator)
+        elif may_think and self.is_contest(state):
+            action, is_own = self.bid(state), False
+        elif self._contests.get(question_of(state)):
+            action = self.usual(state)
+        elif not is_own and self._active not in (seat, self._seat):
+            # What a third player does about the active player's action is no concern of the seat's.
+            if self.is_brief:
+                return self._ending_at(state)
+            action, is_own = self.usual(state), True
+        elif len(actions) == 1:
+            action = actions[0]
+        elif len(actions) == 2 and may_think:
+            line = self._either(state, seat, plan, room)
+            return line if is_own else line._replace(involves_others=True)
+        else:
+            return self._planned(state, seat, plan, room)
+        line = self._finish(self._after(state, action), plan, room)
+        return line if is_own else line._replace(involves_others=True)
+
+    def _ending_at(self, state: State) -> Line:
+        value = worth(state, self._seat)
+        return Line(state, value, value)
+
+    def _either(self, state: State, seat: int, plan: Plan | None, room: int) -> Line:
         """A choice of two is looked at both ways. On a tie, the player lets things be."""
-        usual = _usual(state.actions)
+        usual = self.usual(state)
         other = state.actions[state.actions[0] is usual]
-        taken, left = (self._finish(state.apply(a), plan, room) for a in (usual, other))
-        if seat == self.seat:
-            return (left if left.value > taken.value else taken)._replace(
-                hope=max(taken.hope, left.hope)
-            )
+        taken, left = (self._finish(self._after(state, a), plan, room) for a in (usual, other))
+        if seat == self._seat:
+            better = left if left.value > taken.value else taken
+            return better._replace(hope=max(taken.hope, left.hope))
         margin = worth(taken.end, seat) - worth(left.end, seat)
         if margin < 0:
             taken, left = left, taken
         # More than the margin itself, so that paying it in full counts as progress.
         return taken._replace(hope=max(taken.hope, left.hope - abs(margin) * 9 / 8 - 1))
 
-    def _planned(self, state: State, plan: Sequence[Choice] | None, room: int) -> Line:
+    def _planned(self, state: State, seat: int, plan: Plan | None, room: int) -> Line:
+        """Take the plan's first choice that fits, and use it up."""
         question, actions = question_of(state), state.actions
-        action: str
-        if plan is None:
-            # By kind first, or the one way to stop would be lost among the ways to go on.
-            kinds = list(dict.fromkeys(map(name_of, actions)))
-            kind = kinds[self._below(len(kinds))]
-            alike = [a for a in actions if name_of(a) == kind]
-            action = alike[self._below(len(alike))]
+        for place, (chooser, asked, action) in enumerate(plan or ()):
+            if plan and chooser == seat and asked == question and action in actions:
+                action = actions[actions.index(action)]
+                plan = (*plan[:place], *plan[place + 1 :])
+                break
         else:
-            for place, (asked, action) in enumerate(plan):
-                if asked == question and action in actions:
-                    plan = (*plan[:place], *plan[place + 1 :])
-                    break
-            else:
-                action = _usual(actions)
-        line = self._finish(state.apply(action), plan, room)
-        return line._replace(plan=((question, action), *line.plan), others=(actions, *line.others))
+            action = self._unplanned(state, seat, is_random=plan is None)
+        line = self._finish(self._after(state, action), plan, room)
+        choice = seat, question, action
+        if seat == self._seat:
+            return line._replace(plan=(choice, *line.plan), others=(actions, *line.others))
+        return line._replace(answers=(choice, *line.answers), involves_others=True)
 
-    def _answer(self, state: State) -> Action:
-        """What chance, or another player, does."""
-        if state.is_chance:
-            return chance_outcome(state, self._generator)
-        if len(state.actions) == 1 or self._effort <= 0:
-            return _usual(state.actions)
-        outcomes = self._outcomes(state)
+    def _unplanned(self, state: State, seat: int, *, is_random: bool) -> Action:
+        if seat == self._seat and is_random:
+            # By kind first, or the one way to stop would be lost among the ways to go on.
+            kinds = [list(alike) for _, alike in groupby(state.actions, name_of)]
+            alike = kinds[self.generator.below(len(kinds))]
+            return alike[self.generator.below(len(alike))]
+        if seat == self._seat or self._effort <= 0:
+            return self.usual(state)
+        outcomes = self._outcomes(state, is_whole=False)
         return max(outcomes, key=outcomes.__getitem__)
 
-    def _outcomes(self, state: State) -> dict[Action, float]:
-        """What some of the actions are worth to their player, if all do the usual thing after."""
+    def _outcomes(self, state: State, *, is_whole: bool) -> dict[Action, float]:
+        """What some of the actions, the usual one first, are worth to their player."""
         seat, actions = state.player, state.actions
         assert seat is not None
-        outcomes = {}
-        for action in dict.fromkeys((_usual(actions), *actions[:: -(-len(actions) // _ANSWERS)])):
-            after = state.apply(action)
-            for _ in range(_LONGEST):
-                self._effort -= 1
-                if not _is_unfinished(after):
-                    break
-                after = after.apply(_usual(after.actions))
-            outcomes[action] = worth(after, seat)
-        return outcomes
+        among = None if is_whole else (seat, self._active)
+        some = dict.fromkeys((self.usual(state), *actions[:: -(-len(actions) // _ANSWERS)]))
+        return {a: worth(self.settled(self._after(state, a), among), seat) for a in some}
 
 
-def is_under_way(state: State) -> bool:
-    """Whether an action, or a choice of several steps, has begun and waits for this decision."""
-    return is_mid_action(state) or is_mid_pick(state)
-
-
-def _is_unfinished(state: State) -> bool:
-    return is_under_way(state) or state.is_chance
-
-
-def _usual(actions: tuple[Action, ...]) -> Action:
-    """The last action without parameters, which mostly means pass or stop; or else the first."""
-    for action in reversed(actions):
-        if not values_of(action):
-            return action
-    return actions[0]
-
-
-def _changes(line: Line) -> dict[int, list[Action]]:
-    return {place: list(actions) for place, actions in enumerate(line.others)}
+def _changes(line: Line) -> list[tuple[int, list[Action]]]:
+    """For each place in a line's plan, the actions that could stand there instead."""
+    return [
+        (place, [action for action in actions if action is not taken])
+        for place, ((_, _, taken), actions) in enumerate(zip(line.plan, line.others, strict=True))
+    ]

@@ -1,8 +1,8 @@
-"""Play the games of a run, and reduce each to a few facts."""
+"""Play the games of a run."""
 
 from __future__ import annotations
 
-from collections import Counter
+import contextlib
 from collections.abc import Iterable
 
 import attrs
@@ -11,13 +11,12 @@ from rulelang import Action, Game, State, engine
 from rulelang.engine import INCREMENT, MASK, MULTIPLIER, derive
 from rulelang.errors import PlayError, RulelangError
 from rulelang.lab.bots import BotLike, ask, looked_up, random_bot, seated
+from rulelang.lab.facts import Reducer
 from rulelang.lab.habits import Habits
-from rulelang.lab.tally import Facts, Failure, Key, Tally
+from rulelang.lab.tally import Facts, Failure, Key, Outcome, Tally
 
 #: Decisions after which a game is taken never to end.
 MAX_DECISIONS = 200_000
-#: An action's share of a game's decisions is counted in so many parts, to keep it whole.
-PORTIONS = 1_000_000
 
 
 @attrs.frozen
@@ -47,56 +46,72 @@ class Plan:
     def play(self, indices: Iterable[int]) -> Tally:
         """Play these games. One that fails under any of the rules counts under none."""
         tally = Tally(len(self.arms))
-        for index in indices:
-            games = []
-            for arm in range(len(self.arms)):
-                outcome = self._game(arm, index)
-                if isinstance(outcome, Failure):
-                    tally.fail(outcome)
-                    break
-                games.append(outcome)
-            else:
-                tally.add(games)
+        tally.count(map(Match(self).play, indices))
         return tally
 
+
+class Match:
+    """Plays a plan's games, one at a time."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self._reducers: dict[int, Reducer] = {}
+        self._is_random = all(bot is random_bot for bot in plan.bots)
+        self._plays_again = [engine.outline(game).plays_again for game in plan.arms]
+
+    def play(self, index: int) -> Outcome:
+        """One seed's game under each set of rules, or the first that fails."""
+        games = []
+        for arm in range(len(self._plan.arms)):
+            outcome = self._game(arm, index)
+            if isinstance(outcome, Failure):
+                return outcome
+            games.append(outcome)
+        return games
+
     def _game(self, arm: int, index: int) -> Facts | Failure:
-        players, seed = len(self.bots), self.seed_of(index)
-        order = [(seat - index * self.rotate) % players for seat in range(players)]
+        plan, plays_again = self._plan, self._plays_again[arm]
+        players, seed = len(plan.bots), plan.seed_of(index)
+        order = [(seat - index * plan.rotate) % players for seat in range(players)]
+        names = [plan.names[place] for place in order]
         # A stream for each seat: a change that one seat meets leaves the others' choices alone.
         streams = [derive(seed, seat) for seat in range(players)]
-        taken: list[list[Action]] = [[] for _ in order]
-        names = [self.names[place] for place in order]
-        habits = [Habits(name) for name in names]
         state = action = None
         try:
-            bots = [seated(self.bots[place]) for place in order]
-            state = self.arms[arm].start(players, seed=seed)
-            plays_again, turns = engine.outline(self.arms[arm]).plays_again, state.turns
-            for _ in range(self.max_decisions):
+            bots = [seated(plan.bots[place]) for place in order]
+            state = plan.arms[arm].start(players, seed=seed)
+            reducer = self._reducers[arm] = self._reducers.get(arm) or Reducer(state)
+            if self._is_random and not plays_again:
+                facts = _played_natively(state, streams, plan.max_decisions, reducer, names)
+                if facts is not None:
+                    return facts
+            taken: list[list[Action]] = [[] for _ in order]
+            habits = {s: Habits(names[s]) for s, bot in enumerate(bots) if bot is not random_bot}
+            turns = state.turns
+            for _ in range(plan.max_decisions):
                 seat = state.player
                 if seat is None:
                     break
                 stream = streams[seat] = (streams[seat] * MULTIPLIER + INCREMENT) & MASK
-                if bots[seat] is random_bot:
+                if seat in habits:
+                    action = ask(bots[seat], state, stream)
+                    habits[seat].note(state, action, turns if plays_again else state.turns)
+                else:
                     # What `ask` would give, without the cost of a situation.
                     actions = state.actions
                     action = actions[(stream >> 32) * len(actions) >> 32]
-                else:
-                    action = ask(bots[seat], state, stream)
-                    habits[seat].note(state, action, turns if plays_again else state.turns)
                 before, state = state, state.apply(action)
                 if plays_again:
                     turns += engine.turns_between(before, state)
                 taken[seat].append(action)
                 action = None
             if state.is_over:
-                facts = Counter(_facts(state, turns if plays_again else state.turns, taken, names))
-                for bot, own in zip(bots, habits, strict=True):
-                    if bot is not random_bot:
-                        facts.update(own.facts())
+                facts = reducer.facts(state, turns if plays_again else state.turns, taken, names)
+                for own in habits.values():
+                    facts.update({key: facts.get(key, 0) + n for key, n in own.facts().items()})
                 return facts
             message = (
-                f"the game has not ended after {self.max_decisions:,} decisions; "
+                f"the game has not ended after {plan.max_decisions:,} decisions; "
                 "give it a turn limit, or allow more decisions"
             )
         except RulelangError as error:
@@ -104,61 +119,19 @@ class Plan:
             if isinstance(error, PlayError) and error.state is not None and action is None:
                 is_imagined = error.state is not state or error.action is not None
                 message += "\n(a bot met this while looking ahead)" if is_imagined else ""
-        if self.labels:
-            message = f"under {self.labels[arm]}: {message}"
+        if plan.labels:
+            message = f"under {plan.labels[arm]}: {message}"
         record = None if state is None else state.to_json()
         return Failure(index, seed, message, record, action and str(action))
 
 
-def _facts(state: State, turns: int, taken: list[list[Action]], names: list[str]) -> Facts:
-    winners = state.winners
-    facts: dict[Key, int] = {
-        ("turns",): turns,
-        ("lasted", turns): 1,
-        ("decisions",): sum(map(len, taken)),
-        ("ending", state.ending): 1,
-        ("winners", min(len(winners), 2)): 1,
-    }
-
-    def add(key: Key, value: int) -> None:
-        facts[key] = facts.get(key, 0) + value
-
-    for seat, score in enumerate(state.scores):
-        facts["score", seat] = score
-        add(("bot score", names[seat]), score)
-    for seat in winners:
-        facts["wins", seat] = facts["bot wins", names[seat]] = 1
-    for name, takes_seat in engine.build_of(state).measures.items():
-        if not takes_seat:
-            facts["measure", name] = state.measure(name)
-            continue
-        for seat in range(state.players):
-            value = facts["measure", name, seat] = state.measure(name, seat)
-            add(("measure", name), value)
-    for seat, actions in enumerate(taken):
-        outcome = "won" if seat in winners else "lost"
-        for thing, times in _uses(actions, engine.layout_of(state).names).items():
-            add(("times", thing), times)
-            add(("users", thing), 1)
-            add((outcome, thing), 1)
-    for name, times in Counter(engine.name_of(a) for actions in taken for a in actions).items():
-        facts["portion", name] = PORTIONS * times // facts["decisions",]
-    return facts
-
-
-def _uses(actions: list[Action], names: list[str]) -> dict[tuple[str | None, str | None], int]:
-    """How often one seat used each (action, card); None in either place stands for any."""
-    uses: dict[tuple[str | None, str | None], int] = {}
-    # Not by their text, which leaves out a card when only one could fit.
-    by_identity = dict(zip(map(id, actions), actions, strict=True))
-    for identity, times in Counter(map(id, actions)).items():
-        action = by_identity[identity]
-        if engine.is_leading_digit(action):
-            continue
-        name = engine.name_of(action)
-        things: list[tuple[str | None, str | None]] = [(name, None)]
-        for card in engine.cards_named(action):
-            things += [(None, names[card]), (name, names[card])]
-        for thing in things:
-            uses[thing] = uses.get(thing, 0) + times
-    return uses
+def _played_natively(
+    first: State, streams: list[int], most: int, reducer: Reducer, names: list[str]
+) -> dict[Key, int] | None:
+    """A whole game between random bots. One that goes wrong is left to be played step by step."""
+    taken: tuple[list[Action], ...] = tuple([] for _ in streams)
+    native = engine.native_module(first)
+    if last := native and native.play_at_random(first, tuple(streams), taken, min(most, 1 << 62)):
+        with contextlib.suppress(PlayError):
+            return reducer.facts(last, last.turns, taken, names)
+    return None

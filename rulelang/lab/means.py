@@ -10,8 +10,8 @@ import attrs
 from rulelang import Game, engine
 from rulelang.engine import Mode
 from rulelang.lab import intervals
+from rulelang.lab.facts import PORTIONS
 from rulelang.lab.intervals import Estimate
-from rulelang.lab.match import PORTIONS
 from rulelang.lab.tally import Key, Sums
 
 #: The true mean is seldom outside the values of this many games: under 1%, if they are not skewed.

@@ -12,8 +12,8 @@ from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from rulelang.errors import RulelangError, UsageError, printable
 from rulelang.interrupts import uninterrupted
 from rulelang.lab import cluster, parcels
-from rulelang.lab.match import Plan
-from rulelang.lab.tally import Failure, Tally, is_hopeless
+from rulelang.lab.match import Match, Plan
+from rulelang.lab.tally import BATCH, Failure, Outcome, Tally, is_hopeless
 
 #: Seconds of play in one batch: long beside the cost of sending it, short beside a person's wait.
 _BATCH_SECONDS = 0.25
@@ -59,11 +59,27 @@ class Runner:
         if executor is not None:
             self._share(executor, workers or 2 * (os.cpu_count() or 1))
         elif workers is None or workers == 1:
-            plan = self._plan.with_bots_found()
-            for index in range(self._games):
-                self._count(plan.play([index]))
+            self._play_here()
         else:
             self._in_processes(min(workers, self._games))
+
+    def _play_here(self) -> None:
+        match = Match(self._plan.with_bots_found())
+        uncounted: list[Outcome] = []
+        try:
+            for index in range(self._games):
+                uncounted.append(match.play(index))
+                if len(uncounted) == BATCH or isinstance(uncounted[-1], Failure):
+                    with uninterrupted():
+                        self.tally.count(uncounted)
+                        uncounted.clear()
+                    if is_hopeless(self.tally.failures):
+                        raise _AllFailed
+                if self._progress is not None:
+                    self._progress(index + 1)
+        finally:
+            with uninterrupted():
+                self.tally.count(uncounted)
 
     def _in_processes(self, workers: int) -> None:
         from rulelang.processes import pool

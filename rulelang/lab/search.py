@@ -1,41 +1,33 @@
-"""The search bot: information-set Monte Carlo tree search.
-
-Each iteration plays forward in a state sampled from what the seat knows. The nodes of the tree are
-what the player to decide could tell apart, so one choice serves all the samples that look alike.
-"""
+"""The search bot: it plays on from each action in states sampled from what the seat knows."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
+from rulelang import Action, State
 from rulelang.errors import UsageError
-from rulelang.lab.lookahead import Choice, has_standing
+from rulelang.lab.lookahead import Plan, Traits
+from rulelang.lab.planner import Planner
 from rulelang.lab.playout_search import search_by_playouts
-from rulelang.lab.situation import Situation, with_fresh_deals
+from rulelang.lab.situation import Situation
 from rulelang.lab.standing_search import search_by_standing
 
 ITERATIONS = 200
 
 
-class Search:
+class Search(Planner):
     def __init__(self, iterations: int = ITERATIONS) -> None:
         if iterations < 1:
             raise UsageError(f"the search bot needs at least 1 iteration, not {iterations}")
+        super().__init__()
         self.iterations = iterations
         self.name = "search" if iterations == ITERATIONS else f"search:{iterations}"
-        self._plans: dict[int, Sequence[Choice]] = {}
 
     def afresh(self) -> Search:
         return Search(self.iterations)
 
-    def __call__(self, situation: Situation) -> str:
-        seat = situation.seat
-        if len(situation.actions) == 1:
-            return situation.actions[0]
-        if not has_standing(situation.sample()):
-            return search_by_playouts(situation, self.iterations)
-        plan = self._plans.get(seat)
-        action, self._plans[seat] = with_fresh_deals(
-            lambda: search_by_standing(situation, self.iterations, plan)
-        )
-        return action
+    def _choose(
+        self, situation: Situation, traits: Traits, world: State, plan: Plan
+    ) -> tuple[Action, Plan]:
+        if traits.has_standing:
+            deals, seed = situation._deals(), situation._seed
+            return search_by_standing(traits, world, plan, deals, self.iterations, seed)
+        return search_by_playouts(situation, self.iterations), ()

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from rulelang import Action, State, View
-from rulelang.engine import Event, derive, open_amounts
+from rulelang.engine import Event, derive, has_sealed, is_mid_pick, open_amounts, states_until
 from rulelang.errors import PlayError
 
 _T = TypeVar("_T")
@@ -65,6 +65,20 @@ class Situation:
         """A state that the seat cannot tell from the real one. Each call deals afresh."""
         self._samples += 1
         return self.__state.resample(self.seat, seed=derive(self._seed, self._samples))
+
+    def _deals(self) -> Callable[[int], State]:
+        """Further samples by number, the same whenever one is asked for again."""
+        state, seat, base = self.__state, self.seat, derive(self._seed, -self._samples)
+        return lambda number: state.resample(seat, seed=base + number)
+
+    def _sample_before_secrets(self) -> State:
+        """A sample of the state in which the secret choices that are under way were first asked."""
+        opening = self.__state
+        for state in states_until(self.__state):
+            if not (has_sealed(state) or is_mid_pick(state)):
+                opening = state
+        self._samples += 1
+        return opening.resample(self.seat, seed=derive(self._seed, self._samples))
 
 
 Bot = Callable[[Situation], str]

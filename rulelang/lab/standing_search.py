@@ -1,173 +1,132 @@
-"""Tree search for games with a standing: play out the turn, then judge by the standing.
+"""Search for games with a standing: play on greedily for a round, then judge by the standing.
 
-An edge is a whole action, finished as the greedy bot would finish it, and the greedy bot's order of
-preference guides the search. Random play to the end would say little about such games, slowly.
-Edges are compared only in the same samples, so that luck with the cards cancels out.
+Random play to the end would say little about such games, slowly. The actions race each other in
+the same samples, so that luck with the cards cancels out, and each drops out once it is behind.
 """
 
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Sequence
+import statistics
+
+import attrs
 
 from rulelang import Action, State, engine
-from rulelang.engine import Generator
-from rulelang.lab.greedy import lines_from, ranked
-from rulelang.lab.lookahead import DECISIVE, Choice, Line, Lookahead, worth
-from rulelang.lab.node_keys import NodeKeys
-from rulelang.lab.situation import Situation
+from rulelang.engine import derive
+from rulelang.lab.lookahead import DECISIVE, Plan, Traits, worth
+from rulelang.lab.ranking import Deals, play_on, ranked
 
-#: Iterations for each sampled state. Samples are used again, since their lines are then known.
-_PER_SAMPLE = 40
-#: The search looks as many whole turns ahead as hold about this many decisions.
-_SPAN = 4
-_DEEPEST = 12
-#: The weight of trying the less tried, in typical gains.
-_EXPLORATION = 3.0
-
-
-class _Edge:
-    def __init__(self, action: Action, line: Line, prior: float) -> None:
-        self.action = action
-        #: How it went in the node's first sample.
-        self.line = line
-        self.prior = prior
-        self.visits = 0
-        #: For each of the node's samples in which it was tried: a node and its sample, or else
-        #: what the end is worth to each seat.
-        self.ends: dict[int, tuple[_Node, int] | list[float]] = {}
-        #: How much better it did than the node's best edge, when they were last compared.
-        self.lead: float | None = None
+#: The steps of lookahead that one iteration stands for.
+STEPS = 100
+#: The greedy bot's best actions that are played to the end of the turn, and those that then race.
+_CONSIDERED, _RACING = 12, 5
+#: The samples in which they are played to the end of the turn.
+_HEATS = 3
+#: The samples between two looks at a race, and the most in all for each iteration.
+_LAP, _LONGEST = 4, 0.5
+#: An action drops out when it is this many standard errors behind the leader.
+_BEHIND = 1.5
+#: How many typical changes of standing make a lead that usually wins.
+_COMMANDING = 4
 
 
-class _Node:
-    def __init__(self, seat: int, edges: list[_Edge], depth: int) -> None:
-        self.seat = seat
-        self.edges = edges
-        self.depth = depth
-        self.best = edges[0]
-        self.visits = 0
-        self.samples: list[State] = []
+@attrs.define
+class _Entrant:
+    action: Action
+    plan: Plan
+    #: What it came to in each sample: at the end of the turn, and after a round.
+    heats: list[float] = attrs.Factory(list)
+    results: list[float] = attrs.Factory(list)
 
 
 def search_by_standing(
-    situation: Situation, iterations: int, plan: Sequence[Choice] | None
-) -> tuple[Action, Sequence[Choice]]:
+    traits: Traits, world: State, plan: Plan, deals: Deals, iterations: int, seed: int
+) -> tuple[Action, Plan]:
     """The best action found, and how the seat means to finish it."""
-    worlds = [situation.sample() for _ in range(max(1, iterations // _PER_SAMPLE))]
-    tree = _Tree(worlds, Generator(situation._seed), plan)
-    for _ in range(iterations if len(tree.root.edges) > 1 else 0):
-        tree.iterate()
-    return tree.root.best.action, tree.root.best.line.plan
+    entrants = [_Entrant(*pair) for pair in ranked(traits, world, plan, deals, _CONSIDERED, seed)]
+    race = _Race(traits, world, deals, seed)
+    if len(entrants) > 1 and world.player == engine.active_seat(world):
+        entrants = race.qualifiers(entrants, min(_HEATS, 1 + iterations // 20))
+    winner = race.winner(entrants[:_RACING], iterations)
+    return winner.action, winner.plan
 
 
-class _Tree:
-    def __init__(
-        self, worlds: list[State], generator: Generator, plan: Sequence[Choice] | None
-    ) -> None:
-        world = worlds[0]
-        self._generator = generator
-        self._keys = NodeKeys(world)
-        self._looks = [Lookahead(seat, generator) for seat in range(world.players)]
-        pace = (len(world.history) + _SPAN) / (world.turns + 1)
-        self._horizon = world.turns + max(1, round(_SPAN / pace))
-        is_answer = engine.is_mid_action(world) and world.player != engine.active_seat(world)
-        if is_answer and not self._keys.is_perfect:
-            # The rest of the turn hangs on cards that a few samples can only guess at. Worse, it
-            # is searched hardest after the best answer, which then seems the most dangerous.
-            self._horizon = world.turns
-        self._nodes: dict[Hashable, _Node] = {}
-        self.root = self._grown(world, plan, 0)
-        self.root.samples = worlds
-        now = worth(world, self.root.seat)
-        gains = [abs(edge.line.value - now) for edge in self.root.edges]
-        gains = [gain for gain in gains if 0 < gain < DECISIVE / 2]
-        self._typical_gain = sum(gains) / len(gains) if gains else 1.0
+class _Race:
+    def __init__(self, traits: Traits, world: State, deals: Deals, seed: int) -> None:
+        assert world.player is not None
+        self._seat = world.player
+        self._traits, self._world, self._deals, self._seed = traits, world, deals, seed
+        self._samples: list[tuple[State, int]] = []
+        self._steps = 0
+        self._now = worth(world, self._seat)
+        #: The standing of a player who is neither ahead nor behind.
+        self._par = statistics.fmean(worth(world, seat) for seat in range(world.players))
 
-    def iterate(self) -> None:
-        """Select a way down the tree, play on greedily from its end, and learn on the way up."""
-        node, way = self.root, []
-        edge = self._select(node)
-        sample = edge.visits % len(node.samples)
+    def qualifiers(self, entrants: list[_Entrant], heats: int) -> list[_Entrant]:
+        """The best at the end of the turn. The same plays in another order count once.
+
+        The greedy choice stays first, unless another does as well in every sample.
+        """
+        distinct: dict[tuple[float, ...], _Entrant] = {}
+        for entrant in entrants:
+            entrant.heats = [self._result(entrant, sample, 1) for sample in range(heats)]
+            distinct.setdefault(tuple(entrant.heats), entrant)
+        greedy, best = entrants[0], sorted(distinct.values(), key=lambda e: -sum(e.heats))
+        if any(ours < theirs for ours, theirs in zip(best[0].heats, greedy.heats, strict=True)):
+            best.sort(key=lambda entrant: entrant is not greedy)
+        return best
+
+    def winner(self, entrants: list[_Entrant], iterations: int) -> _Entrant:
+        """The first entrant, unless the samples are enough to favour another."""
+        if len(entrants) == 1:
+            return entrants[0]
+        turns, limit = self._horizon(entrants), self._steps + iterations * STEPS
+        scale, samples = 0.0, 0
         while True:
-            node.visits += 1
-            edge.visits += 1
-            way.append((node, edge))
-            end = self._end(node, edge, sample)
-            if isinstance(end, list):
+            lap = range(samples, samples := samples + _LAP)
+            worths = [[self._result(e, sample, turns) for sample in lap] for e in entrants]
+            scale = scale or self._scale([value for own in worths for value in own])
+            for entrant, own in zip(entrants, worths, strict=True):
+                entrant.results += [self._promise(value, scale) for value in own]
+            leader = max(entrants, key=lambda entrant: sum(entrant.results))
+            doubt = 8 / samples
+            entrants = [e for e in entrants if not _leads(leader, e, _BEHIND + doubt)]
+            is_tied = samples > 2 * _LAP and all(e.results == leader.results for e in entrants)
+            if len(entrants) == 1 or is_tied or self._steps >= limit:
                 break
-            node, sample = end
-            edge = self._select(node)
-        for node, edge in reversed(way):
-            self._compare(node, edge)
+            if samples >= iterations * _LONGEST:
+                break
+        return leader if _leads(leader, entrants[0], 0.3 + doubt) else entrants[0]
 
-    def _select(self, node: _Node) -> _Edge:
-        gain = self._typical_gain
-        weight = _EXPLORATION * gain * math.sqrt(node.visits + 1)
+    def _horizon(self, entrants: list[_Entrant]) -> int:
+        """A round; or two, if whatever is chosen ends the turn."""
+        world = self._world
+        ends = (play_on(self._traits, world, e.action, e.plan, 0, self._seed)[0] for e in entrants)
+        return world.players * (1 + all(end.turns != world.turns for end in ends))
 
-        def promise(edge: _Edge) -> float:
-            lead = 0 if edge is node.best else -gain if edge.lead is None else edge.lead
-            return lead + weight * edge.prior / (edge.visits + 1)
+    def _result(self, entrant: _Entrant, sample: int, turns: int) -> float:
+        while len(self._samples) <= sample:
+            number = -len(self._samples)
+            self._samples.append((self._deals(number), derive(self._seed, number)))
+        world, seed = self._samples[sample]
+        end, steps = play_on(self._traits, world, entrant.action, entrant.plan, turns, seed)
+        self._steps += steps
+        return worth(end, self._seat)
 
-        return max(node.edges, key=promise)
+    def _scale(self, worths: list[float]) -> float:
+        changes = [abs(value - self._now) for value in worths if abs(value) < DECISIVE / 2]
+        typical = statistics.fmean(changes) if changes else 0
+        return max(1, _COMMANDING * typical, abs(self._now - self._par))
 
-    def _compare(self, node: _Node, edge: _Edge) -> None:
-        """An edge that leads where it was tried takes over, if it leads in all the samples too."""
-        best, seat = node.best, node.seat
-        if edge is best:
-            return
-        every = range(len(node.samples))
-        # The root's choice is the one that counts: one unlucky sample must not bury an edge there.
-        for samples in (every,) if node is self.root else (list(edge.ends), every):
-            gaps = [
-                self._value(node, edge, i)[seat] - self._value(node, best, i)[seat] for i in samples
-            ]
-            edge.lead = sum(gaps) / len(gaps)
-            if edge.lead <= 0:
-                return
-        node.best, best.lead = edge, -sum(gaps) / len(gaps)
+    def _promise(self, value: float, scale: float) -> float:
+        """From -1 for a lost game to 1 for a won one: a lead matters less the greater it is."""
+        lead = (value - self._par) / scale
+        return lead / math.sqrt(1 + lead * lead)
 
-    def _value(self, node: _Node, edge: _Edge, sample: int) -> list[float]:
-        """What an edge is worth in one sample, if everyone goes on in the best way known."""
-        end = self._end(node, edge, sample)
-        while not isinstance(end, list):
-            end = self._end(end[0], end[0].best, end[1])
-        return end
 
-    def _end(self, node: _Node, edge: _Edge, sample: int) -> tuple[_Node, int] | list[float]:
-        if sample not in edge.ends:
-            line = edge.line
-            if sample:
-                line = self._looks[node.seat].follow(node.samples[sample], edge.action, line.plan)
-            end = line.end
-            # `play again` sets the turns back, and the search stops there too.
-            is_beyond = not node.samples[sample].turns <= end.turns < self._horizon
-            if end.player is None or is_beyond or node.depth == _DEEPEST:
-                edge.ends[sample] = [worth(end, seat) for seat in range(end.players)]
-            else:
-                edge.ends[sample] = self._place(end, node.depth + 1)
-        return edge.ends[sample]
-
-    def _place(self, state: State, depth: int) -> tuple[_Node, int]:
-        """A state's node and sample. The same plays in another order lead to the same ones."""
-        key = depth, self._keys.present(state)
-        node = self._nodes[key] = self._nodes.get(key) or self._grown(state, None, depth)
-        for sample, known in enumerate(node.samples):
-            if engine.have_same_future(known, state):
-                return node, sample
-        node.samples.append(state)
-        return node, len(node.samples) - 1
-
-    def _grown(self, state: State, plan: Sequence[Choice] | None, depth: int) -> _Node:
-        seat = state.player
-        assert seat is not None
-        look = self._looks[seat]
-        if look.is_contest(state):
-            action = look.bid(state)
-            lines = {action: look.follow(state, action, ())}
-        else:
-            lines = lines_from(state, look, plan)
-        values = {action: line.value for action, line in lines.items()}
-        order = ranked(state, seat, lines, values, self._generator)
-        edges = [_Edge(action, lines[action], 1 / (i + 2)) for i, action in enumerate(order)]
-        return _Node(seat, edges, depth)
+def _leads(one: _Entrant, other: _Entrant, errors: float) -> bool:
+    """Whether one is ahead of the other by more than so many standard errors."""
+    gaps = [ours - theirs for ours, theirs in zip(one.results, other.results, strict=True)]
+    mean = sum(gaps) / len(gaps)
+    variance = sum([(gap - mean) * (gap - mean) for gap in gaps]) / (len(gaps) - 1)
+    return mean > errors * math.sqrt(variance / len(gaps))

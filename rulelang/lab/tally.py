@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, islice
 from typing import Any
 
 import attrs
@@ -14,6 +15,8 @@ Facts = Mapping[Key, int]
 
 #: Failures kept with their records. The rest are only counted, so that memory stays flat.
 KEPT_FAILURES = 10
+#: Games whose facts are summed together.
+BATCH = 64
 #: The facts whose lowest and highest values are kept, to keep their intervals in range.
 _RANGED = frozenset(["turns", "decisions", "score", "measure", "times"])
 
@@ -27,12 +30,14 @@ class Sums:
         self.squares: Counter[Key] = Counter()
         self.extremes: dict[Key, tuple[int, int]] = {}
 
-    def add(self, facts: Facts) -> None:
-        self.games += 1
+    def add(self, games: Sequence[Facts]) -> None:
+        self.games += len(games)
         totals, squares = self.totals, self.squares
-        for key, value in facts.items():
-            totals[key] = totals.get(key, 0) + value
-            squares[key] = squares.get(key, 0) + value * value
+        # Most facts take few values, so each pair is dealt with once for many games.
+        pairs = Counter(chain.from_iterable(facts.items() for facts in games))
+        for (key, value), times in pairs.items():
+            totals[key] = totals.get(key, 0) + times * value
+            squares[key] = squares.get(key, 0) + times * value * value
             if key[0] in _RANGED:
                 self._widen(key, value, value)
 
@@ -66,6 +71,10 @@ class Failure:
     action: str | None = None
 
 
+#: One seed's game under each set of rules, or the first of them that failed.
+Outcome = list[Facts] | Failure
+
+
 def is_hopeless(failures: Sequence[Failure]) -> bool:
     """Whether a run's first games have all failed, as many as are kept."""
     return [failure.index for failure in failures] == list(range(KEPT_FAILURES))
@@ -84,13 +93,19 @@ class Tally:
     def done(self) -> int:
         return self.sums[0].games + self.failed
 
-    def add(self, games: list[Facts]) -> None:
-        """Count one seed's game under each set of rules."""
-        for sums, facts in zip(self.sums, games, strict=True):
-            sums.add(facts)
-        base = games[0]
-        for sums, facts in zip(self.differences, games[1:], strict=True):
-            sums.add({key: facts.get(key, 0) - base.get(key, 0) for key in {*base, *facts}})
+    def count(self, outcomes: Iterable[Outcome]) -> None:
+        outcomes = iter(outcomes)
+        while batch := list(islice(outcomes, BATCH)):
+            seeds = []
+            for outcome in batch:
+                if isinstance(outcome, Failure):
+                    self.fail(outcome)
+                else:
+                    seeds.append(outcome)
+            for arm, sums in enumerate(self.sums):
+                sums.add([games[arm] for games in seeds])
+            for arm, sums in enumerate(self.differences, 1):
+                sums.add([_changes(games[0], games[arm]) for games in seeds])
 
     def fail(self, failure: Failure) -> None:
         self.failed += 1
@@ -105,3 +120,7 @@ class Tally:
 
     def _keep(self, failures: list[Failure]) -> None:
         self.failures = sorted(self.failures + failures, key=lambda f: f.index)[:KEPT_FAILURES]
+
+
+def _changes(before: Facts, after: Facts) -> Facts:
+    return {key: after.get(key, 0) - before.get(key, 0) for key in {*before, *after}}

@@ -42,7 +42,8 @@ def interpreter_for(machine: Machine, python: Python) -> Interpreter | None:
 @cache
 def extension(name: str) -> ModuleType:
     module = import_module(f"rulelang.native.{name}")
-    module.bind(type("State", (NativeState,), {"__slots__": ()}), Action, InPython)
+    kind = type("State", (NativeState,), {"__slots__": (), "_module": module})
+    module.bind(kind, Action, InPython)
     return module
 
 

@@ -26,6 +26,12 @@ def is_mid_pick(state: State) -> bool:
     return picks.is_begun(state._machine, state._slots)
 
 
+def has_sealed(state: State) -> bool:
+    """Whether some player has made a secret choice that waits for the others'."""
+    slots, sealed = state._slots, state._machine.layout.sealed
+    return any(slots[at] is not None for _, made in sealed for at in made.addresses)
+
+
 def is_leading_digit(action: Action) -> bool:
     """Whether an action gives a digit of an amount, other than its last."""
     return kind_of(action).part is Part.DIGIT and values_of(action)[0] != picks.PLACES[0]

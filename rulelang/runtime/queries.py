@@ -33,6 +33,8 @@ find_action: Callable[[State, object], Action] = State._find
 question_of: Callable[[State], Hashable] = attrgetter("_question")
 #: Whether an action has begun, and is waiting for this decision.
 is_mid_action: Callable[[State], bool] = attrgetter("_is_mid_action")
+#: The module with twins in C of some inner loops, for this state; None if Python runs it.
+native_module: Callable[[State], Any] = attrgetter("_module")
 
 
 def active_seat(state: State) -> int:

@@ -65,6 +65,8 @@ class State:
     _actions: tuple[Action, ...] | None
     #: The trace of this state or of an ancestor.
     _trace: Trace | None
+    #: The extension module that runs this state, if one does.
+    _module: Any = None
 
     @property
     def backend(self) -> str:

@@ -155,7 +155,7 @@ def test_memory_does_not_grow_with_the_games():
 
     # Less than one pointer a game, beyond what the interpreter's free lists hold on to.
     peak(1000)
-    assert peak(1000) - peak(100) < 900 * 8
+    assert peak(3000) - peak(1000) < 2000 * 8
 
 
 def test_names_stay_text_in_csv():

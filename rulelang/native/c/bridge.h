@@ -40,7 +40,7 @@ typedef struct Interpreter {
  * does when the interpreter gives up. */
 typedef struct {
     PyTypeObject *state, *action;
-    Py_ssize_t machine, history, actions, trace, slots, packed, interpreter, run, values;
+    Py_ssize_t machine, history, actions, trace, slots, packed, interpreter, run, values, kind;
     PyObject *python;
 } Runtime;
 
@@ -88,7 +88,15 @@ PyObject *apply(PyObject *state, PyObject *action);
 
 /* playout.c */
 PyObject *history_of(PyObject *state, void *closure);
+int64_t random_step(Workspace *w, uint64_t *generator, bool is_noted);
 PyObject *playout(PyObject *state, PyObject *const *args, Py_ssize_t count, PyObject *names);
+
+/* matches.c */
+PyObject *play_at_random(PyObject *module, PyObject *args);
+
+/* ranking.c */
+PyObject *ranked(PyObject *module, PyObject *args);
+PyObject *play_on(PyObject *module, PyObject *args);
 
 /* state.c */
 PyObject *bind_runtime(PyObject *module, PyObject *args);

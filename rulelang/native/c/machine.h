@@ -19,6 +19,7 @@ enum {
     FUEL,
     WHERE,
     RESULT = 5,
+    ACTIVE,
     TURNS = 8,
     EMPTIED = 14,
     SPARE,

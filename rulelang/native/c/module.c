@@ -160,7 +160,13 @@ PyTypeObject InterpreterType = {
     .tp_methods = METHODS,
 };
 
-static PyMethodDef FUNCTIONS[] = {{"bind", bind_runtime, METH_VARARGS, NULL}, {0}};
+static PyMethodDef FUNCTIONS[] = {
+    {"bind", bind_runtime, METH_VARARGS, NULL},
+    {"play_at_random", play_at_random, METH_VARARGS, NULL},
+    {"ranked", ranked, METH_VARARGS, NULL},
+    {"play_on", play_on, METH_VARARGS, NULL},
+    {0},
+};
 static PyModuleDef DEFINITION = {PyModuleDef_HEAD_INIT, .m_name = Py_STRINGIFY(MODULE),
                                  .m_size = -1, .m_methods = FUNCTIONS};
 

@@ -25,25 +25,30 @@ static void note_choice(Workspace *w, size_t chosen) {
     note_offers(w, first, chosen + 1, false);
 }
 
+/* Take one action at random, and give the fuel that this took. */
+inline int64_t random_step(Workspace *w, uint64_t *generator, bool is_noted) {
+    const Program *program = w->program;
+    if (w->top - program->heap_from > w->header.kept + GARBAGE)
+        compact(w);
+    list_offers(w, true);
+    int64_t listing = program->limits.fuel - w->fuel;
+    size_t chosen = below(generator, (uint32_t)w->offers.size);
+    if (is_noted)
+        note_choice(w, chosen);
+    Value offer = w->offers.at[chosen];
+    run(w, (uint64_t)program->rules[offer[TOP]].entry, items_of(w, offer), length_of(offer));
+    return listing + program->limits.fuel - w->fuel;
+}
+
 static void stretch_job(Workspace *w, void *data) {
     Stretch *stretch = data;
-    const Program *program = w->program;
-    int64_t fuel = program->limits.fuel;
+    int64_t fuel = w->program->limits.fuel;
     load(w, true);
     stretch->next_generator = stretch->generator;
     for (stretch->steps = 0; stretch->steps < stretch->most && fuel > 0; stretch->steps++) {
         if (tag_of(w->cells[ASK]) == OBJECT)
             break;
-        if (w->top - program->heap_from > w->header.kept + GARBAGE)
-            compact(w);
-        list_offers(w, true);
-        fuel -= program->limits.fuel - w->fuel;
-        size_t chosen = below(&stretch->next_generator, (uint32_t)w->offers.size);
-        if (stretch->is_noted)
-            note_choice(w, chosen);
-        Value offer = w->offers.at[chosen];
-        run(w, (uint64_t)program->rules[offer[TOP]].entry, items_of(w, offer), length_of(offer));
-        fuel -= program->limits.fuel - w->fuel;
+        fuel -= random_step(w, &stretch->next_generator, stretch->is_noted);
     }
     settle(w);
 }
