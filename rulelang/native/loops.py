@@ -37,6 +37,7 @@ from rulelang.runtime.values import MEMBERS
 #: The only items wanted: an offset to each one's slot, and what that must hold.
 Sought = tuple[int, Cell] | None
 _QUICKER_THAN_A_JUMP = 5
+_COMPARISONS = ops.EQ, ops.NE, ops.LT, ops.LE
 
 
 class Loops:
@@ -245,12 +246,19 @@ class Loops:
         if test.op is ops.HAS and is_read(test.left, card):
             code.emit("INTER", cards, cards, write.value(other))
             return True
-        if test.op not in (ops.EQ, ops.NE) or not (column := self._column(own, card, possible)):
+        if test.op not in _COMPARISONS or any(operand_of(ops.RANKED, e) for e in walk(own)):
             return False
-        matching = cards if test.op is ops.EQ else write.body.temporary()
-        code.emit("MATCHING", matching, cards, column, write.value(other))
-        if test.op is ops.NE:
-            code.emit("MINUS", cards, cards, matching)
+        if not (column := self._column(own, card, possible)):
+            return False
+        is_opposite = test.op in (ops.NE, ops.LE)
+        found = write.body.temporary() if is_opposite else cards
+        if test.op in (ops.EQ, ops.NE):
+            code.emit("MATCHING", found, cards, column, write.value(other))
+        else:
+            is_below = (own is test.left) != is_opposite
+            code.emit("BEYOND", found, cards, column, write.value(other), is_below)
+        if is_opposite:
+            code.emit("MINUS", cards, cards, found)
         return True
 
 

@@ -10,7 +10,7 @@ from rulelang import limits
 from rulelang.runtime import layout as at
 from rulelang.runtime.chance import generator_from, plain_generator
 from rulelang.runtime.history import History
-from rulelang.runtime.machine import Interpreter
+from rulelang.runtime.machine import Function, Interpreter
 from rulelang.runtime.state import State, begin_in_python, checked_seed
 
 if TYPE_CHECKING:
@@ -32,6 +32,9 @@ class NativeState(State):
     def backend(self) -> str:
         return "native"
 
+    def _measured_in_python(self, function: Function, seat: int | None) -> int:
+        return super()._measured(function, seat)
+
     def _with(self, slots: at.Slots, history: History, trace: Trace | None) -> State:
         state: State | None = self._interpreter.adopt(for_the_interpreter(slots), history, trace)
         return state or super()._with(slots, history, trace)
@@ -52,9 +55,7 @@ class InPython:
     start = begin_in_python
     actions = vars(State)["actions"].fget
     apply = State.apply
-    apply_words = State._apply_words
     playout = State.playout
-    measured = State._measured
 
     @staticmethod
     def seed(seed: object = None) -> int:

@@ -81,6 +81,7 @@ PyObject *observe(PyObject *state, PyObject *const *args, Py_ssize_t count);
 /* play.c */
 PyObject *in_python(const char *name, PyObject *first, PyObject *second);
 void list_offers(Workspace *w, bool tickets);
+PyObject *longer(PyObject *history, PyObject *action);
 PyObject *start(Interpreter *self, PyObject *seed);
 PyObject *begin(Interpreter *self, PyObject *args);
 PyObject *actions_of(PyObject *state, void *closure);

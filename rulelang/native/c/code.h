@@ -33,7 +33,7 @@
     X(HEIGHT, "c") X(PUSH, "*") X(POP, "*") X(PUSH_ALL, "c") X(COLLECT, "cc") X(BEST, "ccn")       \
     /* Sets of cards */                                                                            \
     X(UNION, "ccc") X(INTER, "ccc") X(MINUS, "ccc") X(SINGLE, "cc") X(COUNT, "ccc")                \
-    X(COUNT_AT, "ccnc") X(WEIGH, "ccc") X(MATCHING, "cccc")                                        \
+    X(COUNT_AT, "ccnc") X(WEIGH, "ccc") X(MATCHING, "cccc") X(BEYOND, "ccccn")                     \
     /* Zones and chance */                                                                         \
     X(ZONE_OF, "cc") X(MOVE, "ccn") X(MOVE_SET, "ccn") X(MOVE_ALL, "ccn") X(EXCHANGE, "ccn")       \
     X(TRADE, "c") X(NEW_GROUP, "ccc") X(SHUFFLE, "c") X(SWEEP, "") X(DRAW, "cc") X(PICK, "cc")     \

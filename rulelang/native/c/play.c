@@ -120,14 +120,21 @@ static PyObject *among(PyObject *actions, PyObject *action) {
     return NULL;
 }
 
+/* A history with one more step. Nothing in it leads back to it, so the collector can skip it. */
+PyObject *longer(PyObject *history, PyObject *action) {
+    PyObject *link = PyTuple_Pack(2, history, action);
+    if (link)
+        PyObject_GC_UnTrack(link);
+    return link;
+}
+
 static PyObject *applied(PyObject *state, PyObject *action) {
     Desk *desk = desk_for(state);
     if (!desk)
         return NULL;
     PyObject *next = NULL;
     if (attempt(&desk->w, apply_job, action) && repack(desk))
-        next = new_state(desk, PyTuple_Pack(2, ATTRIBUTE(state, history), action),
-                         ATTRIBUTE(state, trace));
+        next = new_state(desk, longer(ATTRIBUTE(state, history), action), ATTRIBUTE(state, trace));
     put_back(desk);
     return next ? next : in_python("apply", state, action);
 }
@@ -137,7 +144,9 @@ PyObject *apply(PyObject *state, PyObject *action) {
     if (!actions)
         return NULL;
     PyObject *chosen = among(actions, action);
-    PyObject *next = chosen ? applied(state, chosen) : in_python("apply_words", state, action);
+    PyObject *next = chosen ? applied(state, chosen) : NULL;
+    if (!chosen && !PyErr_Occurred())
+        next = PyObject_CallMethod(state, "_apply_words", "(O)", action);
     Py_DECREF(actions);
     return next;
 }

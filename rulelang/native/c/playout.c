@@ -58,7 +58,7 @@ static bool add_to_history(Desk *desk, uint32_t count, PyObject **history) {
     memset(actions, 0, count * sizeof *actions);
     bool is_fine = take_actions(desk, actions);
     for (uint32_t i = 0; i < count; i++) {
-        PyObject *link = is_fine ? PyTuple_Pack(2, *history, actions[i]) : NULL;
+        PyObject *link = is_fine ? longer(*history, actions[i]) : NULL;
         if ((is_fine = link))
             Py_SETREF(*history, link);
         Py_XDECREF(actions[i]);

@@ -283,10 +283,18 @@ DO_WEIGH:
 DO_MATCHING:
     value = natural(0);
     EACH_CARD (card, CELL(2))
-        if (equal(w, nth(w, CELL(3), card), CELL(4)))
-            value |= bit_of(w, card);
+        value |= bit_of(w, card) & -(uint64_t)equal(w, nth(w, CELL(3), card), CELL(4));
     CELL(1) = value;
     NEXT(4);
+DO_BEYOND: /* The cards whose number is above a value, or with `n`, below it. */
+    value = natural(0);
+    result = -(int64_t)pc[5];
+    EACH_CARD (card, CELL(2)) {
+        bool passes = (whole(nth(w, CELL(3), card)) ^ result) > (whole(CELL(4)) ^ result);
+        value |= bit_of(w, card) & -(uint64_t)passes;
+    }
+    CELL(1) = value;
+    NEXT(5);
 
 DO_ZONE_OF:
     CELL(1) = natural(w->where[checked_card(w, WORD(2))]);

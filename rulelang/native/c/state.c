@@ -128,7 +128,7 @@ static PyObject *measured(PyObject *state, PyObject *const *args, Py_ssize_t cou
         return PyLong_FromLongLong(whole(job.result));
     return PyErr_Occurred()
                ? NULL
-               : PyObject_CallMethod(runtime.python, "measured", "OOO", state, args[0], args[1]);
+               : PyObject_CallMethod(state, "_measured_in_python", "OO", args[0], args[1]);
 }
 
 /* A signature first, so that `inspect` and keyword arguments see what `State` has. */
