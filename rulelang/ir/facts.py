@@ -38,11 +38,23 @@ class Facts:
         self._card = Read(CARD, Local("", CARD))
         self._facts: list[Expr] = []
         self._functions: set[ir.Function] = set()
-        self._sorted = Memo(self._sort)
+        self._sorted, self._split = Memo(self._sort), Memo(self._passing)
 
     def sort(self, values: tuple[Any, ...]) -> list[int]:
         """The sets of cards of which all facts say the same, when `given` has these values."""
         return self._sorted[values]  # type: ignore[no-any-return]
+
+    def split(self, values: tuple[Any, ...]) -> list[int]:
+        """For one fact that is a test: the cards that pass it, and the rest."""
+        return self._split[values]  # type: ignore[no-any-return]
+
+    def _passing(self, values: tuple[Any, ...]) -> list[int]:
+        known, passing = dict(zip(self._parameters, values, strict=True)), 0
+        for cards in self.sort(values):
+            known[self._card.local] = card = cards.bit_length() - 1
+            if _answer(Evaluator(_FUEL), self._facts[0], known, card) == (True,):
+                passing |= cards
+        return [passing, (1 << self._card_count) - 1 ^ passing]
 
     def _sort(self, values: tuple[Any, ...]) -> list[int]:
         evaluator, known = Evaluator(_FUEL), dict(zip(self._parameters, values, strict=True))
@@ -115,6 +127,13 @@ def facts_of(exprs: Sequence[Expr], card_count: int) -> Facts | None:
     except _Opaque:
         return None
     return facts
+
+
+def fact_of(test: Expr, card: Local, card_count: int) -> Facts | None:
+    """A test as a single fact about the card in a local, if it is one."""
+    facts, cards = Facts(card_count), (e for e in ir.walk(test) if holds_cards(e.type))
+    is_plain = all(isinstance(e, Const) or (isinstance(e, Read) and e.local is card) for e in cards)
+    return facts if is_plain and facts._is_fact(test, frozenset([card])) else None
 
 
 def _split(expr: Expr, inner: frozenset[Local], cards: list[Expr], given: list[Expr]) -> bool:

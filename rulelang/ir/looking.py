@@ -128,7 +128,7 @@ class Looks:
             return self._contents(expr, scope, cards)
         wanted = [-1] * len(expr.operands)
         if expr.op is op.LAST and (pile := operand_of(op.IN_ORDER, first)):
-            tops = (self.layout.tops.get(zone, 0) for zone in self._among(pile))
+            tops = (self.layout.tops.get(zone, 0) for zone in self.among(pile))
             if self.layout.tops and all(top.bit_count() == self.layout.players for top in tops):
                 return _joined([self.add(pile, scope)], keeps_trend=False)
         if expr.op in _COUNTS and is_whole(first):
@@ -175,7 +175,7 @@ class Looks:
         is_same = _key(self.add(expr.source, scope).alias) == _key(whole.alias)
         return is_same and not self.add(expr.test, {**scope, expr.local: Value()}).trend
 
-    def _among(self, zone: Expr, type_: Type | None = None) -> range | tuple[int, ...]:
+    def among(self, zone: Expr, type_: Type | None = None) -> range | tuple[int, ...]:
         """The hidden zones that this may be."""
         match zone:
             case Const(value=address):
@@ -194,12 +194,12 @@ class Looks:
         pile = operand_of(op.IN_ORDER, expr.operands[0])
         if pile is None or pile.type.name != Order.ORDERED:
             return None
-        return pile if all(map(self.layout.shows_positions, self._among(pile))) else None
+        return pile if all(map(self.layout.shows_positions, self.among(pile))) else None
 
     def _contents(self, expr: ir.Unary | ir.Binary, scope: Scope, cards: int) -> Value:
         (place,) = expr.operands
         zone = self.add(place, scope)
-        among = self._among(zone.alias or place, place.type)
+        among = self.among(zone.alias or place, place.type)
         if among and cards:
             self.zones.append(ZoneLook(zone.alias, among, cards))
         is_set = expr.op is op.CARDS_IN

@@ -21,6 +21,7 @@ from rulelang.ir.looking import Looks, ZoneLook, cards_allowed, is_whole
 from rulelang.ir.nodes import Const, Expr, Local, Program, Read, Stmt
 from rulelang.ir.prying import Guards
 from rulelang.ir.reuse import shape_of
+from rulelang.ir.searches import Search, search_at
 from rulelang.runtime import layout as at
 from rulelang.runtime.looks import Legality, Look, Prying, Sorter
 from rulelang.runtime.types import BOOL, CARDS, INT, ZONE, Kind, Order, holds_cards, optional
@@ -56,6 +57,8 @@ class Secrecy:
         self._answers = {slot for answers, _ in layout.sealed for slot in answers.addresses}
         self.unseen_slots = {at.RESULT, *(each.address for pair in layout.sealed for each in pair)}
         self.sorters: list[Sorter] = []
+        #: The statements of searches, whose looks are told once, as the search begins.
+        self._searching: set[Stmt] = set()
         self._guarded: dict[ir.ActionRule, Guards] = {}
         self._asks: dict[str, list[ir.Ask]] = {}
         for stmt in (s for body in calls.bodies(program) for s in ir.statements_in(body)):
@@ -84,6 +87,7 @@ class Secrecy:
 
     def _body(self, body: list[Stmt], is_routine: bool) -> list[Stmt]:
         inside = list(ir.statements_in(body))
+        self._searching.clear()
         moves = (s for s in inside if isinstance(s, ir.Move) and s.origin)
         drawn = {local for move in moves for local in move.cards.free}
         stored = self._keeping.stored(body, is_routine)
@@ -102,18 +106,23 @@ class Secrecy:
         self, block: list[Stmt], kept: set[Stmt], drawn: set[Local], openings: dict[Stmt, bool]
     ) -> list[Stmt]:
         steps: list[Stmt] = []
-        for old in block:
+        for index, old in enumerate(block):
             if old in openings:
                 steps.append(_Mark(old.span, Look.AT_SECRETS, (Const(BOOL, openings[old]),)))
             leaves = [each for each in ir.statements_in([old]) if not ir.blocks_of(each)]
             if all(isinstance(each, ir.Check | ir.Reach) for each in leaves):
                 steps.append(old)
                 continue
+            if old not in self._searching and (
+                search := search_at(block[index : index + 2], self.layout, self.hidden)
+            ):
+                self._searching.update(search.statements)
+                steps.append(self._search(search, not kept.isdisjoint(search.statements)))
             stmt = ir.with_blocks(old, lambda inner: self._block(inner, kept, drawn, openings))
             is_kept = Const(BOOL, old in kept)
             if isinstance(stmt, ir.While):
                 stmt = attrs.evolve(stmt, body=[*stmt.body, *self._marks(old, is_kept)])
-            steps += self._marks(old, is_kept)
+            steps += () if old in self._searching else self._marks(old, is_kept)
             if isinstance(stmt, _Moving) and self._is_by_name(stmt, drawn):
                 cards = Read(stmt.cards.type, Local("", stmt.cards.type))
                 steps += [ir.Assign(stmt.span, cards.local, stmt.cards)]
@@ -171,6 +180,14 @@ class Secrecy:
         zones = [look.zone] if look.zone else [Const(ZONE, zone) for zone in look.among]
         cards = Const(CARDS, look.cards & (1 << len(self.layout.names)) - 1)
         return _Mark(span, Look.IN_ZONES, (*head, cards, Const(BOOL, is_one), *zones))
+
+    def _search(self, search: Search, is_kept: bool) -> Stmt:
+        self.sorters.append(search.test.split)
+        given = search.test.given
+        question = Const(INT, len(self.sorters) - 1), Const(INT, len(given)), *given
+        rest = Const(BOOL, search.is_first), search.zone, search.to
+        span = search.statements[0].span
+        return _Mark(span, Look.SEARCH, (Const(BOOL, is_kept), *question, *rest))
 
     def _question(self, exprs: tuple[Expr, ...], keeps_cards: bool = False) -> tuple[Expr, ...]:
         """The parts of a mark that say what these ask of each card."""

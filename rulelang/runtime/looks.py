@@ -20,13 +20,15 @@ Sorter = Callable[[tuple[Any, ...]], list[int]]
 class Look(StrEnum):
     """The events by which a traced build says that a rule uses cards. See `ir/secrecy.py`.
 
-    Each tells first whether what is worked out may be kept unseen. The first two then give
+    Each tells first whether what is worked out may be kept unseen. The first three then give
     their `Question`: a sorter's number or none, how many values it takes, and those values.
     """
 
     #: Then the cards looked for, whether only the first copy matters, and the zones.
     IN_ZONES = auto()
     AT_CARDS = auto()
+    #: Then whether only the first card found is moved, the zone, and where the cards go.
+    SEARCH = auto()
     TO_MOVE = auto()
     #: `random` gave a card, and nobody is told which.
     BY_CHANCE = auto()
@@ -35,6 +37,10 @@ class Look(StrEnum):
     AT_SECRETS = auto()
     BEGUN = auto()
     ENDED = auto()
+
+
+#: The looks that rest on all that a zone holds.
+IN_A_ZONE = Look.IN_ZONES, Look.SEARCH
 
 
 class Prying(Flag):
@@ -77,6 +83,9 @@ class Looked:
     sought: int = 0
     #: None if the rule may tell any card from any other.
     question: Question | None = None
+    #: For a search, whose sorter gives the cards sought and then the rest: where they go.
+    to: int = BOX
+    is_first: bool = False
 
 
 def looks_in(
@@ -89,11 +98,15 @@ def looks_in(
 ) -> Iterator[Looked]:
     """The journal's entries for one event. `hidden` has the zones that not everyone sees."""
     is_kept, question, start = values[0], None, 1
-    if look in (Look.IN_ZONES, Look.AT_CARDS):
+    if look in (Look.IN_ZONES, Look.AT_CARDS, Look.SEARCH):
         start = 3 + values[2]
         question = None if values[1] is None else Question(values[1], values[3:start])
     if look in (Look.BY_CHANCE, Look.AT_SECRETS, Look.BEGUN, Look.ENDED):
         yield Looked(look, BOX, 0, is_kept)
+    elif look is Look.SEARCH:
+        is_first, zone, to = values[start:]
+        if zone in hidden and slots[zone]:
+            yield Looked(look, zone, slots[zone], is_kept, 0, question, to, is_first)
     elif look is Look.IN_ZONES:
         sought, is_one, *zones = values[start:]
         for zone in hidden & {*zones}:

@@ -39,7 +39,9 @@ def _version(
 ) -> dict[str, int]:
     """The oldest format that can hold a game. Formats 1 and 2 each stand for a meaning."""
     meaning = machine.layout.meaning.value
-    if names or isinstance(seed, Key) or any(isinstance(step, Resignation) for step in steps):
+    others = (step for step in steps if type(step) not in (Action, str))
+    is_new = (isinstance(step, Resignation) or step.values for step in others)
+    if names or isinstance(seed, Key) or any(is_new):
         return {"version": VERSION, "meaning": meaning}
     return {"version": meaning}
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import attrs
@@ -11,9 +11,10 @@ from rulelang.errors import printable
 from rulelang.runtime.chance import Seed, generator_for, read_seed, written_seed
 from rulelang.runtime.layout import ASK, LOG, RANDOM, WHERE, Layout, Slots
 from rulelang.runtime.machine import Frame, Machine
-from rulelang.runtime.naming import holding_name, label, seat_name
+from rulelang.runtime.naming import cards_held, holding_name, label, seat_name
 from rulelang.runtime.types import Kind, Type, holds_cards
-from rulelang.runtime.values import MEMBERS, gather
+from rulelang.runtime.unseen_values import read_value, unseen_places, written_value
+from rulelang.runtime.values import MEMBERS, gather, merge
 
 
 class BadRedeal(Exception):
@@ -34,6 +35,7 @@ class Unseen:
     """What one seat cannot see of a state: the part that all its re-deals share."""
 
     layout: Layout
+    #: Or -1, for what the seats cannot all see.
     seat: int
     #: Each hidden zone that has cards, and how many.
     zones: tuple[tuple[int, int], ...]
@@ -49,7 +51,7 @@ class Unseen:
 class Redeal:
     """Each of `cards` takes the place of one of `unseen.cards`."""
 
-    __slots__ = ("cards", "choices", "seed", "unseen")
+    __slots__ = ("cards", "choices", "seed", "unseen", "values")
 
     def __init__(self, unseen: Unseen, seed: Seed, cards: Sequence[int]) -> None:
         self.unseen = unseen
@@ -57,6 +59,23 @@ class Redeal:
         self.cards = cards
         #: A value for each of `unseen.secrets`.
         self.choices: list[Any] = []
+        #: For variables that the seat does not see: each one's name, slot, type and new value.
+        self.values: Sequence[tuple[str, int, Type, Any]] = ()
+
+    def with_seed(self, seed: Seed) -> Redeal:
+        redeal = Redeal(self.unseen, seed, self.cards)
+        redeal.choices, redeal.values = self.choices, self.values
+        return redeal
+
+    def imagine(self, slots: Slots, values: Mapping[int, Any]) -> None:
+        """Give the unseen variables these values, but for those that change with the deal."""
+        dealt = {address for address, _ in self.unseen.references}
+        places = unseen_places(self.unseen.layout, slots, self.seat)
+        self.values = [
+            (name, at, type_, values.get(at, slots[at]))
+            for name, at, type_ in places
+            if at not in dealt
+        ]
 
     @property
     def seat(self) -> int:
@@ -86,6 +105,8 @@ class Redeal:
         slots[ASK] = _exchanged_in_ask(machine, slots[ASK], new)
         for secret, choice in zip(unseen.secrets, self.choices, strict=False):
             slots[secret.address] = choice
+        for _, address, _, value in self.values:
+            slots[address] = value
         if not machine.mode.explicit:
             slots[RANDOM] = generator_for(self.seed)
         slots[LOG] = []
@@ -100,6 +121,7 @@ class Redeal:
     def written(self) -> dict[str, Any]:
         """This step as a saved game holds it."""
         layout, pairs = self.unseen.layout, zip(self.unseen.secrets, self.choices, strict=True)
+        values = {name: written_value(value, type_) for name, _, type_, value in self.values}
         return {
             "redeal": seat_name(self.seat),
             **written_seed(self.seed),
@@ -108,6 +130,7 @@ class Redeal:
                 for zone, cards in self._by_zone()
             },
             "choices": {seat_name(s.seat): label(layout, value, s.type) for s, value in pairs},
+            **({"values": values} if values else {}),
         }
 
     def __eq__(self, other: object) -> bool:
@@ -134,6 +157,7 @@ def read(written: dict[str, Any], unseen: Unseen, machine: Machine, slots: Slots
     except ValueError as error:
         raise BadRedeal(f"the re-deal's {error}") from None
     redeal = Redeal(unseen, seed, _read_cards(written.get("zones"), unseen))
+    redeal.values = _read_values(written.get("values", {}), unseen, slots)
     choices = written.get("choices")
     seats = [seat_name(secret.seat) for secret in unseen.secrets]
     if not isinstance(choices, dict) or set(choices) != set(seats):
@@ -148,6 +172,19 @@ def read(written: dict[str, Any], unseen: Unseen, machine: Machine, slots: Slots
             raise BadRedeal(f"the re-deal gives {seat} a secret choice that it could not make")
         redeal.choices.append(fitting[0])
     return redeal
+
+
+def _read_values(given: Any, unseen: Unseen, slots: Slots) -> list[tuple[str, int, Type, Any]]:
+    places = [*unseen_places(unseen.layout, slots, unseen.seat)] if given else []
+    if not isinstance(given, dict) or not given.keys() <= {name for name, _, _ in places}:
+        raise BadRedeal("the re-deal's 'values' must be of variables that its seat does not see")
+    values = []
+    for name, address, type_ in (place for place in places if place[0] in given):
+        try:
+            values.append((name, address, type_, read_value(unseen.layout, given[name], type_)))
+        except ValueError:
+            raise BadRedeal(f"the re-deal gives {name} a value that it cannot have") from None
+    return values
 
 
 def _read_cards(zones: Any, unseen: Unseen) -> list[int]:
@@ -195,6 +232,22 @@ def paused_values(machine: Machine, ask: Frame) -> Iterator[tuple[Any, Type]]:
     while frame:
         yield from zip(frame[2:], machine.labels[frame[0]].types, strict=True)
         frame = frame[1]
+
+
+def paused_rules(ask: Frame) -> list[Any]:
+    """The pending question, who is asked, and where each rule that waits for it will go on."""
+    found, frame = [*ask[:2]], ask[2]
+    while frame:
+        found.append(frame[0])
+        frame = frame[1]
+    return found
+
+
+def cards_paused(machine: Machine, slots: Slots) -> int:
+    """The cards that paused rules hold."""
+    # The argument of a chance step is all that it picks from, which no deal tells apart.
+    paused = list(paused_values(machine, slots[ASK]))[slots[ASK][0] in machine.chances :]
+    return merge([cards_held(*pair) for pair in paused])
 
 
 def _argument_types(machine: Machine, ask: Frame) -> list[Type]:

@@ -477,7 +477,7 @@ class State:
             # The search runs in another build, so the game's own has the last word.
             with contextlib.suppress(IllegalAction, PlayError):
                 state = reduce(State._followed_by, other.steps, self._at(other.start))
-                if state.information_state(seat) == self.information_state(seat):
+                if other.fits(state, self, seat):
                     return state
         return self
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import rulelang
+from rulelang import engine
 from rulelang.lab import simulate
 from rulelang.runtime.hidden import resample, sampling
 from tests.runtime.playing import (
@@ -123,7 +124,7 @@ def distance(counts, odds):
     return sum(abs(counts[key] / counts.total() - odds[key]) for key in odds) / 2
 
 
-def check_against_the_tree(seed, count, slack=0.0):
+def check_against_the_tree(seed, count, slack=0.0, *, is_whole=False):
     """Return whether the sampler had to find other pasts."""
     rules, source = rulelang.loads(generated(seed)), random.Random(seed)
     state, seat = rules.start(chance="explicit"), seed // len(ACTIONS) % 2
@@ -133,7 +134,11 @@ def check_against_the_tree(seed, count, slack=0.0):
         while state.is_chance:
             state = state.apply(source.choice(state.actions))
     odds = alike(rules, state, seat)
-    counts = Counter(state.resample(seat, seed=n).position for n in range(count))
+    deals = (
+        engine.with_another_past(state, seat, n) if is_whole else state.resample(seat, seed=n)
+        for n in range(count)
+    )
+    counts = Counter(deal.position for deal in deals)
 
     assert set(counts) <= set(odds)
     # Perfect samples are at most 0.4 * sqrt(positions / count) away, on average.
@@ -150,7 +155,7 @@ def test_resampling_agrees_with_the_whole_tree(seed):
 def test_a_walk_agrees_with_the_whole_tree(seed, monkeypatch):
     monkeypatch.setattr(sampling, "_FEW_WAYS", 0)
 
-    check_against_the_tree(seed, 80, slack=0.03)
+    check_against_the_tree(seed, 80, slack=0.03, is_whole=True)
 
 
 def test_the_tree_finds_a_deal_that_ignores_what_was_published(monkeypatch):

@@ -75,8 +75,8 @@ def test_the_resampling_property_finds_a_lost_card(monkeypatch):
 
     def careless(self, machine, before):
         slots = apply(self, machine, before)
-        zone, card = self.unseen.zones[0][0], self.cards[-1]
-        slots[zone] = slots[zone] & slots[zone] - 1 | 1 << card
+        zone = self.unseen.zones[0][0]
+        slots[zone] &= slots[zone] - 1
         return slots
 
     monkeypatch.setattr(Redeal, "apply", careless)

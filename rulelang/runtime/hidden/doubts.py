@@ -14,6 +14,8 @@ class Doubts:
     looks: frozenset[tuple[int, int]] = frozenset()
     #: Something is known that no sight of a card will settle.
     is_lasting: bool = False
+    #: Since the last decision, a look may have decided which lines run.
+    is_steered: bool = False
     #: Cards have mingled unseen, so that how many can be where is known, beyond which.
     is_mingled: bool = False
     has_ruled_out: bool = False

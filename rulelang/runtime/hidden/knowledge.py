@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from itertools import takewhile
+from typing import NamedTuple
+
 import attrs
 
 from rulelang.runtime.actions import cards_named, kind_of, typed_values
@@ -9,13 +12,31 @@ from rulelang.runtime.events import comes_to_light
 from rulelang.runtime.hidden.inference import deciding, prying, ruled_out, unexplained
 from rulelang.runtime.hidden.narrowing import narrowed
 from rulelang.runtime.hidden.spots import Spots
-from rulelang.runtime.journal import EventKind, Moved, Picked, Revealed, Shuffled, Told
+from rulelang.runtime.journal import Entry, EventKind, Moved, Picked, Revealed, Shuffled, Told
 from rulelang.runtime.layout import ASK, WHERE
-from rulelang.runtime.looks import Look, Looked, Prying
+from rulelang.runtime.looks import IN_A_ZONE, Look, Looked, Prying
 from rulelang.runtime.machine import Machine
 from rulelang.runtime.naming import cards_held, is_seen
 from rulelang.runtime.trace import Step
 from rulelang.runtime.values import MEMBERS, gather, merge
+from rulelang.runtime.watchers import Public
+
+#: A seat, or all the seats as to what they know in common.
+Knower = int | Public
+
+
+class _Find(NamedTuple):
+    """What a search has found, and is yet to move."""
+
+    cards: int
+    #: Whether the watchers can tell which they are. If not, they know them to be `among` these.
+    are_known: bool
+    among: int
+    #: The cards that cannot be in the zone, once these have left it.
+    absent: int
+
+
+_NOTHING_FOUND = _Find(0, False, 0, 0)
 
 
 @attrs.define
@@ -24,20 +45,27 @@ class Knowledge(Spots):
 
     def follow(self, step: Step) -> None:
         doubts = self.doubts
+        doubts.is_steered &= step.seat is None
         if step.seat is not None and self.watchers != 1 << step.seat:
             self._hear(step)
         # The cards of one `reveal` are so many different cards, even if they are copies.
         shown = named = 0
         is_explained = self._narrow(step)
-        for entry in step.entries:
+        find = _NOTHING_FOUND
+        for index, entry in enumerate(step.entries):
             shown = shown if isinstance(entry, Revealed) else 0
             if isinstance(entry, Moved):
                 if named >> entry.card & 1 and self._sees(entry.audience):
                     doubts.unseal(entry.card)
-                self._move(entry)
+                if find.cards >> entry.card & 1:
+                    find = self._take_found(find, entry, step)
+                else:
+                    self._move(entry, self._sees(entry.audience))
             elif isinstance(entry, Looked):
                 named = entry.cards if entry.look is Look.TO_MOVE else 0
-                if not is_explained or entry.look is Look.BY_CHANCE:
+                if entry.look is Look.SEARCH and (found := self._search(entry, step, index)):
+                    find = found
+                elif not named & find.cards and (not is_explained or entry.look is Look.BY_CHANCE):
                     self._doubt(entry, step)
             elif isinstance(entry, Revealed):
                 if self._sees(entry.audience) and entry.origin.address in self.may_hold:
@@ -61,6 +89,66 @@ class Knowledge(Spots):
             self._follow_secrets(step)
         self._face_decision(step)
         doubts.is_uneven |= bool(doubts.looks)
+
+    def _search(self, look: Looked, step: Step, index: int) -> _Find | None:
+        """Take in the search at an index of a step, if what moves shows how it went."""
+        doubts, layout, zone = self.doubts, self.machine.layout, look.zone
+        if zone not in self.may_hold or doubts.is_steered or doubts.is_lasting:
+            return None
+        if doubts.is_secret_held or doubts.sealed:
+            return None
+        sought = self._sought(look)
+        cards = look.cards & sought
+        here = merge([self.may_hold[spot] for spot in (zone, *self.positions[zone])])
+        among, is_sure = here & sought, here.bit_count() == look.cards.bit_count()
+        are_known = is_sure or self._sees(layout.audience(look.to))
+        are_known |= len({layout.faces[card] for card in MEMBERS[among]}) < 2
+        absent = sought
+        if look.is_first and cards:
+            cards &= -cards
+            absent &= (1 << layout.faces[cards.bit_length() - 1]) - 1
+        has_order = look.is_first or look.to >= layout.listed_from
+        if cards and has_order and not are_known:
+            return None
+        if among and not is_sure and self._may_be_mistaken(look, step.entries[index + 1 :], cards):
+            return None
+        doubts.is_uneven |= bool(among) and not is_sure
+        if not cards:
+            self._strike_out(absent, zone)
+        return _Find(cards, are_known, sought, absent)
+
+    def _sought(self, search: Looked) -> int:
+        assert search.question is not None
+        return self.machine.sorters[search.question.sorter](search.question.values)[0]
+
+    def _may_be_mistaken(self, search: Looked, later: list[Entry], found: int) -> bool:
+        """Whether other cards may go the same way in this turn, so that their number says less."""
+        way = search.zone, search.to
+        for entry in takewhile(lambda entry: not _begins_a_turn(entry), later):
+            if isinstance(entry, Looked) and entry.look is Look.SEARCH:
+                if (entry.zone, entry.to) == way:
+                    return self._sought(entry) != self._sought(search)
+            elif isinstance(entry, Moved):
+                is_another = not found >> entry.card & 1
+                if is_another and (entry.origin.address, entry.to.address) == way:
+                    return True
+        return False
+
+    def _take_found(self, find: _Find, move: Moved, step: Step) -> _Find:
+        self._move(move, find.are_known, find.among)
+        if find.are_known:
+            key = ("found", self.watchers)
+            step.cache[key] = step.cache.get(key, 0) | 1 << move.card
+        self.doubts.has_ruled_out |= not find.are_known
+        if find.cards == 1 << move.card:
+            self._strike_out(find.absent, move.origin.address)
+        return find._replace(cards=find.cards ^ 1 << move.card)
+
+    def _strike_out(self, cards: int, zone: int) -> None:
+        for spot in (zone, *self.positions[zone]):
+            if self.may_hold[spot] & cards:
+                self.rule_out(cards, spot)
+                self.doubts.has_ruled_out = True
 
     def _narrow(self, step: Step) -> bool:
         """Take in all that a step's looks showed, if it can be said of each position alone."""
@@ -132,9 +220,12 @@ class Knowledge(Spots):
         if self.watchers == 1 << slots[ASK][1]:
             pries = deciding(machine, slots[ASK][0])
             if Prying.NAMES_OTHERS in pries:
-                named = (card for action in step.legal(machine) for card in cards_named(action))
-                if any(slots[WHERE][card] in self.may_hold for card in named):
-                    pries |= Prying.AT_OTHERS
+                named = {card for action in step.legal(machine) for card in cards_named(action)}
+                for card in sorted(named):
+                    if (zone := slots[WHERE][card]) in self.may_hold:
+                        pries |= Prying.AT_OTHERS
+                        if not self.positions[zone]:
+                            self.pin(card, machine.zones.twins(slots, card), zone)  # type: ignore[attr-defined]
             if Prying.AT_OTHERS in pries:
                 doubts.add(self._hidden_cards)
 
@@ -144,9 +235,10 @@ class Knowledge(Spots):
             doubts.is_uneven, doubts.is_lasting = True, doubts.is_lasting or look.is_kept
         if zone not in self.may_hold or not cards:
             return
-        if look.look is Look.IN_ZONES:
+        if look.look in IN_A_ZONE:
             spots = (zone, *self.positions[zone])
-            sought = look.sought & merge([self.may_hold[spot] for spot in spots])
+            sought = self._sought(look) if look.look is Look.SEARCH else look.sought
+            sought &= merge([self.may_hold[spot] for spot in spots])
             is_known = all(self.may_hold[spot].bit_count() == self.sizes[spot] for spot in spots)
             has_unknown_order = zone in self.machine.zones.ordered and self.sizes[zone] > 1
             if not sought or (is_known and not has_unknown_order):
@@ -157,9 +249,23 @@ class Knowledge(Spots):
             cards, named = cards & ~self._placed(), cards_named(step.action)
             cards &= ~gather(card for card in named if comes_to_light(step, card, self.watchers))
         doubts.add(cards, sought)
+        doubts.is_steered |= bool(cards) and look.look is not Look.TO_MOVE
         # Seeing the cards later may not tell the seat that they were the ones looked at.
         doubts.is_lasting |= bool(cards) and look.is_kept
         doubts.is_uneven |= bool(cards) and look.look is not Look.TO_MOVE
+
+
+def _begins_a_turn(entry: Entry) -> bool:
+    return isinstance(entry, Told) and entry.kind is EventKind.TURN
+
+
+def seats_of(knower: Knower) -> int:
+    return knower.seats if isinstance(knower, Public) else 1 << knower
+
+
+def found_in(step: Step, watchers: int) -> int:
+    """The cards that a step moved unseen, but that watchers who have followed it can name."""
+    return step.cache.get(("found", watchers), 0)  # type: ignore[no-any-return]
 
 
 def knowledge_of(machine: Machine, last: Step, watchers: int) -> Knowledge:

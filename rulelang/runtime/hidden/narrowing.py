@@ -19,7 +19,7 @@ from rulelang.runtime.events import tell
 from rulelang.runtime.hidden.inference import prying
 from rulelang.runtime.journal import Moved, Revealed, Shuffled
 from rulelang.runtime.layout import ASK, FUEL, LOG, WHERE, Slots
-from rulelang.runtime.looks import Look, Looked, Prying, Question
+from rulelang.runtime.looks import IN_A_ZONE, Looked, Prying, Question
 from rulelang.runtime.machine import Machine, fresh_copy, run
 from rulelang.runtime.naming import cards_held
 from rulelang.runtime.redeal import paused_values
@@ -92,12 +92,12 @@ class _Trials:
         self._check(pending[0])
         mixes: dict[_Outcome, list[_Mix]] = {outcome: [] for outcome in _Outcome}
         for _ in range(_MOST_RUNS):
-            while pending and _one_each(pending[-1]) is None:
+            while pending and one_each(pending[-1]) is None:
                 pending.pop()
             if not pending:
                 return _product(mixes[_Outcome.SAME], mixes[_Outcome.NOTICED])
             mix = pending.pop()
-            if (cards := _one_each([each & ~self._busy for each in mix])) is None:
+            if (cards := one_each([each & ~self._busy for each in mix])) is None:
                 raise _Tangled
             trial = self._run(cards)
             # A forbidden step asks nothing, but its guards ask what they did in the real one.
@@ -154,7 +154,7 @@ class _Trials:
             {
                 look.question
                 for look in looks
-                if (look.zone == zone if look.look is Look.IN_ZONES else look.cards >> card & 1)
+                if (look.zone == zone if look.look in IN_A_ZONE else look.cards >> card & 1)
             }
             for card, zone in zip(cards, zones, strict=True)
         ]
@@ -198,12 +198,12 @@ def _product(same: list[_Mix], noticed: list[_Mix]) -> _Mix:
     """The one mix that all of `same` make up."""
     whole = tuple(merge(list(cards)) for cards in zip(*same, strict=True))
     overlaps = ([a & b for a, b in zip(whole, mix, strict=True)] for mix in noticed)
-    if not same or any(_one_each(overlap) is not None for overlap in overlaps):
+    if not same or any(one_each(overlap) is not None for overlap in overlaps):
         raise _Tangled
     return whole
 
 
-def _one_each(mix: Sequence[int]) -> list[int] | None:
+def one_each(mix: Sequence[int]) -> list[int] | None:
     """A different card for each place, if there are such."""
     place_of: dict[int, int] = {}
 

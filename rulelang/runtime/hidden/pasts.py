@@ -8,8 +8,9 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterator
+from enum import Enum, auto
 from random import Random
-from typing import Any
+from typing import Any, Protocol
 
 import attrs
 
@@ -19,7 +20,7 @@ from rulelang.runtime.actions import Action, kind_of, typed_values, values_of, w
 from rulelang.runtime.chance import Rigged, roll_for
 from rulelang.runtime.events import is_named
 from rulelang.runtime.hidden.recall import observed
-from rulelang.runtime.hidden.resample import are_all_possible, deal, prepared
+from rulelang.runtime.hidden.resample import are_all_possible, deal, unchanged
 from rulelang.runtime.history import Start, unwind
 from rulelang.runtime.journal import EventKind, Moved, Picked, Told
 from rulelang.runtime.layout import ASK, FUEL, Layout, Slots
@@ -66,12 +67,45 @@ class Node:
         return nodes[::-1]
 
 
+class Seen(Protocol):
+    """What is asked of a `State`."""
+
+    @property
+    def player(self) -> int | None: ...
+
+    @property
+    def actions(self) -> tuple[Action, ...]: ...
+
+    def view(self, seat: int) -> object: ...
+
+    def information_state(self, seat: int) -> str: ...
+
+
+class Likeness(Enum):
+    """What a past, once it is played, must have in common with the real one."""
+
+    INFORMATION = auto()
+    #: The seat's view and its actions. The search has seen to the rest.
+    VIEW = auto()
+    #: Who is to decide, and the actions if it is the seat.
+    QUESTION = auto()
+
+
 @attrs.frozen
 class Past:
     """How to play a past in the game's own build: from the start, or from a real moment."""
 
     start: Start | Trace
     steps: list[str | Redeal]
+    likeness: Likeness = Likeness.INFORMATION
+
+    def fits(self, played: Seen, real: Seen, seat: int) -> bool:
+        if self.likeness is Likeness.INFORMATION:
+            return played.information_state(seat) == real.information_state(seat)
+        if self.likeness is Likeness.VIEW and played.view(seat) != real.view(seat):
+            return False
+        is_own = real.player == seat
+        return played.player == real.player and (played.actions == real.actions or not is_own)
 
 
 @attrs.frozen
@@ -153,10 +187,8 @@ class Pasts:
         return node.path()
 
     def _unchanged(self, base: Trace, slots: Slots) -> Step:
-        unseen, _ = prepared(base, self.seat)
         step = Step(None, slots)
-        step.redeal = Redeal(unseen, 0, unseen.cards)
-        step.redeal.choices = [slots[secret.address] for secret in unseen.secrets]
+        step.redeal = unchanged(base, self.seat)
         return step
 
     def _first(self, step: Step) -> Node:
@@ -317,9 +349,7 @@ class Pasts:
         rigged = Rigged(tuple(rolls), seed) if rolls else seed
         if self._base is None or (dealt := root.step.redeal) is None:
             return Past((None if self.is_explicit else rigged, self._scenario), [*actions])
-        redeal = Redeal(dealt.unseen, rigged, dealt.cards)
-        redeal.choices = dealt.choices
-        return Past(self._base[0], [redeal, *actions])
+        return Past(self._base[0], [dealt.with_seed(rigged), *actions])
 
 
 def _marks(layout: Layout, slots: Slots, action: Action) -> Iterator[Any]:

@@ -11,6 +11,7 @@ from pyrsistent import PVector, pvector
 from rulelang.runtime import layout as at
 from rulelang.runtime.actions import kind_of
 from rulelang.runtime.events import REDEALT, tell
+from rulelang.runtime.hidden.knowledge import seats_of
 from rulelang.runtime.journal import EventKind, Moved, Revealed, Told
 from rulelang.runtime.layout import Layout
 from rulelang.runtime.machine import OVER, Machine
@@ -18,7 +19,7 @@ from rulelang.runtime.naming import in_words, is_seen, seat_name
 from rulelang.runtime.trace import Step, Trace
 from rulelang.runtime.view import view_of
 from rulelang.runtime.viewer import Viewer
-from rulelang.runtime.watchers import Watcher
+from rulelang.runtime.watchers import Public, Watcher, is_among
 
 _LISTED_ACTIONS = 4
 
@@ -51,14 +52,16 @@ def _after(machine: Machine, step: Step, seat: int, memory: _Memory) -> _Memory:
     return _Memory(memory.texts.append(text), has_unseen_values)
 
 
-def observed(machine: Machine, step: Step, seat: int, has_unseen_values: bool) -> tuple[str, bool]:
+def observed(
+    machine: Machine, step: Step, seat: int | Public, has_unseen_values: bool
+) -> tuple[str, bool]:
     """What a step adds to an information state, and the memory's `has_unseen_values` after it."""
     viewer = Viewer(machine, step.slots, seat)
     has_unseen_values = has_unseen_values or any(
         isinstance(entry, Told)
         and entry.kind == EventKind.SET
-        and entry.audience >> seat & 1
-        and not is_seen([*entry.parts], 1 << seat)
+        and is_among(seat, entry.audience)
+        and not is_seen([*entry.parts], seats_of(seat))
         for entry in step.entries
     )
     told = tell(machine.layout, step, seat)

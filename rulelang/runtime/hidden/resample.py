@@ -9,15 +9,14 @@ from typing import Any
 from rulelang.runtime import redeal as redeals
 from rulelang.runtime.actions import Action
 from rulelang.runtime.hidden.arrangements import Arrangements
-from rulelang.runtime.hidden.knowledge import Knowledge, knowledge_of
+from rulelang.runtime.hidden.knowledge import Knower, Knowledge, knowledge_of, seats_of
 from rulelang.runtime.hidden.routes import Routes
 from rulelang.runtime.layout import ASK, Layout, Slots
 from rulelang.runtime.machine import Machine
-from rulelang.runtime.naming import cards_held
-from rulelang.runtime.redeal import Redeal, Secret, Unseen, paused_values
-from rulelang.runtime.trace import Trace
+from rulelang.runtime.redeal import Redeal, Secret, Unseen, cards_paused, paused_values
+from rulelang.runtime.trace import Step, Trace
 from rulelang.runtime.types import Kind, Type, holds_cards
-from rulelang.runtime.values import MEMBERS, merge
+from rulelang.runtime.values import MEMBERS, gather, merge
 
 #: Deals to try for one in which the player to decide has an action.
 _ATTEMPTS = 200
@@ -52,7 +51,7 @@ def deal(
     unseen, dealer = prepared(trace, seat)
     redeal = Redeal(unseen, seed, dealer(random))
     slots = redeal.apply(machine, before)
-    return (redeal, slots) if _choose_secrets(machine, slots, redeal, random) else None
+    return (redeal, slots) if choose_secrets(machine, slots, redeal, random) else None
 
 
 def will_do(trace: Trace, seat: int) -> bool:
@@ -77,9 +76,7 @@ def are_all_possible(trace: Trace, watchers: int) -> bool:
     machine, slots = trace.machine, trace.step.slots
     knowledge = knowledge_of(machine, trace.step, watchers)
     doubts = knowledge.doubts
-    # The argument of a chance step is all that it picks from, which no deal tells apart.
-    paused = list(paused_values(machine, slots[ASK]))[slots[ASK][0] in machine.chances :]
-    held = merge([cards_held(*pair) for pair in paused])
+    held = cards_paused(machine, slots)
     return not (
         doubts.looks
         or doubts.is_lasting
@@ -91,7 +88,7 @@ def are_all_possible(trace: Trace, watchers: int) -> bool:
     )
 
 
-def _choose_secrets(
+def choose_secrets(
     machine: Machine, slots: Slots, redeal: Redeal, random: Callable[[], float]
 ) -> bool:
     """Make the other seats' secret choices afresh. False if one would have had none to make."""
@@ -110,19 +107,74 @@ def repeat(machine: Machine, slots: Slots, trace: Trace, written: dict[str, Any]
 
 
 def prepared(trace: Trace, seat: int) -> tuple[Unseen, _Dealer]:
-    cache, key = trace.step.cache, ("resample", seat)
-    if key not in cache:
-        knowledge = knowledge_of(trace.machine, trace.step, 1 << seat)
-        unseen = _unseen(trace.machine, trace.step.slots, seat, knowledge)
+    machine, step, key = trace.machine, trace.step, ("resample", seat)
+    if key not in step.cache:
+        knowledge = knowledge_of(machine, step, 1 << seat)
+        unseen, _ = room(machine, step, seat)
         if knowledge.doubts.is_mingled:
-            cache[key] = unseen, Routes(trace.step, seat, unseen.cards).sample
+            step.cache[key] = unseen, Routes(step, seat, unseen.cards).sample
         else:
-            ways = Arrangements(unseen.cards, _allowed(trace, unseen, knowledge))
-            cache[key] = unseen, ways.sample_by_place if knowledge.is_narrowed else ways.sample
-    return cache[key]  # type: ignore[no-any-return]
+            ways = arrangements(machine, step, seat)
+            step.cache[key] = unseen, ways.sample_by_place if knowledge.is_narrowed else ways.sample
+    return step.cache[key]  # type: ignore[no-any-return]
 
 
-def _unseen(machine: Machine, slots: Slots, seat: int, knowledge: Knowledge) -> Unseen:
+def unchanged(trace: Trace, seat: int) -> Redeal:
+    """The re-deal that leaves all as it is."""
+    unseen, _ = room(trace.machine, trace.step, seat)
+    redeal = Redeal(unseen, 0, unseen.cards)
+    redeal.choices = [trace.step.slots[secret.address] for secret in unseen.secrets]
+    return redeal
+
+
+def room(machine: Machine, step: Step, seat: Knower) -> tuple[Unseen, list[int]]:
+    """What a seat cannot see after a step, and the cards that may be in the place of each."""
+    if (key := ("room", seat)) not in step.cache:
+        knowledge = knowledge_of(machine, step, seats_of(seat))
+        unseen = _unseen(machine, step.slots, seat, knowledge)
+        step.cache[key] = unseen, _allowed(machine, step.slots, unseen, knowledge)
+    return step.cache[key]  # type: ignore[no-any-return]
+
+
+def arrangements(machine: Machine, step: Step, seat: Knower) -> Arrangements:
+    unseen, allowed = room(machine, step, seat)
+    return Arrangements(unseen.cards, allowed)
+
+
+def blind_dealer(
+    machine: Machine, step: Step, seat: Knower
+) -> Callable[[Callable[[], float]], list[int]]:
+    """Gives a face to every card: its own if it is in sight, and else any that may lie there."""
+    if (key := ("blind dealer", seat)) in step.cache:
+        return step.cache[key]  # type: ignore[no-any-return]
+    (unseen, allowed), faces = room(machine, step, seat), machine.layout.faces
+    if not is_large(machine.layout):
+        # To follow one of several copies would favour the deals that have another beside it.
+        copies = copies_of(machine.layout)
+        allowed = [merge([copies[faces[card]] for card in MEMBERS[cards]]) for cards in allowed]
+    ways = Arrangements(unseen.cards, allowed)
+    is_narrowed = knowledge_of(machine, step, seats_of(seat)).is_narrowed
+    sample = ways.sample_by_place if is_narrowed else ways.sample
+
+    def deal_faces(random: Callable[[], float]) -> list[int]:
+        dealt = faces.copy()
+        for old, new in zip(unseen.cards, sample(random), strict=True):
+            dealt[old] = faces[new]
+        return dealt
+
+    step.cache[key] = deal_faces
+    return deal_faces
+
+
+def copies_of(layout: Layout) -> dict[int, int]:
+    """By its face, all the copies of each card."""
+    copies = dict.fromkeys(layout.faces, 0)
+    for card, face in enumerate(layout.faces):
+        copies[face] |= 1 << card
+    return copies
+
+
+def _unseen(machine: Machine, slots: Slots, seat: Knower, knowledge: Knowledge) -> Unseen:
     layout, zones = machine.layout, machine.zones
     hidden = [zone for zone in knowledge.hidden_zones if slots[zone]]
     cards = [c for z in hidden for c in (*zones.placed(slots, z), *MEMBERS[zones.bag(slots, z)])]
@@ -144,17 +196,20 @@ def _unseen(machine: Machine, slots: Slots, seat: int, knowledge: Knowledge) -> 
         if other != seat and slots[options.address + other] is not None
     ]
     counts = tuple((zone, slots[zone].bit_count()) for zone in hidden)
-    return Unseen(layout, seat, counts, (*cards,), (*references,), (*marks,), (*secrets,))
+    own = seat if isinstance(seat, int) else -1
+    return Unseen(layout, own, counts, (*cards,), (*references,), (*marks,), (*secrets,))
 
 
-def _allowed(trace: Trace, unseen: Unseen, knowledge: Knowledge) -> list[int]:
+def _allowed(machine: Machine, slots: Slots, unseen: Unseen, knowledge: Knowledge) -> list[int]:
     """For each of the unseen cards, those that could be in its place."""
-    machine, slots = trace.machine, trace.step.slots
     spots: list[int] = []
     for zone, count in unseen.zones:
         positions = knowledge.positions[zone]
         spots += (*positions, *[zone] * (count - len(positions)))
-    allowed = {c: knowledge.may_hold[spot] for c, spot in zip(unseen.cards, spots, strict=True)}
+    cards = gather(unseen.cards)
+    allowed = {
+        c: knowledge.may_hold[spot] & cards for c, spot in zip(unseen.cards, spots, strict=True)
+    }
     held = [(slots[address], type_) for address, type_ in unseen.references]
     for card, type_name in _typed_cards([*held, *paused_values(machine, slots[ASK])]):
         if card in allowed:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 
+from rulelang.runtime.hidden.knowledge import found_in
 from rulelang.runtime.journal import Moved, Revealed
 from rulelang.runtime.trace import Step
 from rulelang.runtime.values import MEMBERS, gather
@@ -42,7 +43,7 @@ def _forks(last: Step, seat: int, cards: Sequence[int]) -> Iterator[tuple[int, l
             lost = gather(now)
         for entry in reversed(step.entries):
             if isinstance(entry, Moved | Revealed) and lost >> entry.card & 1:
-                if entry.audience >> seat & 1:
+                if entry.audience >> seat & 1 or found_in(step, 1 << seat) >> entry.card & 1:
                     lost ^= 1 << entry.card
                 elif isinstance(entry, Moved):
                     yield now[entry.card], [now[card] for card in MEMBERS[entry.bag & lost]]

@@ -1,7 +1,8 @@
 """Pick among the pasts that a seat cannot tell apart, each by the odds of its chance outcomes.
 
-Where they are few, all are listed. Otherwise a Metropolis chain walks from one to the next. All
-bounds on work are counts of steps, so that one seed always gives one past.
+Where they are few, all are listed. Otherwise `retelling.py` finds one; or, for a caller who can use
+no re-deal, a Metropolis chain walks on from the real one. All bounds on work are counts of steps,
+so that one seed always gives one past.
 """
 
 from __future__ import annotations
@@ -9,17 +10,26 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Iterator
+from functools import cached_property
 from random import Random
 
+from rulelang.errors import PlayError, Problem
 from rulelang.runtime.actions import cards_named
 from rulelang.runtime.hidden.pasts import Node, Past, Pasts, Site
 from rulelang.runtime.hidden.rechoosing import Rechoosing
 from rulelang.runtime.hidden.resample import prepared, will_do
-from rulelang.runtime.trace import Trace
+from rulelang.runtime.hidden.retelling import Retelling
+from rulelang.runtime.journal import Picked
+from rulelang.runtime.naming import seat_name
+from rulelang.runtime.trace import Step, Trace
 from rulelang.words import quoted
 
 #: The pasts are listed if the unseen steps can go in at most so many ways, within so many steps.
 _FEW_WAYS, _LISTING_WORK = 5_000, 12_000
+#: With so few, a list comes before any other way.
+_FEWEST_WAYS, _SHORT_LISTING_WORK = 60, 600
+#: The longest pasts that are thought of for each kind of list, where there are other ways.
+_FEW_STEPS, _FEWEST_STEPS = 100, 40
 #: The steps for the first, long walk, which all samples share, and for each sample's own.
 _SHARED_WORK, _OWN_WORK = 30_000, 600
 #: The changes to try on the long walk: at least, and more for each option of each unseen step.
@@ -32,22 +42,77 @@ _Guide = dict[Site, str]
 
 
 def other_pasts(trace: Trace, seat: int, seed: int, *, may_redeal: bool) -> Iterator[Past]:
-    """A few pasts, picked at random, and last of all the real one.
+    """Pasts picked at random, from the best, until the caller finds one that fits.
 
-    Unless `may_redeal`, they have a re-deal only if the real past has.
+    Unless `may_redeal`, they have a re-deal only if the real past has, which comes last.
     """
-    cache, key, random = trace.step.cache, ("pasts", seat), Random(seed)
-    if ("rechoosing", seat) not in cache:
-        cache["rechoosing", seat] = Rechoosing.of(trace, seat)
-    if may_redeal and (rechoosing := cache["rechoosing", seat]):
-        yield from filter(None, (rechoosing.sample(random, seed) for _ in range(_PASTS)))
-    if key not in cache:
-        pasts = Pasts(trace, seat)
-        cache[key] = _Listing.of(pasts) or _Walk(pasts, trace)
-    sampler = cache[key]
-    for _ in range(_PASTS):
-        yield sampler.pasts.to_play(sampler.sample(random), seed)
-    yield sampler.pasts.to_play(sampler.pasts.truth[-1], seed)
+    if (key := ("search", seat)) not in trace.step.cache:
+        trace.step.cache[key] = _Search(trace, seat)
+    search: _Search = trace.step.cache[key]
+    return (search.blind_pasts if may_redeal else search.whole_pasts)(Random(seed), seed)
+
+
+class _Search:
+    """The ways to find another past for one state and seat. Each is made when first needed."""
+
+    def __init__(self, trace: Trace, seat: int) -> None:
+        self._trace, self._seat = trace, seat
+
+    @cached_property
+    def _rechoosing(self) -> Rechoosing | None:
+        return Rechoosing.of(self._trace, self._seat)
+
+    @cached_property
+    def _retelling(self) -> Retelling:
+        return Retelling(self._trace, self._seat)
+
+    @cached_property
+    def _pasts(self) -> Pasts:
+        return Pasts(self._trace, self._seat)
+
+    @cached_property
+    def _short_listing(self) -> _Listing | None:
+        if not _is_shorter(self._trace, _FEWEST_STEPS):
+            return None
+        return _Listing.of(self._pasts, _FEWEST_WAYS, _SHORT_LISTING_WORK)
+
+    @cached_property
+    def _listing(self) -> _Listing | None:
+        return _Listing.of(self._pasts, _FEW_WAYS, _LISTING_WORK)
+
+    @cached_property
+    def _walk(self) -> _Walk:
+        return _Walk(self._pasts, self._trace)
+
+    def _picks(self, sampler: _Listing | _Walk | None, random: Random, seed: int) -> Iterator[Past]:
+        for _ in range(_PASTS if sampler else 0):
+            assert sampler is not None
+            yield sampler.pasts.to_play(sampler.sample(random), seed)
+
+    def blind_pasts(self, random: Random, seed: int) -> Iterator[Past]:
+        """None of these rests on the real cards. Raises PlayError after the last."""
+        if rechoosing := self._rechoosing:
+            yield from filter(None, (rechoosing.sample(random, seed) for _ in range(_PASTS)))
+        yield from self._picks(self._short_listing, random, seed)
+        yield from self._retelling.whole.pasts(random, seed)
+        if _is_shorter(self._trace, _FEW_STEPS):
+            yield from self._picks(self._listing, random, seed)
+        yield from self._retelling.forgetful_pasts(random, seed)
+        message = f"for {seat_name(self._seat)}, no other hidden cards were found that lead here"
+        raise PlayError(Problem(self._trace.machine.span, message))
+
+    def whole_pasts(self, random: Random, seed: int) -> Iterator[Past]:
+        yield from self._picks(self._listing or self._walk, random, seed)
+        yield self._pasts.to_play(self._pasts.truth[-1], seed)
+
+
+def _is_shorter(trace: Trace, steps: int) -> bool:
+    """Whether a past has so few steps, with its draws and rolls."""
+    step: Step | None = trace.step
+    while step is not None and steps > 0:
+        steps -= 1 + sum(isinstance(entry, Picked) for entry in step.entries)
+        step = step.earlier
+    return steps > 0
 
 
 class _Listing:
@@ -57,12 +122,11 @@ class _Listing:
         self._sums = list(itertools.accumulate(math.exp(odds - most) for odds in found.values()))
 
     @classmethod
-    def of(cls, pasts: Pasts) -> _Listing | None:
-        ways = math.prod(map(pasts.ways, pasts.truth[:-1]))
-        if pasts.is_redealt or ways > _FEW_WAYS:
+    def of(cls, pasts: Pasts, ways: int, work: int) -> _Listing | None:
+        if pasts.is_redealt or math.prod(map(pasts.ways, pasts.truth[:-1])) > ways:
             return None
         found, pending = {}, [(pasts.truth[0], 0.0)]
-        limit = pasts.work + _LISTING_WORK
+        limit = pasts.work + work
         while pending:
             node, odds = pending.pop()
             if pasts.is_whole(node):

@@ -133,14 +133,15 @@ class Spots:
             return place.address
         return self.positions[place.address][place.position]
 
-    def _move(self, move: Moved) -> None:
+    def _move(self, move: Moved, is_known: bool, among: int = -1) -> None:
+        """Unless the watchers know which card moves, they know that it is `among` these."""
         cards, is_loose = 1 << move.card, self._is_loose(move.to)
         if is_hidden := move.origin.address in self.may_hold:
             spot = self._spot(move.origin)
-            if self._sees(move.audience):
+            if is_known:
                 self._identify(move.card, move.twins, spot)
             else:
-                cards = self.may_hold[spot]
+                cards = self.may_hold[spot] & among
                 # A card that is known is as good as seen, and the order of a hand is not followed.
                 is_stacked = is_loose and move.to.position is not None
                 self.doubts.is_lasting |= is_stacked and cards.bit_count() == 1
@@ -148,7 +149,7 @@ class Spots:
                     self._mingle(cards, move.to.address)
             self.doubts.is_uneven |= self.doubts.has_traced_a_card and self._has_copies
             self._take(move.origin.address, spot)
-        if self._sees(move.audience):
+        if is_known:
             self._trace(move.card, move.to)
         if move.to.address in self.may_hold and is_loose and move.waits:
             self.arriving += ((self._new_spot(cards), move.to.address),)
