@@ -7,8 +7,9 @@ Nothing here shows how a state is stored or how the rules are run, so either can
 
 from __future__ import annotations
 
+import functools
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from rulelang import review
@@ -56,6 +57,7 @@ from rulelang.check.options import Option
 if TYPE_CHECKING:
     from rulelang.native import observing as observing
     from rulelang.runtime import readings as readings
+    from rulelang.runtime.looks import Dealing
 
 #: What is handed on from other modules. The functions below are public too.
 __all__ = [
@@ -167,6 +169,25 @@ def __getattr__(name: str) -> Any:
 def compilation_of(game: Game) -> Compilation:
     """The stages of a game, trees and all. Only the rulebook and the mutants may ask for it."""
     return game._compilation
+
+
+def sampler(state: State, seat: int) -> Callable[[int], State]:
+    """A quicker `State.resample` for bots, from a seed. It may forget a little, but never tells.
+
+    Play on from this very state, which hands what has been worked out to its children.
+    """
+    return _samplers()(state, seat)
+
+
+@functools.cache
+def _samplers() -> Callable[[State, int], Callable[[int], State]]:
+    from rulelang.ir.dealing import dealing_of
+    from rulelang.runtime.sampler import sampler
+
+    def judge(rules: Any, mode: Mode) -> Dealing:
+        return dealing_of(rules.program(mode))
+
+    return functools.partial(sampler, judge)
 
 
 def turns_between(before: State, after: State) -> int:

@@ -24,7 +24,7 @@ _BY_POSITION = (op.ITEM, op.FIRST, op.LAST, op.LAST_ITEMS)
 _JOINING_LOOPS = (LoopKind.MAP, LoopKind.FLAT, LoopKind.MERGED)
 
 #: Whether a value may rise, or fall, as a hidden zone gains cards. Both is "anything".
-_RISES, _FALLS, EITHER = 1, 2, 3
+RISES, _FALLS, EITHER = 1, 2, 3
 
 
 @attrs.frozen
@@ -203,7 +203,7 @@ class Looks:
         if among and cards:
             self.zones.append(ZoneLook(zone.alias, among, cards))
         is_set = expr.op is op.CARDS_IN
-        trend = EITHER if zone.trend or (among and not is_set) else _RISES if among else 0
+        trend = EITHER if zone.trend or (among and not is_set) else RISES if among else 0
         alias = ir.Unary(CARDS, op.CARDS_IN, zone.alias) if zone.alias and is_set else None
         return Value(trend, alias=alias)
 

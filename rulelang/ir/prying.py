@@ -8,7 +8,7 @@ from rulelang.ir import nodes as ir
 from rulelang.ir import operations as op
 from rulelang.ir.build import before_picks
 from rulelang.ir.evaluate import Evaluator
-from rulelang.ir.looking import EITHER, Looks, Scope, Value, ZoneLook, is_whole
+from rulelang.ir.looking import EITHER, RISES, Looks, Scope, Value, ZoneLook, is_whole
 from rulelang.ir.nodes import Const, Expr, Local, Read
 from rulelang.runtime import layout as at
 from rulelang.runtime.actions import Part
@@ -67,6 +67,7 @@ class Guards:
                 self.prying |= Prying.AT_OTHERS
             elif self._is_own(look):
                 self.prying |= Prying.AT_OWN
+                self.prying |= Prying(0) if value.trend == RISES else Prying.AGAINST_OWN
             else:
                 self.shown.setdefault(test, []).append(look)
         return value

@@ -14,7 +14,7 @@ from rulelang.runtime.machine import Function, Interpreter
 from rulelang.runtime.state import State, begin_in_python, checked_seed
 
 if TYPE_CHECKING:
-    from rulelang.runtime.trace import Trace
+    from rulelang.runtime.trace import Kept
 
 
 class NativeState(State):
@@ -35,7 +35,7 @@ class NativeState(State):
     def _measured_in_python(self, function: Function, seat: int | None) -> int:
         return super()._measured(function, seat)
 
-    def _with(self, slots: at.Slots, history: History, trace: Trace | None) -> State:
+    def _with(self, slots: at.Slots, history: History, trace: Kept) -> State:
         state: State | None = self._interpreter.adopt(for_the_interpreter(slots), history, trace)
         return state or super()._with(slots, history, trace)
 

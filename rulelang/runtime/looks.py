@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Set
-from enum import Flag, StrEnum, auto
+from enum import Enum, Flag, StrEnum, auto
 from typing import Any, NamedTuple
 
 import attrs
@@ -52,11 +52,23 @@ class Prying(Flag):
     AT_OWN = auto()
     #: So that one card more may as well allow it as forbid it.
     UNEVENLY = auto()
+    #: So that one card more may forbid it.
+    AGAINST_OWN = auto()
     AT_OTHERS = auto()
     #: It may offer the cards of a zone that its player cannot see.
     NAMES_OTHERS = auto()
     #: It is a secret choice, and a trigger may use it at once.
     TRIGGERS = auto()
+
+
+class Dealing(Enum):
+    """What a game does with its hidden cards. See `ir/dealing.py`."""
+
+    #: It moves them, and uses those that players name until the turn ends.
+    PLAIN = auto()
+    #: The same, but what it works out from a named card may last.
+    KEEPING = auto()
+    INTRICATE = auto()
 
 
 class Legality(NamedTuple):

@@ -43,7 +43,11 @@ if TYPE_CHECKING:
     from rulelang.runtime.inspector import Inspector
     from rulelang.runtime.redeal import Redeal
     from rulelang.runtime.shapes import OfferData
-    from rulelang.runtime.trace import Trace
+    from rulelang.runtime.trace import Kept, Trace
+
+#: Each card that left a hidden zone, that zone, where it went, and the cards that lay with it in
+#: no known order. Then how many actions came before the last turn began, or -1 if none began.
+Departures = tuple[list[tuple[int, int, int, int]], int]
 
 _new = object.__new__
 _FULL_TANK = limits.FUEL
@@ -64,7 +68,7 @@ class State:
     _history: past.History
     _actions: tuple[Action, ...] | None
     #: The trace of this state or of an ancestor.
-    _trace: Trace | None
+    _trace: Kept
     #: The extension module that runs this state, if one does.
     _module: Any = None
 
@@ -451,7 +455,18 @@ class State:
             frame = frame[1]
         return bool(frame)
 
-    def _with(self, slots: at.Slots, history: past.History, trace: Trace | None) -> State:
+    def _departures(
+        self, is_hidden: bytes, actions: tuple[Action, ...], entry: Function | None, generator: Any
+    ) -> Departures | None:
+        """For `sampler.py`, which does this and `_shuffled` itself if they give None."""
+        return None
+
+    def _shuffled(
+        self, zones: tuple[int, ...], pools: tuple[int, ...], order: int, seed: int, step: Redeal
+    ) -> State | None:
+        return None
+
+    def _with(self, slots: at.Slots, history: past.History, trace: Kept) -> State:
         """A state of this back end, whose slots hold this one's values in other places."""
         return make_state(self._machine, slots, history, trace)
 
@@ -502,8 +517,9 @@ class State:
     def _traced(self) -> Trace:
         from rulelang.runtime.trace import catch_up
 
-        self._trace = catch_up(self._machine, self._history, self._trace, self._slots[at.NAMES])
-        return self._trace
+        trace = catch_up(self._machine, self._history, self._trace, self._slot(at.NAMES))
+        self._trace = trace
+        return trace
 
     def _watcher(self, seat: int | Spectator) -> Watcher:
         return Public((1 << self.players) - 1) if seat is SPECTATOR else self._seat(seat)
@@ -566,7 +582,7 @@ class State:
 
 
 def make_state(
-    machine: Machine, slots: at.Slots, history: past.History, trace: Trace | None = None
+    machine: Machine, slots: at.Slots, history: past.History, trace: Kept = None
 ) -> State:
     state = _new(State)
     state._machine = machine

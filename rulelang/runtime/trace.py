@@ -6,6 +6,7 @@ asking after every move replays each move once.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 import attrs
@@ -64,13 +65,36 @@ class Trace:
     machine: Machine
     history: History
     step: Step
+    #: Those of this state or of an ancestor.
+    pools: Pools | None = None
+
+
+@attrs.define(eq=False)
+class Pools:
+    """What `sampler.py` knows of one state, which hands it on in place of its trace."""
+
+    state: Any
+    history: History
+    #: Each seat's pools.
+    seats: Sequence[tuple[int, ...]]
+    #: Those of their cards that actions have named, and that a rule may still be using.
+    named: int
+    trace: Trace | None
+
+
+#: What a state hands on to its children.
+Kept = Trace | Pools | None
+
+
+def pools_in(kept: Kept) -> Pools | None:
+    return kept.pools if isinstance(kept, Trace) else kept
 
 
 def catch_up(
-    plain: Machine, history: History, trace: Trace | None, names: tuple[str, ...] | None = None
+    plain: Machine, history: History, kept: Kept, names: tuple[str, ...] | None = None
 ) -> Trace:
     """The trace of `history`, going on from an ancestor's trace if there is one."""
-    pending = []
+    pending, trace = [], kept.trace if isinstance(kept, Pools) else kept
     while history[0] is not None and (trace is None or history is not trace.history):
         pending.append(history)
         history = history[0]
@@ -81,7 +105,8 @@ def catch_up(
         trace = Trace(machine, history, Step(None, slots))
     for history in reversed(pending):
         trace = _advance(trace, history)
-    return trace
+    pools = pools_in(kept)
+    return trace if pools is trace.pools else Trace(trace.machine, trace.history, trace.step, pools)
 
 
 def resigned(machine: Machine, earlier: Step, resignation: Resignation) -> Step:

@@ -62,6 +62,10 @@ bool take_actions(Desk *desk, PyObject **into);
 void forget_actions(Interpreter *self);
 int visit_actions(Interpreter *self, visitproc visit, void *arg);
 
+/* dealing.c */
+PyObject *departures(PyObject *state, PyObject *args);
+PyObject *shuffled(PyObject *state, PyObject *args);
+
 /* desks.c */
 Desk *take_desk(Interpreter *self, PyObject *packed);
 Desk *desk_for(PyObject *state);

@@ -92,6 +92,8 @@ typedef struct {
     /* Each offer is a list of an action's values, with the rule in place of its tag. */
     Buffer stack, offers, flat, scratch;
     Memo *memos;
+    /* Set while the cards that leave hidden zones are noted. */
+    struct Watch *watch;
     uint16_t where[MOST_CARDS];
     jmp_buf way_out;
 } Workspace;
@@ -134,6 +136,9 @@ void trade_places(Workspace *w, Value cards);
 Value new_group(Workspace *w, Value home, Value fields);
 void shuffle(Workspace *w, uint64_t zone);
 void sweep(Workspace *w);
+
+/* dealing.c */
+void note_departure(Workspace *w, uint64_t card, uint64_t origin, uint64_t to);
 
 /* chance.c */
 uint64_t scramble(uint64_t seed);

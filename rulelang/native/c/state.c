@@ -149,6 +149,8 @@ static PyMethodDef METHODS[] = {
      "playout($self, /, seed=None)\n--\n\n"},
     {"_observe", METHOD(observe), METH_FASTCALL, NULL},
     {"_mark_actions", METHOD(mark_actions), METH_FASTCALL, NULL},
+    {"_departures", departures, METH_VARARGS, NULL},
+    {"_shuffled", shuffled, METH_VARARGS, NULL},
     {"_slot", one_slot, METH_O, NULL},
     {"_exact_key", exact_key, METH_O, NULL},
     {"_measured", METHOD(measured), METH_FASTCALL, NULL},

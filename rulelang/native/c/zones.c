@@ -57,6 +57,8 @@ static void enter(Workspace *w, uint64_t card, Way way) {
 static inline void carry(Workspace *w, uint64_t card, Way way) {
     Value bit = bit_of(w, card);
     uint64_t origin = w->where[card], to = way.zone;
+    if (UNLIKELY(w->watch))
+        note_departure(w, card, origin, to);
     if (origin == to && (is_group(w, to) ||
                          (way.end == NEXT_END && index_in(w, *on_top(w, to), natural(card)) >= 0)))
         return;
