@@ -10,7 +10,6 @@ own interest.
 from __future__ import annotations
 
 from collections.abc import Hashable
-from itertools import groupby
 from typing import NamedTuple
 
 from rulelang import Action, State, engine
@@ -21,7 +20,7 @@ from rulelang.engine import (
     is_mid_action,
     is_mid_pick,
     kind_of,
-    name_of,
+   
     question_of,
     values_of,
 )  # fmt: skip
@@ -29,8 +28,8 @@ from rulelang.engine import (
 STANDING = "standing"
 #: What one point of final score is worth beside a standing: more than any can be.
 DECISIVE = 1e18
-#: Changes to try without a gain before a plan is left as it is, and after a gain.
-_PATIENCE, _ENCOURAGED = 5, 20
+#: Changes to try without a gain before a plan is left as it is; after a gain; and in the hope of one.
+_PATIENCE, _ENCOURAGED, _DOGGED = 5, 8, 20
 _MOST_CHANGES = 200
 #: Steps after which a line is judged as it stands.
 _LONGEST = 60
@@ -121,24 +120,37 @@ class Lookahead:
         self._seat, self._active, self._effort = state.player, active_seat(state), _EFFORT
         return self._finish(self._after(state, action), plan, _LONGEST)
 
-    def improved(self, state: State, action: Action, guide: Line) -> Line:
-        """The best line found by changing the plan of one that begins with `action`."""
-        best = guide
-        patience, untried, changes = _PATIENCE, _changes(guide), 0
-        while patience and untried and changes < _MOST_CHANGES:
+    def best(self, state: State, action: Action, now: float) -> Line:
+        """The best line found that begins with `action`, for a seat whose worth is `now`."""
+        line = self.follow(state, action, None)
+        if line.plan and line.hope == now:
+            # Nothing came of it, so it is no guide. Another guess tries more than a change would.
+            line = self.follow(state, action, None)
+            if line.hope == now:
+                return line
+        return self.improved(state, action, line, now if line.value == now else None)
+
+    def improved(self, state: State, action: Action, guide: Line, to_beat: float | None) -> Line:
+        """The best line found by changing the plan of one that begins with `action`.
+
+        With a value to beat, it tries harder, but any line that does so is enough.
+        """
+        best, untried = guide, _changes(guide)
+        patience, encouraged = (_PATIENCE, _ENCOURAGED) if to_beat is None else (_DOGGED, _DOGGED)
+        for _ in range(_MOST_CHANGES):
+            if not (patience and untried) or (to_beat is not None and best.value > to_beat):
+                break
             entry = self.generator.below(len(untried))
-            place, options = untried[entry]
-            seat, question, _ = guide.plan[place]
-            change = seat, question, options.pop(self.generator.below(len(options)))
-            if not options:
-                del untried[entry]
-            changed = (*guide.plan[:place], change, *guide.plan[place + 1 :])
+            untried[entry], untried[-1] = untried[-1], untried[entry]
+            place, other = untried.pop()
+            seat, question = guide.plan[place][:2]
+            changed = (*guide.plan[:place], (seat, question, other), *guide.plan[place + 1 :])
             line = self.follow(state, action, changed)
-            patience, changes = patience - 1, changes + 1
+            patience -= 1
             if (line.value, -len(line.plan)) > (best.value, -len(best.plan)):
                 best = line
             if line.hope > guide.hope:
-                guide, patience, untried = line, _ENCOURAGED, _changes(line)
+                guide, patience, untried = line, encouraged, _changes(line)
         return best
 
     def usual(self, state: State) -> Action:
@@ -269,10 +281,7 @@ class Lookahead:
 
     def _unplanned(self, state: State, seat: int, *, is_random: bool) -> Action:
         if seat == self._seat and is_random:
-            # By kind first, or the one way to stop would be lost among the ways to go on.
-            kinds = [list(alike) for _, alike in groupby(state.actions, name_of)]
-            alike = kinds[self.generator.below(len(kinds))]
-            return alike[self.generator.below(len(alike))]
+            return state.actions[self.generator.below(len(state.actions))]
         if seat == self._seat or self._effort <= 0:
             return self.usual(state)
         outcomes = self._outcomes(state, is_whole=False)
@@ -287,9 +296,11 @@ class Lookahead:
         return {a: worth(self.settled(self._after(state, a), among), seat) for a in some}
 
 
-def _changes(line: Line) -> list[tuple[int, list[Action]]]:
-    """For each place in a line's plan, the actions that could stand there instead."""
+def _changes(line: Line) -> list[tuple[int, Action]]:
+    """Each place in a line's plan, with each action that could stand there instead."""
     return [
-        (place, [action for action in actions if action is not taken])
-        for place, ((_, _, taken), actions) in enumerate(zip(line.plan, line.others, strict=True))
+        (place, action)
+        for place, actions in enumerate(line.others)
+        for action in actions
+        if action is not line.plan[place][2]
     ]

@@ -29,8 +29,6 @@ from rulelang.lab.lookahead import (
 _SAMPLES, _ENOUGH = 6, 3
 #: How many of the most promising actions get that trouble.
 _SHORTLIST = 4
-#: In mid-action, how many of the most promising next steps have the rest of the plan revised.
-_REVISED = 2
 #: Actions after which playing on stops short, should the turns not go by.
 _FURTHEST = 200
 #: What the C code leaves to Python, since few games or few states need it.
@@ -112,27 +110,29 @@ def play_on(
 def _options(look: Lookahead, world: State, plan: Plan) -> list[_Option]:
     # A player who must hand something over mostly knows the cost before the next one is asked.
     look.is_brief = world.player != active_seat(world) and all(map(values_of, world.actions))
-    lines = _lines(look, world, plan)
+    now = _own_worth(world)
+    lines = _lines(look, world, plan, now)
     if look.is_brief and all(line.value == lines[0].value for line in lines):
         look.is_brief = False
-        lines = _lines(look, world, plan)
+        lines = _lines(look, world, plan, now)
     options = [
         _Option(action, line, line.value, line.value, look.generator.below(1 << 30))
         for action, line in zip(world.actions, lines, strict=True)
     ]
-    _sort(look, world, options, _own_worth(world))
+    _sort(look, world, options, now)
     return options
 
 
-def _lines(look: Lookahead, world: State, plan: Plan) -> list[Line]:
+def _lines(look: Lookahead, world: State, plan: Plan, now: float) -> list[Line]:
     actions, question = world.actions, question_of(world)
     if not (plan or look.is_brief) or not is_under_way(world):
-        return [look.improved(world, a, look.follow(world, a, None)) for a in actions]
+        return [look.best(world, action, now) for action in actions]
     place = next((i for i, (_, asked, _) in enumerate(plan) if asked == question), len(plan))
     rest = (*plan[:place], *plan[place + 1 :])
     lines = [look.follow(world, action, rest) for action in actions]
-    for i in sorted(range(len(lines)), key=lambda i: -lines[i].hope)[:_REVISED]:
-        lines[i] = look.improved(world, actions[i], lines[i])
+    # Only the most promising next step has the rest of the plan revised.
+    first = max(range(len(lines)), key=lambda i: lines[i].hope)
+    lines[first] = look.improved(world, actions[first], lines[first], None)
     return lines
 
 

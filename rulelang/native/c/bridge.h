@@ -40,7 +40,7 @@ typedef struct Interpreter {
  * does when the interpreter gives up. */
 typedef struct {
     PyTypeObject *state, *action;
-    Py_ssize_t machine, history, actions, trace, slots, packed, interpreter, run, values, kind;
+    Py_ssize_t machine, history, actions, trace, slots, packed, interpreter, run, values;
     PyObject *python;
 } Runtime;
 

@@ -62,6 +62,12 @@ PyObject *hold(Look *look, Held *held, PyObject *object) {
     return object;
 }
 
+/* Memory that lasts as long as the links. */
+void *scratch(Look *look, size_t size) {
+    return PyByteArray_AS_STRING(
+        hold(look, &look->lasting, PyByteArray_FromStringAndSize(NULL, (Py_ssize_t)size)));
+}
+
 void let_go(Held *held, size_t from) {
     while (held->size > from)
         Py_DECREF(held->at[--held->size]);

@@ -1,7 +1,7 @@
 /* Looking to the end of an action of several steps, as lab/lookahead.py does. */
 #include "lookahead.h"
 
-enum { PATIENCE = 5, ENCOURAGED = 20, MOST_CHANGES = 200, EFFORT = 120, ANSWERS = 8 };
+enum { PATIENCE = 5, ENCOURAGED = 8, DOGGED = 20, MOST_CHANGES = 200, EFFORT = 120, ANSWERS = 8 };
 enum { UNKNOWN, NO_CONTEST, CONTEST };
 
 #define COUNT(actions) ((uint32_t)PyTuple_GET_SIZE(actions))
@@ -113,29 +113,11 @@ static Line either(Look *look, PyObject *state, const Plan *plan, uint64_t used,
     return line;
 }
 
-/* Whether two actions have the same name, which is the first field of their kinds. */
-static bool are_alike(PyObject *one, PyObject *other) {
-    PyObject *ours = ATTRIBUTE(one, kind), *theirs = ATTRIBUTE(other, kind);
-    return ours == theirs || !PyUnicode_Compare(NTH(ours, 0), NTH(theirs, 0));
-}
-
-static uint32_t end_of_kind(PyObject *actions, uint32_t first) {
-    uint32_t end = first + 1;
-    while (end < COUNT(actions) && are_alike(NTH(actions, first), NTH(actions, end)))
-        end++;
-    return end;
-}
-
 static PyObject *unplanned(Look *look, PyObject *state, bool is_random) {
     bool is_own = seat_in(state) == look->seat;
     if (is_own && is_random) {
         PyObject *actions = actions_in(look, state);
-        uint32_t kinds = 0, first = 0;
-        for (uint32_t i = 0; i < COUNT(actions); i = end_of_kind(actions, i))
-            kinds++;
-        for (uint32_t kind = below(&look->generator, kinds); kind; kind--)
-            first = end_of_kind(actions, first);
-        return NTH(actions, first + below(&look->generator, end_of_kind(actions, first) - first));
+        return NTH(actions, below(&look->generator, COUNT(actions)));
     }
     if (is_own || look->effort <= 0)
         return usual(look, state);
@@ -235,65 +217,67 @@ void add_choices(const Look *look, int link, Plan *plan) {
         plan->choices[plan->length++] = look->links[link].choice;
 }
 
-/* The changes to a plan that have not been tried: for some places, indices into their actions. */
+/* A plan, and the changes to it that have not been tried. */
 typedef struct {
     Plan plan;
-    struct Untried {
+    struct Change {
         int place;
-        PyObject *actions;
-        uint32_t *indices, count;
-    } places[LONGEST];
+        PyObject *action;
+    } *untried;
     uint32_t count;
 } Changes;
 
 static void list_changes(Look *look, Line guide, Changes *changes) {
+    size_t most = 0;
+    for (int link = guide.plan; link != NO_STEP; link = look->links[link].next)
+        most += COUNT(look->links[link].actions);
+    changes->untried = scratch(look, most * sizeof *changes->untried);
     changes->count = 0;
     changes->plan.length = 0;
     add_choices(look, guide.plan, &changes->plan);
-    for (int link = guide.plan; link != NO_STEP; link = look->links[link].next) {
+    for (int link = guide.plan, place = 0; link != NO_STEP;
+         link = look->links[link].next, place++) {
         Step step = look->links[link];
-        PyObject *room =
-            hold(look, &look->lasting,
-                 PyBytes_FromStringAndSize(NULL, COUNT(step.actions) * sizeof(uint32_t)));
-        struct Untried untried = {(int)changes->count, step.actions,
-                                  (uint32_t *)PyBytes_AS_STRING(room), 0};
         for (uint32_t i = 0; i < COUNT(step.actions); i++)
             if (NTH(step.actions, i) != step.choice.action)
-                untried.indices[untried.count++] = i;
-        changes->places[changes->count++] = untried;
+                changes->untried[changes->count++] = (struct Change){place, NTH(step.actions, i)};
     }
 }
 
-#define REMOVE(items, count, index)                                                                \
-    memmove((items) + (index), (items) + (index) + 1, (--(count) - (index)) * sizeof *(items))
-
-Line improved(Look *look, PyObject *state, PyObject *action, Line guide) {
+Line improved(Look *look, PyObject *state, PyObject *action, Line guide, const double *to_beat) {
+    if (!guide.length)
+        return guide;
     Line best = guide;
     Changes changes;
     list_changes(look, guide, &changes);
-    for (int patience = PATIENCE, tried = 0; patience && changes.count && tried < MOST_CHANGES;
-         tried++) {
-        uint32_t entry = below(&look->generator, changes.count);
-        struct Untried *untried = changes.places + entry;
-        uint32_t option = below(&look->generator, untried->count);
-        Choice *choice = changes.plan.choices + untried->place;
+    int patience = to_beat ? DOGGED : PATIENCE;
+    for (int tried = 0; tried < MOST_CHANGES; tried++) {
+        if (!patience-- || !changes.count || (to_beat && best.value > *to_beat))
+            break;
+        struct Change *entry = changes.untried + below(&look->generator, changes.count),
+                      change = *entry;
+        *entry = changes.untried[--changes.count];
+        Choice *choice = changes.plan.choices + change.place;
         PyObject *before = choice->action;
-        choice->action = NTH(untried->actions, untried->indices[option]);
-        REMOVE(untried->indices, untried->count, option);
-        if (!untried->count)
-            REMOVE(changes.places, changes.count, entry);
+        choice->action = change.action;
         size_t mark = look->passing.size;
         Line line = follow(look, state, action, &changes.plan);
         choice->action = before;
-        patience--;
         if (line.value > best.value || (line.value == best.value && line.length < best.length))
             best = line;
         else
             let_go(&look->passing, mark);
         if (line.hope > guide.hope) {
             list_changes(look, guide = line, &changes);
-            patience = ENCOURAGED;
+            patience = to_beat ? DOGGED : ENCOURAGED;
         }
     }
     return best;
+}
+
+Line best_line(Look *look, PyObject *state, PyObject *action, double now) {
+    Line line = follow(look, state, action, NULL);
+    if (line.length && line.hope == now && (line = follow(look, state, action, NULL)).hope == now)
+        return line;
+    return improved(look, state, action, line, line.value == now ? &now : NULL);
 }

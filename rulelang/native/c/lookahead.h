@@ -6,7 +6,7 @@
 
 #include "bridge.h"
 
-enum { LONGEST = 60, NO_STEP = -1, NO_SEAT = -1 };
+enum { LONGEST = 60, NO_STEP = -1 };
 
 typedef struct {
     int seat;
@@ -62,6 +62,7 @@ void close_look(Look *look);
 _Noreturn void fail(Look *look);
 void *with_room(Look *look, void *items, size_t count, size_t *room, size_t size);
 PyObject *hold(Look *look, Held *held, PyObject *object);
+void *scratch(Look *look, size_t size);
 void let_go(Held *held, size_t from);
 PyObject *own_state(Look *look, PyObject *state);
 PyObject *actions_in(Look *look, PyObject *state);
@@ -77,7 +78,8 @@ bool uses_chance(PyObject *before, PyObject *later);
 /* lookahead.c */
 void add_choices(const Look *look, int link, Plan *plan);
 Line follow(Look *look, PyObject *state, PyObject *action, const Plan *plan);
-Line improved(Look *look, PyObject *state, PyObject *action, Line guide);
+Line improved(Look *look, PyObject *state, PyObject *action, Line guide, const double *to_beat);
+Line best_line(Look *look, PyObject *state, PyObject *action, double now);
 bool is_contest(Look *look, PyObject *state);
 PyObject *bid(Look *look, PyObject *state);
 

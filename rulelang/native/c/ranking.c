@@ -1,7 +1,7 @@
 /* Putting a seat's actions in order, and playing on greedily, as lab/ranking.py does. */
 #include "lookahead.h"
 
-enum { SAMPLES = 6, ENOUGH = 3, SHORTLIST = 4, REVISED = 2, FURTHEST = 200 };
+enum { SAMPLES = 6, ENOUGH = 3, SHORTLIST = 4, FURTHEST = 200 };
 typedef enum { IDLE_EXTRA, ONWARD, GAINFUL_EXTRA, WIN } Tier;
 
 typedef struct {
@@ -10,7 +10,6 @@ typedef struct {
     double total, value;
     uint32_t lot, index;
     Tier tier;
-    bool is_revised;
 } Option;
 
 /* `order` points into `all`, from the best to the worst. */
@@ -26,26 +25,19 @@ static void find_lines(Look *look, PyObject *world, const Plan *plan, Options *o
     Option *all = options->all, *end = all + options->count;
     if (!(plan->length || look->is_brief) || !is_under_way(look, world)) {
         for (Option *each = all; each < end; each++)
-            each->line =
-                improved(look, world, each->action, follow(look, world, each->action, NULL));
+            each->line = best_line(look, world, each->action, options->now);
         return;
     }
     Plan rest = {.length = 0};
     for (int i = 0; i < plan->length; i++)
         if (rest.length < i || plan->choices[i].question != question_in(look, world))
             rest.choices[rest.length++] = plan->choices[i];
+    Option *first = all;
     for (Option *each = all; each < end; each++) {
         each->line = follow(look, world, each->action, &rest);
-        each->is_revised = false;
+        first = each->line.hope > first->line.hope ? each : first;
     }
-    for (uint32_t n = 0; n < REVISED && n < options->count; n++) {
-        Option *next = NULL;
-        for (Option *each = all; each < end; each++)
-            if (!each->is_revised && (!next || each->line.hope > next->line.hope))
-                next = each;
-        next->line = improved(look, world, next->action, next->line);
-        next->is_revised = true;
-    }
+    first->line = improved(look, world, first->action, first->line, NULL);
 }
 
 static int compare(const void *first, const void *second) {
@@ -74,12 +66,10 @@ static void sort(Look *look, PyObject *world, Options *options) {
 
 static Options options_in(Look *look, PyObject *world, const Plan *plan) {
     PyObject *actions = actions_in(look, world);
-    size_t count = (size_t)PyTuple_GET_SIZE(actions),
-           size = count * (sizeof(Option) + sizeof(Option *));
-    PyObject *room =
-        hold(look, &look->lasting, PyByteArray_FromStringAndSize(NULL, (Py_ssize_t)size));
-    Option *all = (Option *)PyByteArray_AS_STRING(room);
-    Options options = {all, (Option **)(all + count), (uint32_t)count, 0};
+    size_t count = (size_t)PyTuple_GET_SIZE(actions);
+    Option *all = scratch(look, count * (sizeof(Option) + sizeof(Option *)));
+    Options options = {all, (Option **)(all + count), (uint32_t)count,
+                       worth(look, world, seat_in(world))};
     look->is_brief = seat_in(world) != whole(slot_in(world, ACTIVE));
     for (size_t i = 0; i < count; i++) {
         all[i].action = PyTuple_GET_ITEM(actions, i);
@@ -98,7 +88,6 @@ static Options options_in(Look *look, PyObject *world, const Plan *plan) {
         all[i].lot = below(&look->generator, 1 << 30);
         options.order[i] = all + i;
     }
-    options.now = worth(look, world, seat_in(world));
     sort(look, world, &options);
     return options;
 }

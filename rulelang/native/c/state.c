@@ -200,7 +200,7 @@ PyObject *bind_runtime(PyObject *module, PyObject *args) {
         locate(r->state, "_actions", &r->actions) && locate(r->state, "_trace", &r->trace) &&
         locate(r->state, "_slots", &r->slots) && locate(r->state, "_packed", &r->packed) &&
         locate(r->state, "_interpreter", &r->interpreter) && locate(r->action, "_run", &r->run) &&
-        locate(r->action, "_values", &r->values) && locate(r->action, "_kind", &r->kind);
+        locate(r->action, "_values", &r->values);
     for (PyMethodDef *method = METHODS; is_bound && method->ml_name; method++)
         is_bound = give(method->ml_name, PyDescr_NewMethod(r->state, method));
     for (PyGetSetDef *property = PROPERTIES; is_bound && property->name; property++)
