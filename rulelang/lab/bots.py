@@ -78,6 +78,8 @@ def ask(bot: Bot, state: State, seed: int) -> Action:
         raise
     except _FAULTS as error:
         raise BotError(f"the bot {name_of(bot)} failed: {_told(error)}") from error
+    if type(choice) is Action and choice in (actions := state.actions):
+        return actions[actions.index(choice)]
     try:
         # A whole amount gives its next digit, and the bot is asked again for the rest.
         return engine.find_action(state, next(iter(engine.digits_of(state, choice)), choice))

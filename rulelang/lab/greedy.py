@@ -6,7 +6,7 @@ from rulelang import Action, State
 from rulelang.lab.lookahead import Plan, Traits
 from rulelang.lab.planner import Planner
 from rulelang.lab.ranking import ranked
-from rulelang.lab.situation import Situation
+from rulelang.lab.situation import Deals
 
 
 class Greedy(Planner):
@@ -16,6 +16,6 @@ class Greedy(Planner):
         return Greedy()
 
     def _choose(
-        self, situation: Situation, traits: Traits, world: State, plan: Plan
+        self, traits: Traits, world: State, plan: Plan, deals: Deals, seed: int
     ) -> tuple[Action, Plan]:
-        return ranked(traits, world, plan, situation._deals(), 1, situation._seed)[0]
+        return ranked(traits, world, plan, deals, 1, seed)[0]

@@ -20,7 +20,6 @@ from rulelang.engine import (
     is_mid_action,
     is_mid_pick,
     kind_of,
-   
     question_of,
     values_of,
 )  # fmt: skip
@@ -28,7 +27,7 @@ from rulelang.engine import (
 STANDING = "standing"
 #: What one point of final score is worth beside a standing: more than any can be.
 DECISIVE = 1e18
-#: Changes to try without a gain before a plan is left as it is; after a gain; and in the hope of one.
+#: Changes to try in vain before a plan is left as it is: at first, after a gain, and in hope.
 _PATIENCE, _ENCOURAGED, _DOGGED = 5, 8, 20
 _MOST_CHANGES = 200
 #: Steps after which a line is judged as it stands.

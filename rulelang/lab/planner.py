@@ -8,7 +8,7 @@ from rulelang import Action, State, engine
 from rulelang.engine import Part, kind_of, name_of
 from rulelang.lab import bidding
 from rulelang.lab.lookahead import STANDING, Lookahead, Plan, Traits
-from rulelang.lab.situation import Situation, with_fresh_deals
+from rulelang.lab.situation import Deals, Situation, with_fresh_deals
 
 
 class Planner(ABC):
@@ -25,9 +25,9 @@ class Planner(ABC):
 
     @abstractmethod
     def _choose(
-        self, situation: Situation, traits: Traits, world: State, plan: Plan
+        self, traits: Traits, world: State, plan: Plan, deals: Deals, seed: int
     ) -> tuple[Action, Plan]:
-        """An action and a way to finish it, given a first sample and the seat's last plan."""
+        """An action and a way to finish it, given sample 1 and the seat's last plan."""
 
     def __call__(self, situation: Situation) -> str:
         seat, actions = situation.seat, situation.actions
@@ -38,10 +38,11 @@ class Planner(ABC):
         return actions[0] if len(actions) == 1 else with_fresh_deals(lambda: self._think(situation))
 
     def _think(self, situation: Situation) -> Action:
-        seat, world = situation.seat, situation.sample()
+        seat, deals = situation.seat, situation._deals()
+        world = deals(1)
         traits = self._traits(world)
         action, self._plans[seat] = self._choose(
-            situation, traits, world, self._plans.get(seat, ())
+            traits, world, self._plans.get(seat, ()), deals, situation._seed
         )
         if traits.has_amounts:
             bid = bidding.open_bid(Lookahead(traits, situation._seed), world, action)

@@ -6,6 +6,7 @@ certain and not as an average.
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Hashable
 
@@ -13,7 +14,7 @@ from rulelang import Action, State
 from rulelang.engine import Generator
 from rulelang.lab.lookahead import chance_outcome, uses_chance
 from rulelang.lab.node_keys import NodeKeys, Paths
-from rulelang.lab.situation import Situation, with_fresh_deals
+from rulelang.lab.situation import Deals, with_fresh_deals
 
 Scores = tuple[int, ...]
 #: The weight of trying the less tried, for scores scaled to lie between 0 and 1.
@@ -41,10 +42,10 @@ class _Node:
         return self.totals[edge] / self.visits[edge] if self.visits[edge] else -math.inf
 
 
-def search_by_playouts(situation: Situation, iterations: int) -> Action:
-    tree = _Tree(situation.sample(), Generator(situation._seed))
+def search_by_playouts(world: State, deals: Deals, iterations: int, seed: int) -> Action:
+    tree, numbers = _Tree(world, Generator(seed)), itertools.count(2)
     for _ in range(iterations):
-        root = with_fresh_deals(lambda: tree.iterate(situation.sample()))
+        root = with_fresh_deals(lambda: tree.iterate(deals(next(numbers))))
         if root.result is not None:
             break
     edges = range(len(root.actions))

@@ -5,7 +5,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from enum import IntEnum
 
 import attrs
@@ -23,6 +22,7 @@ from rulelang.lab.lookahead import (
     uses_chance,
     worth,
 )  # fmt: skip
+from rulelang.lab.situation import Deals
 
 #: Deals over which an action is averaged, if its outcome hangs on chance or on another's answer;
 #: and those that are enough if the same action leads after each.
@@ -33,9 +33,6 @@ _SHORTLIST = 4
 _FURTHEST = 200
 #: What the C code leaves to Python, since few games or few states need it.
 _HELPERS = STANDING, worth, engine.is_mid_pick, asks_amount, engine.chance_tickets
-
-#: Gives the sample of a number.
-Deals = Callable[[int], State]
 
 
 class _Tier(IntEnum):

@@ -7,7 +7,7 @@ from rulelang.errors import UsageError
 from rulelang.lab.lookahead import Plan, Traits
 from rulelang.lab.planner import Planner
 from rulelang.lab.playout_search import search_by_playouts
-from rulelang.lab.situation import Situation
+from rulelang.lab.situation import Deals
 from rulelang.lab.standing_search import search_by_standing
 
 ITERATIONS = 200
@@ -25,9 +25,8 @@ class Search(Planner):
         return Search(self.iterations)
 
     def _choose(
-        self, situation: Situation, traits: Traits, world: State, plan: Plan
+        self, traits: Traits, world: State, plan: Plan, deals: Deals, seed: int
     ) -> tuple[Action, Plan]:
         if traits.has_standing:
-            deals, seed = situation._deals(), situation._seed
             return search_by_standing(traits, world, plan, deals, self.iterations, seed)
-        return search_by_playouts(situation, self.iterations), ()
+        return search_by_playouts(world, deals, self.iterations, seed), ()

@@ -8,11 +8,22 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from rulelang import Action, State, View
-from rulelang.engine import Event, derive, has_sealed, is_mid_pick, open_amounts, states_until
+from rulelang.engine import (
+    Event,
+    derive,
+    has_sealed,
+    is_mid_pick,
+    open_amounts,
+    sampler,
+    states_until,
+)
 from rulelang.errors import PlayError
 
 _T = TypeVar("_T")
 _TRIES = 10
+
+#: Gives the sample of a number, the same whenever it is asked for again.
+Deals = Callable[[int], State]
 
 
 class Situation:
@@ -66,10 +77,11 @@ class Situation:
         self._samples += 1
         return self.__state.resample(self.seat, seed=derive(self._seed, self._samples))
 
-    def _deals(self) -> Callable[[int], State]:
-        """Further samples by number, the same whenever one is asked for again."""
-        state, seat, base = self.__state, self.seat, derive(self._seed, -self._samples)
-        return lambda number: state.resample(seat, seed=base + number)
+    def _deals(self) -> Deals:
+        """Quick samples for the bundled bots, by number. Each call begins another series."""
+        self._samples += 1
+        sample, base = sampler(self.__state, self.seat), self._seed + (self._samples << 40)
+        return lambda number: sample(base + number)
 
     def _sample_before_secrets(self) -> State:
         """A sample of the state in which the secret choices that are under way were first asked."""

@@ -14,7 +14,8 @@ import attrs
 from rulelang import Action, State, engine
 from rulelang.engine import derive
 from rulelang.lab.lookahead import DECISIVE, Plan, Traits, worth
-from rulelang.lab.ranking import Deals, play_on, ranked
+from rulelang.lab.ranking import play_on, ranked
+from rulelang.lab.situation import Deals
 
 #: The steps of lookahead that one iteration stands for.
 STEPS = 100

@@ -207,8 +207,12 @@ static PyObject *answer(const Request *request, Task *task) {
     Look look = {0};
     bool is_open =
         open_look(&look, request->helpers, request->traits, request->world, request->seed);
+    /* The states that are made form no circles, and all but one are soon freed. */
+    bool was_collecting = PyGC_Disable();
     PyObject *result = is_open ? guarded(&look, request, task) : NULL;
     close_look(&look);
+    if (was_collecting)
+        PyGC_Enable();
     return result || PyErr_Occurred() ? result : Py_NewRef(Py_None);
 }
 
