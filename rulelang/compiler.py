@@ -47,8 +47,16 @@ class Checked:
 
     @_without_collecting()
     def __init__(
-        self, file: RulesFile, variants: list[RulesFile], meaning: Meaning, *, with_claims: bool
+        self,
+        file: RulesFile,
+        variants: list[RulesFile],
+        meaning: Meaning,
+        *,
+        with_claims: bool,
+        only: Callable[[Rules], frozenset[ast.Node] | None] = lambda rules: None,
     ) -> None:
+        """`only` picks the parts to check, for an editor that cannot wait for them all."""
+        self._only = only
         self.meaning = meaning
         self.with_claims = with_claims
         self.layers = layers(file, variants, with_claims)
@@ -58,7 +66,7 @@ class Checked:
     @_without_collecting()
     def model(self) -> Model:
         """Raises RulesError, with what each stage has found."""
-        model = check_rules(self.rules, self.meaning, _judged)
+        model = check_rules(self.rules, self.meaning, _judged, self._only(self.rules))
         if self.rules.problems or model.problems:
             raise self.blamed(RulesError(_problems_of(model, {}, None)), {}, None)
         return model
@@ -69,7 +77,8 @@ class Checked:
         from rulelang.variants.blame import blamed
 
         def faults_of(below: list[Layer]) -> set[Span]:
-            model = check_rules(merge(below, self.with_claims), self.meaning, _judged)
+            rules = merge(below, self.with_claims)
+            model = check_rules(rules, self.meaning, _judged, self._only(rules))
             return {problem.span for problem in _problems_of(model, options, mode)}
 
         return blamed(error, self.layers, self.rules, faults_of)

@@ -48,6 +48,31 @@ class Span(NamedTuple):
         return f"    {line}\n    {' ' * len(before)}{'^' * max(1, len(marked))}"
 
 
+class Fix(NamedTuple):
+    """A likely cure for a problem: write `new` where its span has `old`."""
+
+    old: str
+    new: str
+
+
+class Advice(str):
+    """Words of a message, with the same advice as data. Joining them with `+` keeps it."""
+
+    fix: Fix
+
+    def __add__(self, other: str) -> Advice:
+        return advised(f"{self}{other}", self.fix)
+
+    def __radd__(self, other: str) -> Advice:
+        return advised(f"{other}{self}", self.fix)
+
+
+def advised(words: str, fix: Fix) -> Advice:
+    advice = Advice(words)
+    advice.fix = fix
+    return advice
+
+
 class Problem(NamedTuple):
     """One fault in a rules file. `related` is a second place that takes part in it."""
 
@@ -67,6 +92,10 @@ class Problem(NamedTuple):
     @property
     def column(self) -> int:
         return self.span.column
+
+    @property
+    def fix(self) -> Fix | None:
+        return self.message.fix if isinstance(self.message, Advice) else None
 
     def place(self) -> tuple[str, int]:
         """A key that sorts problems by file, and then from the top down."""
@@ -152,12 +181,19 @@ def fault(span: Span, message: str, related: Span | None = None) -> RulesError:
 
 
 def suggestion(word: str, known: Iterable[str], nearness: float = 0.6) -> str:
-    """Return "; did you mean 'x'?" for the nearest known word, or "" if none is near."""
+    """Return "; did you mean 'x'?" for the nearest known word, or "" if none is near.
+
+    Add it to a message with `+`, so that an editor can offer the word as a fix.
+    """
     import difflib
 
     by_lower = {name.lower(): name for name in sorted(known) if name != word}
     near = difflib.get_close_matches(word.lower()[:100], by_lower, n=1, cutoff=nearness)
-    return f"; did you mean '{by_lower[near[0]]}'?" if near else ""
+    return did_you_mean(word, by_lower[near[0]]) if near else ""
+
+
+def did_you_mean(word: str, meant: str) -> Advice:
+    return advised(f"; did you mean '{meant}'?", Fix(word, meant))
 
 
 def install_hint(extra: str) -> str:

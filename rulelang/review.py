@@ -6,13 +6,16 @@ import contextlib
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from rulelang.check.model import Model
 from rulelang.check.warnings import warning
 from rulelang.check.warnings import warnings as checkers_warnings
 from rulelang.compiler import Compilation
 from rulelang.errors import Problem, RulesError
 from rulelang.ir.nodes import Program
+from rulelang.lower.game import set_out
 from rulelang.lower.legality import never_legal
 from rulelang.runtime.machine import Mode
+from rulelang.syntax import ast
 from rulelang.words import sizes_in_words
 
 _MOST_TRIALS = 200
@@ -61,6 +64,15 @@ def warnings(game: Compilation) -> list[Problem]:
         problems.append(warning(action.name, f"'{action.name.text}' can never be legal: {reason}"))
     own = [file.source for file in game.own_files]
     return sorted((p for p in problems if p.span.source in own), key=Problem.place)
+
+
+def card_lines(model: Model) -> dict[str, ast.DeckLine]:
+    """The line that gives each card at the largest table, or nothing if the decks are faulty."""
+    values = {name: option.default for name, option in model.options.items()}
+    mode = Mode(max(model.players, default=1))
+    with contextlib.suppress(RulesError), set_out(model, values, mode) as statements:
+        return statements.lower.cards.lines()
+    return {}
 
 
 def _trials(game: Compilation) -> Iterator[Program]:

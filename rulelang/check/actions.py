@@ -28,7 +28,8 @@ def decision(statements: Statements, name: str, node: Asked) -> Decision:
         declining = statements.hooks.around(Thing.ACTION, DECLINE, EMPTY.inner(*parameters), name)
     scope = EMPTY.inner(*parameters)
     offers, lines = questions.offers.get(name, ()), node.body.wordings
-    actions = tuple(action(statements, each, name, scope) for each in offers)
+    covered = filter(statements.check.model.covers, offers)
+    actions = tuple(action(statements, each, name, scope) for each in covered)
     labels = {DECLINE: words.label(statements.check, lines, scope, DECLINE)} if declining else {}
     own = typed.Words(words.prompt(statements.check, lines, scope), labels)
     return Decision(name, node, parameters, declining, actions, own)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from itertools import chain
 
-from rulelang.check import typed
+from rulelang.check import places, typed
 from rulelang.check.checker import Checker
 from rulelang.check.conversions import unchecked
 from rulelang.check.model import Audience
@@ -23,7 +23,7 @@ Given = Mapping[Local, Expr]
 
 def warn_if_blind(check: Checker, place: ast.Node, cards: Expr, chooser: Expr) -> None:
     for zone, given in _zones_in(cards, {}, set()):
-        name, seen_by = zone.declaration.name.text, check.model.places[zone.declaration].seen_by
+        name, seen_by = zone.declaration.name.text, places.place(check, zone.declaration).seen_by
         is_own = zone.holder is not None and _is_same(zone.holder, chooser, given, set())
         if (
             seen_by is SeenBy.ALL

@@ -31,7 +31,8 @@ def check_all(check: Checker, lines_of: LinesOf) -> None:
 
 
 def _deck_lines(check: Checker) -> Iterator[ast.DeckLine]:
-    return (line for deck in check.model.rules.all(ast.Deck) for line in deck.body.lines)
+    covered = filter(check.model.covers, check.model.rules.all(ast.Deck))
+    return (line for deck in covered for line in deck.body.lines)
 
 
 def _effect(check: Checker, lines_of: LinesOf, line: ast.DeckLine, case: ast.Case) -> CardEffect:
@@ -52,11 +53,11 @@ def _warn_of_strays(check: Checker) -> None:
     for line in plays:
         if (name := _effect_name(line)) not in declared and not _is_a_hook(line):
             hint = suggestion(name, declared)
-            check.warn(line, f"no card has a 'when {name}', so this does nothing{hint}")
+            check.warn(line, f"no card has a 'when {name}', so this does nothing" + hint)
     for case in cases:
         if (name := case.name.text) not in run:
             how = "play card" if name == PLAYED else f"play card as {name}"
-            check.warn(case.name, f"this never runs: no rule says '{how}'{suggestion(name, run)}")
+            check.warn(case.name, f"this never runs: no rule says '{how}'" + suggestion(name, run))
 
 
 def _is_a_hook(line: ast.PlayCard) -> bool:

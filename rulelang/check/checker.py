@@ -87,7 +87,7 @@ class Checker(ABC):
         result, problems = self.problems.apart(line.span, work)
         self.convert.card_names, self.model.has_braces = kept
         for problem in problems[:1]:
-            self.warn(line, f"this line is left out: {problem.message}")
+            self.warn(line, "this line is left out: " + problem.message)
         return None if problems else result
 
     def typed(self, node: ast.Expr, wanted: Type, scope: Scope) -> Expr:

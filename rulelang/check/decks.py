@@ -76,7 +76,7 @@ def _written(check: Checker, node: ast.DeckLine) -> dict[str, ast.Expr | None]:
 
 
 def no_field(line: ast.DeckLine, name: str, fields: list[str]) -> str:
-    return f"{a(line.card_type.text)} has no field '{name}'{suggestion(name, fields)}"
+    return f"{a(line.card_type.text)} has no field '{name}'" + suggestion(name, fields)
 
 
 def _changes(check: Checker, scope: Scope) -> tuple[CardChange, ...]:

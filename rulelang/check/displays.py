@@ -16,7 +16,7 @@ from rulelang.runtime.types import Kind, Type, describe
 from rulelang.syntax import ast
 
 #: The kinds of value that each hint takes. A row stands for its colour, and a list for several.
-_TAKES = {
+HINTS = {
     "label": (Kind.TEXT,),
     "colour": (Kind.TEXT, Kind.ROW),
     "symbol": (Kind.TEXT,),
@@ -30,11 +30,11 @@ _Shown = ast.Table | ast.CardType | ast.GroupType | ast.Holding
 def hints(check: Checker) -> Iterator[Hint]:
     rules = check.model.rules
     parts = [part for part in rules.parts.values() if isinstance(part, _Shown)]
-    for display in rules.displays:
+    for display in filter(check.model.covers, rules.displays):
         name = display.name.text
         if not (subjects := [part for part in parts if part.name.text == name]):
             near = suggestion(name, [part.name.text for part in parts])
-            check.warn(display.name, f"there is nothing called '{name}' to display{near}")
+            check.warn(display.name, f"there is nothing called '{name}' to display" + near)
         for subject in subjects:
             for line in display.hints:
                 if hint := check.doubting(line, partial(_hint, check, subject, line)):
@@ -43,15 +43,15 @@ def hints(check: Checker) -> Iterator[Hint]:
 
 def _hint(check: Checker, subject: _Shown, line: ast.Hint) -> Hint:
     name = line.name.text
-    if name not in _TAKES:
-        raise line.fault(f"a hint is one of {', '.join(_TAKES)}")
+    if name not in HINTS:
+        raise line.fault(f"a hint is one of {', '.join(HINTS)}")
     rows = [row.name.text for row in subject.body.lines] if isinstance(subject, ast.Table) else []
     if line.row and line.row.text not in rows:
         raise line.fault(f"'{subject.name.text}' has no row called '{line.row.text}'")
     given = _names_for(check, subject)
     value = check.value(line.value, EMPTY.inner(*given))
     type_ = value.type.item if name == "colour" and value.type.of else value.type
-    if type_.kind not in (*_TAKES[name], Kind.UNKNOWN):
+    if type_.kind not in (*HINTS[name], Kind.UNKNOWN):
         raise line.fault(f"a {name} cannot be {describe(value.type)}")
     _check_text(line, value)
     return Hint(subject, line, given, Fixed(value, line.span))

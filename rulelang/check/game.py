@@ -48,31 +48,39 @@ _RELIED_ON = {
 
 
 def check_rules(
-    rules: Rules, meaning: Meaning, problems_of: Callable[[Model], Sequence[Problem]]
+    rules: Rules,
+    meaning: Meaning,
+    problems_of: Callable[[Model], Sequence[Problem]],
+    only: frozenset[ast.Node] | None = None,
 ) -> Model:
     """Never raises: what is wrong is in `Model.problems`.
 
     A file that is sound only by an older meaning is given that meaning, with a warning.
     `problems_of` judges a model, and may look further than the checker can.
+    For `only`, see `Model`.
     """
-    model = _model(rules, meaning, ())
+
+    def keeping(*needs: OldFault) -> Model:
+        return _model(lambda: Model(rules, meaning, needs, only))
+
+    model = keeping()
     if not (problems := problems_of(model)):
         return model
-    loosest = _model(rules, meaning, tuple(_RELIED_ON))
+    loosest = keeping(*_RELIED_ON)
     if left := {problem.span for problem in problems_of(loosest)}:
         model.problems = tuple(p for p in model.problems if p.span in left) or model.problems
         return model
-    others = (_model(rules, meaning, (fault,)) for fault in _RELIED_ON)
+    others = map(keeping, _RELIED_ON)
     model = next((other for other in others if not problems_of(other)), loosest)
     first, how = problems[0], "; ".join(_RELIED_ON[fault] for fault in model.needs)
     model.warnings[first.span, f"{first.message}; so that the file still loads, {how}"] = None
     return model
 
 
-def _model(rules: Rules, meaning: Meaning, needs: tuple[OldFault, ...]) -> Model:
-    check = _checked(Model(rules, meaning, needs), {})
+def _model(blank: Callable[[], Model]) -> Model:
+    check = checked(blank(), {})
     if faulty := _faulty_braces(check):
-        check = _checked(Model(rules, meaning, needs), faulty)
+        check = checked(blank(), faulty)
     return check.model
 
 
@@ -109,7 +117,8 @@ def table_sizes(node: ast.Players) -> range:
     return range(fewest, most + 1)
 
 
-def _checked(model: Model, unfilled: Mapping[Braces, str]) -> Checker:
+def checked(model: Model, unfilled: Mapping[Braces, str]) -> Checker:
+    """Fill in a blank model, in one pass."""
     rules, problems = model.rules, Problems(model.rules.unread)
     widen = model.keeps(OldFault.LET_TYPED_BY_OTHER_RULES)
     symbols = Symbols(model, problems)
@@ -121,9 +130,9 @@ def _checked(model: Model, unfilled: Mapping[Braces, str]) -> Checker:
         statements = _check_play(check)
         card_rules.check_all(check, statements.effect)
         model.card_names = list(check.convert.card_names)
-        model.decks = [decks.deck(check, node) for node in rules.all(ast.Deck)]
+        model.decks = [decks.deck(check, n) for n in filter(model.covers, rules.all(ast.Deck))]
         model.hints = list(displays.hints(check))
-        for scene in rules.all(ast.Scenario):
+        for scene in filter(model.covers, rules.all(ast.Scenario)):
             model.scenarios[scene.name.text] = scenarios.scenario(statements, scene)
     model.problems = problems.in_order()
     return check
@@ -142,13 +151,17 @@ def _check_things(check: Checker) -> None:
         check.problems.attempt(setting.span, _check_target, check, setting.target)
     for formula in _formulas_from_the_bottom(check):
         check.problems.attempt(formula.span, formulas.formula, check, formula)
-    for part in rules.parts.values():
+    for part in filter(check.model.covers, rules.parts.values()):
         check.problems.attempt(part.span, _check_thing, check, part)
 
 
 def _formulas_from_the_bottom(check: Checker) -> list[ast.Define | ast.Measure]:
     """Each after those that it names, so that a long chain of them needs no deep recursion."""
-    nodes = {n: d for n, d in check.symbols.names.items() if isinstance(d, formulas.Declaration)}
+    nodes = {
+        name: node
+        for name, node in check.symbols.names.items()
+        if isinstance(node, formulas.Declaration) and check.model.covers(node)
+    }
     uses = {
         name: [
             n.text
@@ -170,13 +183,13 @@ def _check_target(check: Checker, target: ast.Expr) -> None:
             if not isinstance(row := symbols.names.get(name.text), ast.Row):
                 hint = suggestion(name.text, [row.name.text for row in symbols.rows])
                 raise check.problems.missing(
-                    name, f"there is no table row called '{name.text}'{hint}"
+                    name, f"there is no table row called '{name.text}'" + hint
                 )
             table, _ = symbols.rows[row]
             if column.text not in (columns := symbols.columns[table.name.text]):
                 hint = suggestion(column.text, columns)
                 raise check.problems.missing(
-                    column, f"this table has no column '{column.text}'{hint}"
+                    column, f"this table has no column '{column.text}'" + hint
                 )
         case ast.Name() | ast.Attribute(whole=ast.Text()):
             pass
@@ -232,7 +245,7 @@ def _check_play(check: Checker) -> Statements:
             continue
         if decision := problems.attempt(asked.span, actions.decision, statements, name, asked):
             model.decisions[name] = decision
-    for part in rules.parts.values():
+    for part in filter(model.covers, rules.parts.values()):
         problems.attempt(part.span, _check_rule, statements, part)
     me = typed.Local("me", PLAYER)
     if after := statements.hooks.at(

@@ -14,10 +14,11 @@ from rulelang.check.checker import Checker
 from rulelang.check.model import DECLINE, DONE, PAY, STOP_PAYING
 from rulelang.check.scope import EMPTY, Scope
 from rulelang.check.typed import Clause, Expr, Fire, Hook, Local, Moments, read
-from rulelang.errors import suggestion
+from rulelang.errors import Fix, advised, suggestion
 from rulelang.runtime.resigning import RESIGNATION
 from rulelang.runtime.types import INT, PLAYER, Type, list_of
 from rulelang.syntax import ast
+from rulelang.syntax.tokens import BLANK
 
 Hooked = ast.Trigger | ast.Invariant | ast.Ending
 _FEW = 4
@@ -121,8 +122,9 @@ class Hooks:
                 what = (
                     "phase or decision" if moment.is_each else "action, phase, procedure or payment"
                 )
-                hint = f"; write 'each {name}'" if name in asked else suggestion(name, known)
-                raise problems.missing(moment.name, f"there is no {what} called '{name}'{hint}")
+                each = advised(f"; write 'each {name}'", Fix(name, f"each {name}"))
+                hint = each if name in asked else suggestion(name, known)
+                raise problems.missing(moment.name, f"there is no {what} called '{name}'" + hint)
             thing, *others = known[name]
             if others:
                 kinds = " and ".join(sorted(each.value for each in known[name]))
@@ -137,7 +139,7 @@ class Hooks:
             self._by_moment.setdefault((moment.side, thing, name), []).append(node)
 
     def at(self, side: ast.Side, thing: Thing, name: str, scope: Scope) -> tuple[Fire, ...]:
-        nodes = self._by_moment.get((side, thing, name), [])
+        nodes = list(filter(self.check.model.covers, self._by_moment.get((side, thing, name), ())))
         if len(nodes) <= _FEW or any(map(old_values.is_used, nodes)):
             return tuple(self.fire(node, scope, is_forced=False) for node in nodes)
 
@@ -168,6 +170,8 @@ class Hooks:
             texts = (each.text for each in inner if isinstance(each, ast.Text) and "{" in each.text)
             words.update(re.findall(r"\w+", " ".join(texts)))
             is_open = all(any(isinstance(n, kind) for n in inner) for kind in (ast.Say, _OPEN))
+            # A line that is still being typed may come to use any name.
+            is_open |= any(BLANK in word for word in words)
             self._words[node] = None if is_open else words
         used = self._words[node]
         return local.name != "me" and (used is None or local.name in used)

@@ -222,6 +222,8 @@ class Model:
     meaning: Meaning
     #: The old faults without which this file would not load.
     needs: tuple[OldFault, ...] = ()
+    #: If given, only these parts are checked, with what they use. Such a model cannot be played.
+    only: frozenset[ast.Node] | None = None
     has_braces: bool = False
     players: range = range(0)
     options: dict[str, Option] = Factory(dict)
@@ -275,9 +277,16 @@ class Model:
     references: list[tuple[ast.Name, ast.Node]] = Factory(list)
     #: What each statement can name.
     scopes: dict[ast.Node, Scope] = Factory(dict)
+    #: Each name that means nothing, with what could be named there and the type that was wanted.
+    unknown: dict[ast.Name, tuple[Scope, Type | None]] = Factory(dict)
+    #: What is in a text's braces, as it is written and as a tree.
+    fillings: list[tuple[ast.Text, str, ast.Expr]] = Factory(list)
     hints: list[Hint] = Factory(list)
     #: The prompts and labels that are for some question or action.
     worded: set[ast.Wording] = Factory(set)
+
+    def covers(self, part: ast.Node) -> bool:
+        return self.only is None or part in self.only
 
     def keeps(self, fault: OldFault) -> bool:
         return self.meaning.keeps(fault) or fault in self.needs

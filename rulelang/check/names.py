@@ -8,10 +8,11 @@ from rulelang.check import declarations, formulas, places, procedures, seats, ty
 from rulelang.check.builtins import BUILTINS, PLAYERS, SEATS, TABLE_SIZE, Use
 from rulelang.check.checker import SEAT_NAME, Checker
 from rulelang.check.conversions import present
+from rulelang.check.problems import already_told
 from rulelang.check.scope import Scope
 from rulelang.check.symbols import Global
 from rulelang.check.typed import INVALID, Engine, EngineName, Expr, Literal, Unary, read
-from rulelang.errors import a, suggestion
+from rulelang.errors import Fix, a, advised, did_you_mean, suggestion
 from rulelang.ir import operations as op
 from rulelang.runtime import types
 from rulelang.runtime.types import BOOL, INT, PLAYER, TEXT, Kind, Order, Type, list_of, optional
@@ -39,16 +40,27 @@ _ENGINE: dict[str, Expr] = {
         )
     },
 }
-_NAME_ADVICE = {
-    **{word: f"; write '{word.lower()}'" for word in ("True", "False", "None")},
-    **dict.fromkeys(["my", "I", "you", "self", "player", "current_player"], "; write 'me'"),
-    "yes": "; write 'true'",
-    "no": "; write 'false'",
+#: The type of each name that every game has.
+BUILT_IN_VALUES = {
+    **{text: expr.type for text, expr in _ENGINE.items()},
+    "me": PLAYER,
+    "opponents": PLAYERS.type,
+    typed.Kept.ROUNDS.value: INT,
+    typed.Kept.REVERSED.value: BOOL,
+}
+_OUR_WORDS = {
+    **{word: word.lower() for word in ("True", "False", "None")},
+    **dict.fromkeys(["my", "I", "you", "self", "player", "current_player"], "me"),
+    "yes": "true",
+    "no": "false",
+}
+_NAME_ADVICE: dict[str, str] = {
+    **{word: advised(f"; write '{new}'", Fix(word, new)) for word, new in _OUR_WORDS.items()},
     "previous": "; only 'extend define' and 'extend procedure' have the part as it was",
     "opponent": "; take one from 'opponents', with 'for' or 'chooses'",
 }
 _FUNCTION_ADVICE = {
-    **dict.fromkeys(["len", "size", "length"], "; did you mean 'count'?"),
+    **{word: did_you_mean(word, "count") for word in ("len", "size", "length")},
     **dict.fromkeys(["roll", "dice", "die", "randint"], "; a die is random(1..6)"),
     "range": "; the numbers from 1 to 6 are written 1..6",
 }
@@ -89,7 +101,10 @@ def name(check: Checker, node: ast.Name, scope: Scope, hint: Type | None) -> Exp
         if not 1 <= int(text[1:]) <= (most := check.model.players[-1]):
             raise node.fault(f"there is no {text} in a game of at most {most} players")
         return typed.Binary(PLAYER, op.SEAT, Literal(INT, int(text[1:])), TABLE_SIZE)
-    message = f"there is nothing called '{text}'{_advice(check, node, scope, words)}"
+    check.model.unknown[node] = scope, hint
+    if text in check.problems.unread:
+        raise already_told()
+    message = f"there is nothing called '{text}'" + _advice(check, node, scope, words)
     raise check.problems.missing(node, message)
 
 
@@ -162,7 +177,7 @@ def call(check: Checker, node: ast.Call, scope: Scope) -> Expr:
         return procedures.value(check, procedures.run(check, node, scope), node.name, scope)
     declared = [name for kind, name in rules.parts if kind in (ast.Define, ast.Measure)]
     hint = _FUNCTION_ADVICE.get(text) or suggestion(text, [*declared, *BUILTINS])
-    raise check.problems.missing(node.name, f"there is no function called '{text}'{hint}")
+    raise check.problems.missing(node.name, f"there is no function called '{text}'" + hint)
 
 
 def attribute(check: Checker, whole: Expr, node: ast.Name) -> Expr:
@@ -212,4 +227,4 @@ def _no_such_attribute(type_: Type, text: str, known: list[str]) -> str:
         return f"{what} has no '{text}'; for how many there are, write count(...)"
     if type_.kind in (Kind.LIST, Kind.CARDS):
         listing = "; go through them one by one, with 'for'"
-    return f"{what} has no '{text}'{suggestion(text, known) or listing}"
+    return f"{what} has no '{text}'" + (suggestion(text, known) or listing)

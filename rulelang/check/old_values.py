@@ -53,7 +53,9 @@ def _all_like(check: Checker, local: Local, place: ast.Node) -> Expr:
     if local.type == PLAYER:
         return Engine(list_of(PLAYER), EngineName.SEATS)
     if local.type.kind is Kind.ROW and not local.type.optional:
-        rows = check.model.tables[local.type.name].rows
+        rows = [
+            row for row, (of, _) in check.symbols.rows.items() if of.name.text == local.type.name
+        ]
         return Literal(list_of(local.type), tuple(range(len(rows))))
     message = f"of a loop's names, 'old' can use only players and rows, and '{local.name}' is not"
     raise place.fault(f"{message}; put the whole loop inside 'old'")

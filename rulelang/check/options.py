@@ -115,7 +115,9 @@ def setting_of(setting: ast.Set, options: Mapping[str, Option]) -> tuple[str, An
     target = setting.target
     name = target.text if isinstance(target, ast.Name) else target.span.words
     if name not in options:
-        raise setting.target.fault(f"there is no option called '{name}'{suggestion(name, options)}")
+        raise setting.target.fault(
+            f"there is no option called '{name}'" + suggestion(name, options)
+        )
     value = _literal(setting.value)
     if not options[name].allows(value):
         raise setting.value.fault(f"'{name}' takes {options[name].allowed}")

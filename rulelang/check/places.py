@@ -107,5 +107,5 @@ def _no_owner(place: ast.Node, node: ast.Holding) -> RulesError:
 def _one_of(name: ast.Name, words: tuple[str, ...], others: str) -> str:
     if name.text not in words:
         listed = " or ".join(f"'{word}'" for word in words)
-        raise name.fault(f"expected {listed}{others}{suggestion(name.text, map(str, words))}")
+        raise name.fault(f"expected {listed}{others}" + suggestion(name.text, map(str, words)))
     return name.text

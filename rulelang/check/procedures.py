@@ -50,7 +50,7 @@ def run(check: Checker, call: ast.Call, scope: Scope) -> typed.Run:
     if name == "setup" and scope.is_given and setup:
         return typed.Run(setup, (scope.me,))
     if (procedure := named(check, call.name)) is None:
-        message = f"there is no procedure called '{name}'{_advice(check, name)}"
+        message = f"there is no procedure called '{name}'" + _advice(check, name)
         raise check.problems.missing(call.name, message)
     arguments = check.arguments(check.parameters(procedure.parameters), call.arguments, call, scope)
     return typed.Run(procedure, (scope.me, *arguments))

@@ -61,7 +61,7 @@ class Questions:
     def _find(self, name: ast.Name, is_threat: bool, what: str) -> Asked:
         known = {n: d for n, d in self.declared.items() if isinstance(d, ast.Threat) == is_threat}
         if name.text not in known:
-            message = f"there is no {what} called '{name.text}'{suggestion(name.text, known)}"
+            message = f"there is no {what} called '{name.text}'" + suggestion(name.text, known)
             raise self.check.problems.missing(name, message)
         self.check.symbols.refer(name, known[name.text])
         return known[name.text]
@@ -90,7 +90,7 @@ class Questions:
         for last in line.until:
             if last.text not in offered:
                 hint = suggestion(last.text, offered)
-                raise problems.missing(last, f"'{name}' has no action called '{last.text}'{hint}")
+                raise problems.missing(last, f"'{name}' has no action called '{last.text}'" + hint)
             self.check.symbols.refer(last, offered[last.text])
         return typed.Acts(name, who, arguments, tuple(last.text for last in line.until))
 

@@ -101,6 +101,6 @@ def _start(statements: Statements, line: ast.Start) -> Start:
     check, phase = statements.check, line.phase
     if phase and phase.text not in check.model.phases:
         hint = suggestion(phase.text, check.model.phases)
-        raise phase.fault(f"there is no phase called '{phase.text}'{hint}")
+        raise phase.fault(f"there is no phase called '{phase.text}'" + hint)
     who = check.typed(line.who, PLAYER, EMPTY) if line.who else Literal(PLAYER, 0)
     return Start(line.span, who, phase.text if phase else None)

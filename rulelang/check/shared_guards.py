@@ -40,7 +40,7 @@ def _guarded(
     for spared in guard.exceptions:
         if spared.text not in names:
             hint = suggestion(spared.text, names)
-            raise problems.missing(spared, f"there is no action called '{spared.text}' here{hint}")
+            raise problems.missing(spared, f"there is no action called '{spared.text}' here" + hint)
     taken = {action: {binder.name.text for binder in action.binders} for _, action in offers}
     needed = _free_names(guard.test) & set().union(*taken.values())
     excepted = {name.text for name in guard.exceptions}

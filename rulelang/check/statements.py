@@ -312,7 +312,7 @@ class Statements:
                 kept.append(own)
             elif not found and name.text != typed.EngineName.TURNS.value:
                 hint = suggestion(name.text, [node.name.text for node in variables])
-                message = f"there is no variable called '{name.text}' to keep{hint}"
+                message = f"there is no variable called '{name.text}' to keep" + hint
                 raise self.check.problems.missing(name, message)
             for node in found:
                 self.check.symbols.refer(name, node)

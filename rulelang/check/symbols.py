@@ -16,6 +16,7 @@ from rulelang.errors import suggestion
 from rulelang.runtime import types
 from rulelang.runtime.types import Kind, Type
 from rulelang.syntax import ast
+from rulelang.syntax.memory import remembered
 from rulelang.variants.parts import keyword
 
 P = TypeVar("P", bound=ast.Node)
@@ -26,7 +27,7 @@ Global = (
     | ast.Measure
 )  # fmt: skip
 
-_TYPE_NAMES = {
+TYPE_NAMES = {
     "int": types.INT,
     "bool": types.BOOL,
     "text": types.TEXT,
@@ -55,6 +56,11 @@ def _lines_directly_in(node: ast.Node) -> list[ast.Node]:
     return inner[::-1]
 
 
+@remembered
+def _lines_of(part: ast.Part) -> tuple[ast.Node, ...]:
+    return () if isinstance(part, ast.Table) else tuple(lines_in(part))
+
+
 def names_assigned(lines: list[ast.Node]) -> frozenset[str]:
     targets = (line.target for line in lines if isinstance(line, ast.Assign))
     return frozenset(target.text for target in targets if isinstance(target, ast.Name))
@@ -75,12 +81,7 @@ class Symbols:
         self._held: dict[Type, dict[str, ast.Holding]] = {}
         self.card_types = {node.name.text: node for node in rules.all(ast.CardType)}
         #: The lines that can do something, from all the parts.
-        self.lines = [
-            line
-            for part in rules.parts.values()
-            if not isinstance(part, ast.Table)
-            for line in lines_in(part)
-        ]
+        self.lines = [line for part in rules.parts.values() for line in _lines_of(part)]
 
     def declare(self) -> None:
         rules, attempt = self.rules, self.problems.attempt
@@ -112,7 +113,7 @@ class Symbols:
         if (part := self.rules.get(kind, name.text)) is None:
             hint = suggestion(name.text, [other for k, other in self.rules.parts if k is kind])
             raise self.problems.missing(
-                name, f"there is no {keyword(kind)} called '{name.text}'{hint}"
+                name, f"there is no {keyword(kind)} called '{name.text}'" + hint
             )
         self.refer(name, part)
         return part
@@ -180,12 +181,12 @@ class Symbols:
         if node and kind:
             self.refer(name, node)
             return Type(kind, name.text)
-        if name.text not in _TYPE_NAMES:
+        if name.text not in TYPE_NAMES:
             declared = [other for other, node in self.names.items() if self._kind_of(node)]
-            hint = suggestion(name.text, [*declared, *_TYPE_NAMES])
-            hint = hint or f"; the built-in types are {', '.join(_TYPE_NAMES)} and 'list of'"
-            raise self.problems.missing(name, f"there is no type called '{name.text}'{hint}")
-        return _TYPE_NAMES[name.text]
+            hint = suggestion(name.text, [*declared, *TYPE_NAMES])
+            hint = hint or f"; the built-in types are {', '.join(TYPE_NAMES)} and 'list of'"
+            raise self.problems.missing(name, f"there is no type called '{name.text}'" + hint)
+        return TYPE_NAMES[name.text]
 
     def _kind_of(self, node: Global) -> Kind | None:
         """The kind of type that a declaration makes, if it makes one."""
@@ -201,7 +202,7 @@ class Symbols:
             self.refer(name, self.card_types[name.text])
         elif name.text != "Card":
             hint = suggestion(name.text, self.card_types)
-            raise self.problems.missing(name, f"there is no card type called '{name.text}'{hint}")
+            raise self.problems.missing(name, f"there is no card type called '{name.text}'" + hint)
         return name.text
 
     def _lineage(self, name: str) -> tuple[str, ...]:
@@ -279,7 +280,9 @@ class Symbols:
         own = self.held_by(holder).get(name.text) if holder else None
         zone = own if isinstance(own, ast.Zone) else shared.get(name.text)
         if zone is None:
-            message = f"there is no shared zone called '{name.text}'{suggestion(name.text, shared)}"
+            message = f"there is no shared zone called '{name.text}'" + suggestion(
+                name.text, shared
+            )
             raise self.problems.missing(name, message)
         self.refer(name, zone)
         return zone

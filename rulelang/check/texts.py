@@ -61,6 +61,7 @@ def _filled(
     """The value of one pair of braces, or None if they are left as written."""
     key, node = (text.span, inner), parsed(text, inner)
     reason = check.unfilled.get(key)
+    check.model.fillings += [(text, inner, node)] if node else []
     if node is None or not any(
         check.can_name(n, scope) or n in seats.NAMED for n in _names_in(node)
     ):

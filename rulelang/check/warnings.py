@@ -13,6 +13,8 @@ from rulelang.errors import Problem, suggestion
 from rulelang.syntax import ast
 from rulelang.variants.parts import keyword
 
+#: How the message of each warning begins.
+WARNING = "warning: "
 _NAMED = (
     ast.Option | ast.Table | ast.CardType | ast.GroupType | ast.Holding | ast.Define | ast.Procedure
     | ast.Payment | ast.Ending
@@ -20,11 +22,11 @@ _NAMED = (
 
 
 def warning(place: ast.Node, message: str) -> Problem:
-    return Problem(place.span, f"warning: {message}")
+    return Problem(place.span, WARNING + message)
 
 
 def warnings(model: Model) -> Iterator[Problem]:
-    yield from (Problem(span, f"warning: {message}") for span, message in model.warnings)
+    yield from (Problem(span, WARNING + message) for span, message in model.warnings)
     yield from _unused(model)
     yield from (warning(place, message) for place, message in leaks(model))
     nodes = [node for part in model.rules.parts.values() for node in part.walk()]
@@ -39,8 +41,8 @@ def warnings(model: Model) -> Iterator[Problem]:
     for note in (node for node in nodes if isinstance(node, ast.Note)):
         for inner in BRACES.findall(note.text):
             if inner and inner not in (*model.options, *loops.get(note, ())):
-                reason = f"a note takes only options{suggestion(inner, model.options)}"
-                yield warning(note, f"'{{{inner}}}' is left as written: {reason}")
+                reason = "a note takes only options" + suggestion(inner, model.options)
+                yield warning(note, f"'{{{inner}}}' is left as written: " + reason)
 
 
 def _unused(model: Model) -> Iterator[Problem]:

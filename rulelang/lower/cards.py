@@ -76,12 +76,17 @@ class Cards:
         self.count()
         name = name if name in self._copies else self.layout.renamed.get(name, name)
         if name not in self._copies:
-            raise fault(place, f'there is no card called "{name}"{suggestion(name, self._copies)}')
+            raise fault(place, f'there is no card called "{name}"' + suggestion(name, self._copies))
         return name
 
     def called(self, name: str, place: Span) -> int:
         """All the copies of a card."""
         return self._copies[self.current_name(name, place)]
+
+    def lines(self) -> dict[str, ast.DeckLine]:
+        """The first line that gives each card, by the card's name."""
+        self.count()
+        return {name: face.line for name, face in self._faces.items()}
 
     def made_by(self, line: ast.DeckLine) -> dict[str, list[Pass]]:
         """The names of the cards from a line that has effects, and the passes that gave each."""
@@ -116,7 +121,7 @@ class Cards:
                 case ast.Attribute(whole=ast.Text(text=name)) if name not in layout.renamed:
                     if name not in self._faces:
                         hint = suggestion(name, self._faces)
-                        raise setting.target.fault(f'there is no card called "{name}"{hint}')
+                        raise setting.target.fault(f'there is no card called "{name}"' + hint)
         layout.card_types = dict.fromkeys(model.lineages, 0)
         layout.card_fields = {name: (type_, {}) for name, type_ in model.card_fields.items()}
         for name, face in self._faces.items():

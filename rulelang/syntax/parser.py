@@ -16,7 +16,7 @@ from rulelang.errors import Problem, RulesError, Source, Span
 from rulelang.syntax import ast, grids
 from rulelang.syntax.builders import LEAVES, RULES, Builder
 from rulelang.syntax.cache import cache_path
-from rulelang.syntax.lexer import Cursor, KeywordLexer
+from rulelang.syntax.lexer import Cursor, KeywordLexer, Lookahead
 from rulelang.syntax.tokens import Line, Token, split_declarations, tokenise, words_in
 
 #: Lark tells a callback nothing of where it is, and all threads share the callbacks.
@@ -39,7 +39,7 @@ def parse(source: Source) -> File:
     groups = iter(split_declarations(source.text))
     for lines in groups:
         try:
-            declaration = _declaration(tokenise(source, lines))
+            declaration = parse_tokens(tokenise(source, lines))
             grids.refuse_a_second(declaration, declarations)
             declarations.append(declaration)
         except RulesError as error:
@@ -50,7 +50,8 @@ def parse(source: Source) -> File:
     return File(tuple(declarations), tuple(problems))
 
 
-def _declaration(tokens: list[Token]) -> ast.Declaration:
+def parse_tokens(tokens: list[Token]) -> ast.Declaration:
+    """One declaration. Raises RulesError if it is faulty."""
     cursor = Cursor(tokens)
     outer = _cursor.set(cursor)
     try:
@@ -80,6 +81,14 @@ def _parser() -> lark.Lark:
         return lark.Lark(
             grammar, parser="lalr", lexer=KeywordLexer, transformer=callbacks, cache=path
         )
+
+
+@functools.cache
+def lookahead() -> Lookahead:
+    """For asking what may come next, without parsing."""
+    parser = _parser()
+    conf = parser.parse_interactive("").parser_state.parse_conf
+    return Lookahead(KeywordLexer(parser.lexer_conf).terminals, conf)
 
 
 def _on_rule(build: Builder) -> Callable[[list[object]], object]:

@@ -60,7 +60,7 @@ def explain(
     hint = suggestion(token.text, _keywords(accepted)) if token.symbol == NAME else ""
     if not hint and (example := _example(line, opening, tokens)):
         hint = f"; such a line looks like: {example}"
-    return token.fault(f"expected {_expected(accepted)}, but found {found}{hint}")
+    return token.fault(f"expected {_expected(accepted)}, but found {found}" + hint)
 
 
 def _is_a_formula(declaration: list[Token]) -> bool:
@@ -87,7 +87,7 @@ def _wrong_opening(line: list[Token], accepted: list[str]) -> str:
     if word == "else":
         return "this 'else' must stand directly under its 'if', indented the same"
     if hint := suggestion(word, _keywords(accepted), _SLIP):
-        return f"a line here cannot begin with '{word}'{hint}"
+        return f"a line here cannot begin with '{word}'" + hint
     if is_statement and following == NEWLINE:
         return f"a name alone does nothing; to run a procedure, write '{word}()'"
     if is_statement and following in (NAME, INT, TEXT) and not _is_a_subject(line):

@@ -17,29 +17,31 @@ from rulelang.errors import RulesError, Source, Span, fault
 NAME, INT, TEXT = "NAME", "INT", "TEXT"
 NEWLINE, INDENT, DEDENT, CALL = "_NL", "_INDENT", "_DEDENT", "_CALL"
 LAYOUT = (NEWLINE, INDENT, DEDENT)
+#: The name that fills a gap in a mended line. No file can hold it, since normalising changes it.
+BLANK = "\u0374\u0374"
 #: A line's offset in its file, and its text.
 Line = tuple[int, str]
 
-_BLANK = " \t\xa0\u2002\u2003\u2007\u2009\u202f\u3000"
+_SPACES = " \t\xa0\u2002\u2003\u2007\u2009\u202f\u3000"
 _INVISIBLE = "\x0c\u061c\u200b\u200e\u200f\ufeff"
-_QUOTE = '"\u201c\u201d\u201e'
+QUOTES = '"\u201c\u201d\u201e'
 # Vowel and accent marks, which belong to a word although `\w` leaves them out.
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0670\u0900-\u0903\u093a-\u094f"
 _SIGN, _END, _STRAY = "sign", "end", "stray"
-_TOKEN = re.compile(
-    rf"[{_BLANK}{_INVISIBLE}]*(?:"
+TOKEN = re.compile(
+    rf"[{_SPACES}{_INVISIBLE}]*(?:"
     rf"(?P<NAME>[^\W\d][\w{_MARKS}]*)"
     r"|(?P<sign>\.\.|[=!<>+-]=|[-+*/%&<>=.,:()\[\]])"
     r"|(?P<INT>\d+)"
-    rf"|(?P<TEXT>[{_QUOTE}](?:[^{_QUOTE}\\]|\\.)*[{_QUOTE}])"
+    rf"|(?P<TEXT>[{QUOTES}](?:[^{QUOTES}\\]|\\.)*[{QUOTES}])"
     r"|(?P<end>#.*|$)"
     r"|(?P<stray>.))"
 )
 _CLOSERS = {"(": ")", "[": "]"}
 #: A line that ends in one of these goes on in the next.
-_UNFINISHED = frozenset([",", "=", "+", "-", "*", "&", "and", "or", "where", "else"])
+UNFINISHED = frozenset([",", "=", "+", "-", "*", "&", "and", "or", "where", "else"])
 _STRAY_HINTS = {
-    **dict.fromkeys(_QUOTE, "this text has no closing quote on its line"),
+    **dict.fromkeys(QUOTES, "this text has no closing quote on its line"),
     **dict.fromkeys("'\u2018\u2019", 'text goes in double quotes, like "this"'),
     **dict.fromkeys("\u2013\u2014\u2212", "this is a dash; type a plain '-'"),
     **dict.fromkeys("{}", "braces are not used: indent a block, and put a list in [ ]"),
@@ -72,20 +74,20 @@ class Token:
 
 def tokenise(source: Source, lines: list[Line]) -> list[Token]:
     """The tokens of one declaration. Raises RulesError at the first that is faulty."""
-    return _Tokeniser(source).read(lines)
+    return Tokeniser(source).read(lines)
 
 
 def words_in(lines: list[Line]) -> Iterator[str]:
     """The names and texts in lines that may be faulty."""
     for _, line in lines:
-        for match in _TOKEN.finditer(line):
+        for match in TOKEN.finditer(line):
             if word := match[NAME] or (match[TEXT] or "")[1:-1]:
                 yield word
 
 
 def begins_with_title(line: str) -> bool:
-    gap = f"[{_BLANK}{_INVISIBLE}]*"
-    return bool(re.match(f"{gap}(?:game|variant){gap}[{_QUOTE}]", line))
+    gap = f"[{_SPACES}{_INVISIBLE}]*"
+    return bool(re.match(f"{gap}(?:game|variant){gap}[{QUOTES}]", line))
 
 
 def split_declarations(text: str) -> list[list[Line]]:
@@ -93,15 +95,15 @@ def split_declarations(text: str) -> list[list[Line]]:
     groups: list[list[Line]] = []
     offset = 0
     for line in text.split("\n"):
-        if line.lstrip(_BLANK + _INVISIBLE)[:1] not in ("", "#"):
-            if not groups or line.lstrip(_INVISIBLE)[0] not in _BLANK + ")]":
+        if line.lstrip(_SPACES + _INVISIBLE)[:1] not in ("", "#"):
+            if not groups or line.lstrip(_INVISIBLE)[0] not in _SPACES + ")]":
                 groups.append([])
             groups[-1].append((offset, line))
         offset += len(line) + 1
     return groups
 
 
-class _Tokeniser:
+class Tokeniser:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.tokens: list[Token] = []
@@ -116,7 +118,7 @@ class _Tokeniser:
                 self._indent(offset, line)
             self._scan(offset, line)
             last = tokens[-1]
-            goes_on = bool(self.brackets) or (last.text in _UNFINISHED and last.symbol != TEXT)
+            goes_on = bool(self.brackets) or (last.text in UNFINISHED and last.symbol != TEXT)
             if not goes_on:
                 self._layout(NEWLINE, last.end)
         if self.brackets:
@@ -131,10 +133,10 @@ class _Tokeniser:
         self.tokens.append(Token(symbol, self.source, offset, offset))
 
     def _indent(self, offset: int, line: str) -> None:
-        width = len(line) - len(line.lstrip(_BLANK + _INVISIBLE))
+        width = len(line) - len(line.lstrip(_SPACES + _INVISIBLE))
         indent = line[:width]
         if not indent.isascii():
-            indent = "".join(c if c == "\t" else " " for c in indent if c in _BLANK)
+            indent = "".join(c if c == "\t" else " " for c in indent if c in _SPACES)
         indents = self.indents
         if indent in indents:
             while indents[-1] != indent:
@@ -152,7 +154,7 @@ class _Tokeniser:
         self._layout(INDENT, offset + width)
 
     def _scan(self, offset: int, line: str) -> None:
-        for match in _TOKEN.finditer(line):
+        for match in TOKEN.finditer(line):
             group = match.lastgroup or ""
             if group == _END:
                 return
@@ -195,7 +197,7 @@ def _unquote(token: Token) -> str:
         text = re.sub(r'\\(["\\])', r"\1", text)
     if text.isascii() and text.isprintable():
         return text
-    text = re.sub(f"[{_BLANK}]", " ", re.sub(f"[{_INVISIBLE}]", "", text))
+    text = re.sub(f"[{_SPACES}]", " ", re.sub(f"[{_INVISIBLE}]", "", text))
     text = text.replace("\u2019", "'").replace("\u2018", "'")
     for character in text:
         # The two joiners shape Persian words and emoji.

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from rulelang.errors import Problem, RulesError, Span
 from rulelang.syntax import ast
 from rulelang.variants.layers import Layer
+from rulelang.variants.roles import may_mention
 from rulelang.variants.rules import Rules
 
 
@@ -21,7 +22,8 @@ def blamed(
 
     `faults_of` gives the places of the problems of a shorter stack.
     """
-    nodes = (node for layer in layers for part in layer.declarations for node in part.walk())
+    parts = (part for layer in layers for part in layer.declarations if may_mention(part, "remove"))
+    nodes = (node for part in parts for node in part.walk())
     removals = [node for node in nodes if isinstance(node, ast.Remove | ast.Drop)]
     problems = [_blamed(problem, removals) for problem in error.problems]
     starts = [index for index, layer in enumerate(layers) if _changes_another(layer)]

@@ -166,7 +166,7 @@ def _nothing_called(part: Extensible, name: str, place: ast.Node) -> RulesError:
     listing = f"; it has {', '.join(first_few(names, 12))}" if names else "; it has no named lines"
     hint = suggestion(name, names) or listing
     what = "card" if isinstance(part, ast.DeckLine) else keyword(part)
-    return place.fault(f"this {what} has nothing called '{name}'{hint}")
+    return place.fault(f"this {what} has nothing called '{name}'" + hint)
 
 
 def _edited(part: Extensible, edit: ast.Edit, path: Path, conflicts: Conflicts) -> Extensible:
@@ -303,4 +303,4 @@ def _refuse_misspelt_columns(old: Extensible, new: Extensible) -> None:
     for column in dict.fromkeys(column for row in rows for column in row if column not in known):
         cells = [row[column] for row in rows if column in row]
         if len(cells) < len(rows) and (hint := suggestion(column, known)):
-            raise cells[0].column.fault(f"this table has no column called '{column}'{hint}")
+            raise cells[0].column.fault(f"this table has no column called '{column}'" + hint)

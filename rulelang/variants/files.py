@@ -81,7 +81,7 @@ class RulesFile:
             paths = bundled.paths()
             if name not in paths:
                 hint = suggestion(name, paths) or f'; a file of yours is written "{name}.rules"'
-                raise reference.fault(f"there is no bundled rules file called '{name}'{hint}")
+                raise reference.fault(f"there is no bundled rules file called '{name}'" + hint)
             return paths[name]
         if not self.path:
             raise reference.fault("rules given as text have no folder, so they cannot name a file")
@@ -103,7 +103,7 @@ class RulesFile:
         """The file of invariants and scenarios beside this one."""
         if _CLAIMS not in self.links and self.reader and self.path.endswith(".rules"):
             path = self.path.removesuffix(".rules") + bundled.CLAIMS_SUFFIX
-            if os.path.isfile(path) and os.path.realpath(path).endswith(".rules"):
+            if self.reader.has(path) and os.path.realpath(path).endswith(".rules"):
                 self.links[_CLAIMS] = self.reader.read(path)
         return self.links.get(_CLAIMS)
 
@@ -151,21 +151,28 @@ class Reader:
             raise UsageError(f"there is no bundled {what} or file called '{shown}'{hint}")
         return self.read(path)
 
+    def has(self, path: str) -> bool:
+        return os.path.isfile(path)
+
     def read(self, path: str) -> RulesFile:
         real = os.path.realpath(path)
         if real not in self._files:
             if len(self._files) >= limits.FILES:
                 raise UsageError(f"a game is made of at most {limits.FILES} files")
-            if not os.path.isfile(real):
-                reason = "is not a file" if os.path.exists(real) else "does not exist"
-                raise UsageError(f"'{printable(path)}' {reason}")
-            try:
-                with open(real, "rb") as file:
-                    data = file.read(limits.FILE_BYTES + 1)
-            except OSError as error:
-                raise UsageError(f"cannot read '{printable(path)}': {error.strerror}") from None
-            self._files[real] = RulesFile(decode(path, data), os.path.abspath(path), self)
+            self._files[real] = self.load(path, real)
         return self._files[real]
+
+    def load(self, path: str, real: str) -> RulesFile:
+        """A file that has not been read yet. `real` is its path without links."""
+        if not os.path.isfile(real):
+            reason = "is not a file" if os.path.exists(real) else "does not exist"
+            raise UsageError(f"'{printable(path)}' {reason}")
+        try:
+            with open(real, "rb") as file:
+                data = file.read(limits.FILE_BYTES + 1)
+        except OSError as error:
+            raise UsageError(f"cannot read '{printable(path)}': {error.strerror}") from None
+        return RulesFile(decode(path, data), os.path.abspath(path), self)
 
 
 def to_record(roots: list[RulesFile], used: set[str]) -> list[dict[str, Any]]:

@@ -17,7 +17,7 @@ from rulelang.variants.parts import Files
 from rulelang.variants.roles import NO_ROLE, Role, declared, may_mention, mentions
 
 #: A letter that looks like a prime. No file can hold it, since normalising turns it into another.
-_MARK = "\u0374"
+MARK = "\u0374"
 _BRACES = re.compile(r"\{\{|\{[^{}]+\}")
 _WORD = re.compile(r'"[^"]*"|(\.?)(\w+)(\(?)')
 
@@ -70,10 +70,10 @@ def _renamed(declaration: ast.Declaration, word: str, hook: Role, kept: Role) ->
     def in_braces(found: re.Match[str]) -> str:
         role = Role.MEMBER if found[1] else Role.RULE if found[3] else Role.VALUE
         is_renamed = found[2] == word and is_the_hook(role)
-        return f"{found[1]}{word}{_MARK}{found[3]}" if is_renamed else found[0]
+        return f"{found[1]}{word}{MARK}{found[3]}" if is_renamed else found[0]
 
     copies: dict[Any, Any] = {
-        name: ast.Name(name.span, word + _MARK)
+        name: ast.Name(name.span, word + MARK)
         for name, role, _ in mentions(declaration, word)
         if is_the_hook(role)
     }

@@ -86,6 +86,9 @@ def own_lines(part: ast.Node) -> list[Found]:
 
 def matches(part: ast.Node, name: str) -> list[Found]:
     """The lines of this name; or, if there are none, the last that was removed."""
+    if isinstance(part, ast.Table):  # Rows hold no lines, so the others need no looking into.
+        rows = (x for x in part.body.items if not isinstance(x, ast.Row) or x.name.text == name)
+        part = with_lines(part, rows)
     found = [each for each in own_lines(part) if each.name == name]
     return [each for each in found if not each.is_gone] or found[-1:]
 

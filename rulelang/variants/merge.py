@@ -202,7 +202,7 @@ class _Merger:
             return
         if kind is None:
             kinds = suggestion(node.kind.text, REMOVABLE) or ", like 'remove action bank'"
-            raise node.kind.fault(f"say what kind of part to remove{kinds}")
+            raise node.kind.fault("say what kind of part to remove" + kinds)
         if kind is ast.Phase:
             self._take_phase(ast.Drop(node.span, node.name), node.name)
         else:
@@ -237,7 +237,7 @@ class _Merger:
         }
         if wanted and wanted.text not in homes:
             hint = suggestion(wanted.text, homes)
-            raise wanted.fault(f"there is no phase called '{wanted.text}'{hint}")
+            raise wanted.fault(f"there is no phase called '{wanted.text}'" + hint)
         key = homes[wanted.text] if wanted else self._find(_TURN, line)
         assert isinstance(line, ast.Phase | ast.Edit)
         stage = ast.Stage.TURN if key == _TURN else ast.Stage.ROUND
@@ -273,7 +273,7 @@ class _Merger:
         is_bare = kind is not ast.Scenario and "." not in name
         near = suggestion(name, (n.rpartition(".")[2] for n in names) if is_bare else names)
         hint = f", but there is {a(others[0])} of that name" if others else near
-        raise place.fault(f"there is no {word} called '{name}'{hint}")
+        raise place.fault(f"there is no {word} called '{name}'" + hint)
 
     def _has(self, word: str, name: str) -> bool:
         if word == keyword(ast.Phase):

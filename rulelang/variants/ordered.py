@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+import functools
+from collections.abc import Iterator, Mapping, ValuesView
 from typing import TypeVar
 
 from pyrsistent import PMap, PVector, pmap, pvector
@@ -34,6 +35,14 @@ class OrderedMap(Mapping[K, V]):
     def pairs(self) -> Iterator[tuple[K, V]]:
         """Like `items`, without looking each key up again."""
         return filter(None, self._entries)
+
+    def values(self) -> ValuesView[V]:
+        return self.plain.values()
+
+    @functools.cached_property
+    def plain(self) -> Mapping[K, V]:
+        """The same as a `dict`, which is quicker to read once the changes are over."""
+        return dict(self.pairs())
 
     def __getitem__(self, key: K) -> V:
         entry = self._entries[self._places[key]]

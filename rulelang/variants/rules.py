@@ -55,7 +55,7 @@ class Rules:
         return [part for _, part in self.parts.pairs() if isinstance(part, kind)]
 
     def get(self, kind: type[P], name: str = "") -> P | None:
-        part = self.parts.get((kind, name))
+        part = self.parts.plain.get((kind, name))
         return part if isinstance(part, kind) else None
 
     @property

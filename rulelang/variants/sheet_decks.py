@@ -86,7 +86,7 @@ def _columns(sheet: Sheet, types: CardTypes) -> dict[str, str]:
             continue
         if (field := known.find(heading.text) or known.find(key)) in (None, _COPIES):
             how = known.hint(key) or f"; declare it under 'card Card:', or {leaving_out(heading)}"
-            raise heading.fault(f"no card has a field '{key}'{how}")
+            raise heading.fault(f"no card has a field '{key}'" + how)
         if (twin := columns.setdefault(str(field), key)) != key:
             raise heading.fault("two columns have this heading", sheet.headings[twin])
     return columns
@@ -159,4 +159,4 @@ def _value(cell: Cell, type_: ast.TypeName, types: CardTypes) -> ast.Expr:
         case "text":
             return values.text(cell)
     kinds = "numbers, truths, texts, a table's rows, an option's words, and lists of these"
-    raise cell.fault(f"this field is of the type '{type_.span.words}'; cells hold only {kinds}")
+    raise cell.fault(f"this field is of the type '{type_.span.words}'; cells hold only " + kinds)

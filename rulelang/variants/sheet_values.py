@@ -41,7 +41,7 @@ class Names:
 
     def name(self, cell: Cell, what: str, advice: str = "") -> ast.Name:
         if (name := self.find(cell.text)) is None:
-            raise cell.fault(f"{shown(cell)} is not {what}{self.hint(cell.text) or advice}")
+            raise cell.fault(f"{shown(cell)} is not {what}" + (self.hint(cell.text) or advice))
         return ast.Name(cell.span, name)
 
     def hint(self, text: str) -> str:

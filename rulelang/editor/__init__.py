@@ -1,0 +1,1 @@
+"""What an editor can know of a rules file. Only `server` and `protocol` need the extra `editor`."""
