@@ -216,8 +216,9 @@ class Compilation:
             from rulelang.codegen.build import build
 
             with _without_collecting():
-                machine, written = build(self.program(mode), self, mode)
-            machine.load_interpreter = _without_collecting()(native.loader(machine, written))
+                skeleton = build(self.program(mode), self, mode)
+            machine = skeleton.machine
+            machine.load_interpreter = _without_collecting()(native.loader(skeleton))
             self._machines.setdefault(mode, machine)
         return self._machines[mode]
 

@@ -106,7 +106,7 @@ def test_no_name_or_text_from_the_rules_reaches_the_generated_code(mode):
         """)
     )
 
-    assert not re.search("marker|__import__", engine.compilation_of(game).machine(mode).source)
+    assert not re.search("marker|__import__", engine.compilation_of(game).machine(mode).source())
     assert game.start().apply(r'marker_action "marker\\"').turns == 1
 
 

@@ -13,7 +13,7 @@ UNIONS = {
     ("syntax/ast.py", "Expr"): {"check/expressions.py"},
     ("check/typed.py", "Statement"): {"lower/statements.py"},
     ("check/typed.py", "Expr"): {"lower/expressions.py"},
-    ("ir/nodes.py", "Stmt"): {"ir/verify.py", "codegen/routines.py"},
+    ("ir/nodes.py", "Stmt"): {"ir/verify.py", "codegen/routines.py", "native/routines.py"},
 }
 
 

@@ -1,20 +1,18 @@
-"""Write a program's Python source, and hand back the `Machine` that holds it."""
+"""Make a program's `Machine`, which writes its Python source when that is first needed."""
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
 from rulelang import limits
-from rulelang.codegen.decisions import Decisions
-from rulelang.codegen.expressions import Expressions
-from rulelang.codegen.functions import define_functions
-from rulelang.codegen.routines import Routines
-from rulelang.codegen.writer import Writer
+from rulelang.codegen.skeleton import Skeleton
+from rulelang.codegen.writer import MOST_INDENTS, Writer
 from rulelang.errors import fault
 from rulelang.ir import operations as ops
-from rulelang.ir.costs import Costs
 from rulelang.ir.nodes import Program
 from rulelang.ir.passes import passes_for
+from rulelang.ir.plan import LOOP, Plan
 from rulelang.meaning import OldFault
 from rulelang.runtime import actions, values
 from rulelang.runtime.layout import Layout
@@ -24,14 +22,11 @@ from rulelang.runtime.zones import Zones
 _TOO_DEEP = "this rule is nested too deeply to compile; move part of it to a procedure or a define"
 
 
-def build(program: Program, rules: Rules, mode: Mode) -> tuple[Machine, Decisions]:
-    """The machine, and what wrote it, by which another back end can follow its frames."""
+def build(program: Program, rules: Rules, mode: Mode) -> Skeleton:
     zones = Zones
     if mode.traced:
         from rulelang.runtime.journal import Journal as zones
     machine = Machine(rules, mode, program.layout, zones(program.layout), program.span)
-    is_loose = program.layout.meaning.keeps(OldFault.LIMITS_LOOSELY_KEPT)
-    out = Writer(program.span, limits.LENIENCE if is_loose else 1)
     try:
         if mode.traced:
             from rulelang.ir.secrecy import Secrecy
@@ -41,42 +36,47 @@ def build(program: Program, rules: Rules, mode: Mode) -> tuple[Machine, Decision
             machine.sorters = secrecy.sorters
         for rewrite in passes_for(mode):
             program = rewrite(program)
-        write = Expressions(out, machine, Costs(program))
-        routines = Routines(program, write)
-        decisions = Decisions(routines)
-        _write_all(program, write, routines, decisions)
+        plan = Plan(program, mode.explicit)
+    except RecursionError:
+        raise fault(program.span, _TOO_DEEP) from None
+    machine.namespace.update(_toolbox(machine))
+    skeleton = Skeleton(machine, plan)
+    skeleton.functions.write = partial(_written, skeleton)
+    machine.source = skeleton.functions.source
+    # A rule that is too deep for Python is refused now, whichever back end is to run it.
+    if mode.traced or plan.nesting + LOOP > MOST_INDENTS:
+        machine.source()
+    return skeleton
+
+
+def _written(skeleton: Skeleton) -> Writer:
+    from rulelang.codegen.decisions import Decisions
+    from rulelang.codegen.expressions import Expressions
+    from rulelang.codegen.routines import Routines
+
+    program = skeleton.plan.program
+    is_loose = program.layout.meaning.keeps(OldFault.LIMITS_LOOSELY_KEPT)
+    out = Writer(program.span, limits.LENIENCE if is_loose else 1)
+    write = Expressions(out, skeleton)
+    decisions = Decisions(routines := Routines(write))
+    try:
+        for name in (*program.entries.values(), *program.probes.values()):
+            routines.name(name)
+        for function in program.measures.values():
+            write.function(function)
+        for decision in program.decisions.values():
+            decisions.emit(decision)
+        while routines.write_pending():
+            pass
+        for outcome in skeleton.plan.outcomes.values():
+            decisions.emit_chance(outcome)
+        while write.unwritten:
+            write.write_function(write.unwritten.pop())
     except RecursionError:
         raise fault(out.span, _TOO_DEEP) from None
     if (span := out.too_deep()) is not None:
         raise fault(span, _TOO_DEEP)
-    names = machine.namespace
-    names.update(_toolbox(machine), **out.namespace)
-    define_functions(machine, out)
-    for link in decisions.links:
-        link(names)
-    machine.labels = {names[name]: label for name, label in routines.labels.items()}
-    machine.entries = {key: names[routines.names[name]] for key, name in program.entries.items()}
-    machine.probes = {key: names[routines.names[name]] for key, name in program.probes.items()}
-    for name, function in program.measures.items():
-        machine.measures[name] = names[write.functions[function]], bool(function.parameters)
-    return machine, decisions
-
-
-def _write_all(
-    program: Program, write: Expressions, routines: Routines, decisions: Decisions
-) -> None:
-    for name in (*program.entries.values(), *program.probes.values()):
-        routines.name(name)
-    for function in program.measures.values():
-        write.function(function)
-    for key, decision in program.decisions.items():
-        decisions.emit(key, decision)
-    while routines.write_pending():
-        pass
-    for lister, stmt in routines.chances.items():
-        decisions.emit_chance(lister, stmt)
-    while write.unwritten:
-        write.write_function(write.unwritten.pop())
+    return out
 
 
 def _owners(layout: Layout) -> dict[int, int | None]:

@@ -12,6 +12,7 @@ from typing import assert_never
 
 from rulelang import limits
 from rulelang.codegen.masks import Masks
+from rulelang.codegen.skeleton import Skeleton
 from rulelang.codegen.writer import Writer
 from rulelang.ir import nodes as ir
 from rulelang.ir import operations as ops
@@ -22,7 +23,7 @@ from rulelang.ir.nodes import Binary, Const, Expr, Function, ListOf, Loop, LoopK
 from rulelang.ir.operations import Cost
 from rulelang.ir.reuse import may_fail, reads_state, shape_of
 from rulelang.runtime import layout as at
-from rulelang.runtime.machine import SHALLOW, Machine, Point
+from rulelang.runtime.machine import SHALLOW, Point
 from rulelang.runtime.types import Kind, Order
 
 #: An operation that is not here is a call, by its name: of its `compute`, or, if it reads the
@@ -59,11 +60,12 @@ _GROUP_MEMO_SIZE = 48
 
 
 class Expressions:
-    def __init__(self, out: Writer, machine: Machine, costs: Costs) -> None:
+    def __init__(self, out: Writer, skeleton: Skeleton) -> None:
         self.out = out
-        self.machine = machine
+        self.skeleton = skeleton
+        self.machine = machine = skeleton.machine
         self.layout = machine.layout
-        self.costs = costs
+        self.costs = costs = Costs(skeleton.plan.program)
         self.masks = Masks(self, out, costs)
         #: The functions that have been called, by their Python names; some are yet to be written.
         self.functions: dict[Function, str] = {}
@@ -73,7 +75,6 @@ class Expressions:
         self.derived = Derived(machine.layout, costs.values)
         self._memos: dict[Hashable, tuple[dict[int, object], object]] = {}
         self._is_remembering = False
-        self.points: dict[Point, int] = {}
 
     def value(self, expr: Expr) -> str:
         out = self.out
@@ -244,10 +245,8 @@ class Expressions:
         self.out.line(f"{self.out.local(local)} = {self.value(value)}")
 
     def mark(self, point: Point) -> None:
-        if point not in self.points:
-            self.points[point] = len(self.machine.points)
-            self.machine.points.append(point)
-        self.out.line(f"reach({self.points[point]})")
+        if not self.machine.mode.traced:  # That only replays what another build has played.
+            self.out.line(f"reach({self.skeleton.plan.points[point]})")
 
     def _logic(self, expr: ir.And | ir.Or, as_test: bool) -> str:
         out, is_and = self.out, isinstance(expr, ir.And)
@@ -283,7 +282,7 @@ class Expressions:
 
     def function(self, function: Function) -> str:
         if function not in self.functions:
-            self.functions[function] = self.out.fresh("function")
+            self.functions[function] = self.skeleton.function("function", function).__name__
             self.unwritten.append(function)
         return self.functions[function]
 

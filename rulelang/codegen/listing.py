@@ -6,10 +6,12 @@ from contextlib import ExitStack
 
 from rulelang import limits
 from rulelang.codegen.expressions import Expressions
+from rulelang.codegen.skeleton import MOST_CHUNKS
 from rulelang.ir.build import TRUE, all_of, loop
-from rulelang.ir.nodes import ActionRule, Choice, Const, Decision, Expr, Guard, LoopKind
+from rulelang.ir.nodes import ActionRule, Choice, Decision, Expr, Guard, LoopKind
 from rulelang.ir.passes.foresight import cheap_source
 from rulelang.ir.passes.hoisting import hoisted
+from rulelang.ir.plan import is_never_legal
 from rulelang.ir.possible import has_copies, may_read_alike, possible_choices
 from rulelang.runtime import layout as at
 from rulelang.runtime.types import Kind
@@ -17,7 +19,6 @@ from rulelang.runtime.values import Memo, cards_in
 
 #: Every subset of this many cards, or actions, fits in a memo.
 _FEW = 13
-MOST_CHUNKS = 4
 #: How many times the limit may be listed before they are counted.
 _MOST_UNCHECKED = 10
 
@@ -33,8 +34,7 @@ class Listing:
         self.out = write.out
         self.costs = write.costs
         self.layout = write.machine.layout
-        #: The rules whose actions get numbers where they read alike.
-        self.numbered: set[ActionRule] = set()
+        self.plan = write.skeleton.plan
 
     def emit(self, decision: Decision, tables: list[str], unpack: str) -> None:
         out, write = self.out, self.write
@@ -46,7 +46,7 @@ class Listing:
         for local, value in decision.shared.items():
             write.bind(local, value)
         only = rules[0] if len(rules) == 1 and not rules[0].guards else None
-        if only is not None and self._is_listed_whole(only):
+        if only is not None and self.plan.is_listed_whole(only):
             parts = self._whole(only.choices[0], tables[0])
         elif len(rules) <= _FEW and not any(rule.choices for rule in rules):
             parts = [self._subset(rules, tables)]
@@ -79,7 +79,7 @@ class Listing:
         out = self.out
         out.line(f"legal = {sum(1 << i for i, rule in enumerate(rules) if not rule.guards)}")
         for index, rule in enumerate(rules):
-            if rule.guards:
+            if rule.guards and not is_never_legal(rule):
                 with ExitStack() as blocks:
                     self._provided(rule.guards, blocks)
                     out.line(f"legal += {1 << index}")
@@ -93,11 +93,6 @@ class Listing:
             items = self.costs.most_items(choice.source)
             most *= limits.LIST_ITEMS if items is None else items
         return most
-
-    def _is_listed_whole(self, rule: ActionRule) -> bool:
-        if len(rule.choices) != 1 or may_read_alike(self.layout, choice := rule.choices[0]):
-            return False
-        return choice.local.type.kind is Kind.CARD or not choice.guards
 
     def _filtered(self, choice: Choice) -> Expr:
         self.out.span = choice.span
@@ -136,7 +131,7 @@ class Listing:
 
     def _rule(self, rule: ActionRule, table: str) -> None:
         out = self.out
-        if any(isinstance(guard.test, Const) for guard in rule.guards):
+        if is_never_legal(rule):
             return
         out.span = rule.kind.span
         with ExitStack() as blocks:
@@ -145,20 +140,19 @@ class Listing:
             self._provided(rule.guards + rule.foreseen, blocks)
             if not rule.choices:
                 out.line(f"legal.append({table})")
-            elif self._is_listed_whole(rule):
+            elif self.plan.is_listed_whole(rule):
                 out.line(f"legal += {' + '.join(self._whole(rule.choices[0], table))}")
-            elif (groups := self.write.derived.of_choices(rule.choices)) is not None:
+            elif groups := self.plan.groups.get(rule):
                 with self.write.remembered("found", groups, table, rule):
                     self._found(rule, table)
                 out.line("legal += found")
-            elif any(may_read_alike(self.layout, choice) for choice in rule.choices):
+            elif self.plan.is_numbered(rule):
                 self._found(rule, table)
                 out.line("legal += found")
             else:
                 self._each(rule, table, "legal")
 
     def _found(self, rule: ActionRule, table: str) -> None:
-        self.numbered.add(rule)
         self.out.line("found = []")
         self._each(rule, table, "found")
         self.out.line("if found and len({*found}) < len(found): found = numbered(found)")
@@ -217,7 +211,7 @@ class Listing:
                 out.line(f"{out.local(local)} = {write.value(value)}")
             free = {v for guard in guards for v in guard.test.free - {choice.local}}
             needed = set(map(out.local, free))
-            write.key(sorted(free, key=out.number))
+            write.key(sorted(free, key=out.local))
             key = [*values[:-1], *fields, *sorted(needed - set(values), key=lambda v: int(v[1:]))]
             is_fixed = not choice.source.reads and {*map(out.local, choice.source.free)} <= set(key)
             memo = out.constant({})

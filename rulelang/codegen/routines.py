@@ -7,18 +7,16 @@ each place where it can pause, a second function takes the frame and runs the re
 
 from __future__ import annotations
 
-import attrs
-
 from rulelang.codegen.effects import Effects
 from rulelang.codegen.expressions import Expressions
 from rulelang.ir import calls
 from rulelang.ir import nodes as ir
-from rulelang.ir.build import NOTHING, address, is_true, load
+from rulelang.ir.build import is_true
 from rulelang.ir.costs import MIN_LOOP_WORK
-from rulelang.ir.liveness import live_before
-from rulelang.ir.nodes import Local, Program, Stmt
+from rulelang.ir.nodes import Stmt
+from rulelang.ir.pauses import Pause, Rest
+from rulelang.ir.plan import Outcome
 from rulelang.runtime import layout as at
-from rulelang.runtime.machine import Label
 
 #: After this many statements a resuming function hands over, so that none copies too much.
 _LONGEST_COPY = 40
@@ -26,61 +24,32 @@ _LONGEST_COPY = 40
 _MOST_UNPACKED = 16
 
 
-@attrs.define(eq=False, repr=False)
-class Rest:
-    """What is left to run: a block from an index on, then whatever follows the block."""
-
-    block: list[Stmt]
-    at: int
-    outer: Rest | None
-    is_in_action: bool
-
-    def going_from(self, index: int) -> Rest:
-        return Rest(self.block, index, self.outer, self.is_in_action)
-
-
 class Routines:
-    def __init__(self, program: Program, write: Expressions) -> None:
-        self.program = program
+    def __init__(self, write: Expressions) -> None:
+        self.skeleton = write.skeleton
+        self.plan = write.skeleton.plan
+        self.program = self.plan.program
         self.write = write
         self.out = write.out
         self.effects = Effects(write)
         self.mode = write.machine.mode
-        self.pausing = calls.reaching(program, calls.pausing_kinds(self.mode.explicit))
-        self.ending = calls.reaching(program, (ir.Finish,))
-        self.has_end_turn = calls.ends_turns(program)
-        self.recursive = calls.recursive(program)
-        #: The routines that can run between a call and another of the same routine take `depth`.
-        self.counting = calls.between(program, self.recursive)
+        self.ending = calls.reaching(self.program, (ir.Finish,))
+        #: The routines in `Plan.counting` take `depth`.
         self._depth = "0"
-        self.names: dict[str, str] = {}
-        self.listers: dict[str, str] = {}
-        #: Each chance step of an explicit build, by the name of its lister.
-        self.chances: dict[str, ir.Chance] = {}
-        self.labels: dict[str, Label] = {}
-        #: By a block's identity and a place in it: the function that resumes there, and its locals.
-        self.resumes: dict[tuple[int, int], tuple[str, list[Local]]] = {}
-        self._unwritten: list[tuple[str, list[Local], Rest]] = []
+        self._met: set[str | Pause] = set()
+        self._unwritten: list[Pause] = []
         self._unwritten_routines: list[str] = []
-        # A block that can pause stands in one place only, so it is known by its identity.
-        #: For each block, its locals, and for each place in it a bit for each that is live.
-        self._live: dict[int, tuple[list[Local], list[int]]] = {}
-        #: What takes the outcome of each chance step, by its key among the listers.
-        self.takings: dict[str, list[Stmt]] = {}
         self._written = 0
         self._has_k = True
 
     def name(self, routine: str) -> str:
-        if routine not in self.names:
-            self.names[routine] = self.out.fresh("routine")
+        if routine not in self._met:
+            self._met.add(routine)
             self._unwritten_routines.append(routine)
-        return self.names[routine]
-
-    def lister(self, decision: str) -> str:
-        return self.listers.setdefault(decision, self.out.fresh("decision"))
+        return self.skeleton.function("routine", routine).__name__
 
     def takes_frame(self, routine: str) -> bool:
-        return routine in self.pausing or routine in self.ending
+        return routine in self.plan.pausing or routine in self.ending
 
     def write_pending(self) -> bool:
         """Write the functions that those written so far call for. Return whether there were any."""
@@ -92,19 +61,20 @@ class Routines:
             out.span = routine.span
             parameters = list(map(out.local, routine.parameters))
             parameters = ["k", *parameters] if has_k else parameters
-            parameters += ["depth"] if name in self.counting else []
-            with out.function(self.names[name], *parameters):
+            parameters += ["depth"] if name in self.plan.counting else []
+            with out.function(self.name(name), *parameters):
                 cost = self.write.costs.of_routine(name)
-                if name in self.recursive:
-                    self.write.count_call(self.names[name], parameters, cost)
+                if name in self.plan.recursive:
+                    self.write.count_call(self.name(name), parameters, cost)
                 else:
                     self.write.charge_if_heavy(cost)
-                self._depth = "depth" if name in self.counting else "0"
+                self._depth = "depth" if name in self.plan.counting else "0"
                 self.body(routine.body, has_k=has_k)
                 self._depth = "0"
         while self._unwritten:
-            name, live, rest = self._unwritten.pop()
-            with out.function(name, "frame"):
+            pause = self._unwritten.pop()
+            live, rest = pause.live, pause.rest
+            with out.function(self.skeleton.resume(pause).__name__, "frame"):
                 if len(live) > _MOST_UNPACKED:
                     out.carried = {local: place for place, local in enumerate(live, 2)}
                     out.line("k = frame[1]; old = [*frame]")
@@ -119,41 +89,14 @@ class Routines:
         self._has_k = has_k
         self._run(Rest(block, 0, None, is_in_action), is_copy=False)
 
-    def _live_at(self, rest: Rest | None) -> frozenset[Local]:
-        if rest is None:
-            return frozenset()
-        if id(rest.block) not in self._live:
-            live = self._live_at(rest.outer)
-            places: dict[Local, int] = {}
-            masks = []
-            for stmt in (None, *reversed(rest.block)):
-                live = live_before(stmt, live) if stmt else live
-                masks.append(sum([1 << places.setdefault(local, len(places)) for local in live]))
-            self._live[id(rest.block)] = list(places), masks[::-1]
-        locals_, masks = self._live[id(rest.block)]
-        return frozenset(
-            local for place, local in enumerate(locals_) if masks[rest.at] >> place & 1
-        )
-
-    def _frame(self, rest: Rest, is_after_turn: bool = False) -> str:
-        """Python for the frame that resumes at `rest`."""
-        end: Rest | None = rest
-        while end is not None and end.at == len(end.block):
-            end = end.outer
-        is_last = end is None or isinstance(end.block[end.at], ir.Return)
-        if is_last and not rest.is_in_action and not is_after_turn:
+    def _frame(self, pause: Pause | None) -> str:
+        if pause is None:
             return "k"
-        key = id(rest.block), rest.at
-        if key not in self.resumes:
-            # Sorted, so that one program always gives one source.
-            live = sorted(self._live_at(rest), key=self.out.number)
-            name = self.out.fresh("resume")
-            self.resumes[key] = name, live
-            types = tuple(local.type for local in live)
-            self.labels[name] = Label(types, rest.is_in_action, is_after_turn)
-            self._unwritten.append((name, live, rest))
-        name, live = self.resumes[key]
-        return f"({', '.join([name, 'k', *self.out.locals(live)])})"
+        if pause not in self._met:
+            self._met.add(pause)
+            self._unwritten.append(pause)
+        name = self.skeleton.resume(pause).__name__
+        return f"({', '.join([name, 'k', *self.out.locals(pause.live)])})"
 
     def _run(self, start: Rest, is_copy: bool) -> None:
         """Write all that is left of a routine, as the body of a function."""
@@ -164,7 +107,9 @@ class Routines:
                 stmt = rest.block[index]
                 size = _copied_size([stmt]) if is_copy else 0
                 if is_copy and self._written and self._written + size > _LONGEST_COPY:
-                    self.out.line(f"return {self._frame(rest.going_from(index))}")
+                    self.out.line(
+                        f"return {self._frame(self.plan.pauses.at(rest.going_from(index)))}"
+                    )
                     return
                 if self._statement(stmt, rest.going_from(index + 1)):
                     return
@@ -202,9 +147,10 @@ class Routines:
                 return False
             case ir.Ask():
                 seat, arguments = write.value(stmt.seat), list(map(write.value, stmt.arguments))
-                self._pause(self.lister(stmt.decision), seat, self._frame(rest), arguments)
+                frame = self._frame(self.plan.after[id(rest.block), rest.at])
+                self._pause(self.program.decisions[stmt.decision], seat, frame, arguments)
             case ir.Chance() if self.mode.explicit:
-                self._chance(stmt, rest)
+                self._chance(self.plan.outcomes[id(rest.block), rest.at])
             case ir.Return():
                 out.line("return k" if self._has_k else "return")
             case ir.EndTurn():
@@ -217,26 +163,20 @@ class Routines:
                 return False
         return True
 
-    def _pause(self, lister: str, seat: str, frame: str, arguments: list[str]) -> None:
+    def _pause(
+        self, asked: ir.Decision | Outcome, seat: str, frame: str, arguments: list[str]
+    ) -> None:
+        lister = self.skeleton.lister(asked).__name__
         self.out.line(f"s[{at.ASK}] = ({', '.join([lister, seat, frame, *arguments])})")
         self._end_step()
 
     def _end_step(self) -> None:
         self.out.line("return settle(s)" if self.mode.traced else "return None")
 
-    def _chance(self, stmt: ir.Chance, rest: Rest) -> None:
-        """Pause for an outcome, which comes back as an action's result does."""
-        key = chance_key(rest.block, rest.at)
-        if key not in self.listers:
-            self.chances[self.lister(key)] = stmt
-            self.takings[key] = [
-                ir.Assign(stmt.span, stmt.local, load(at.RESULT, stmt.local.type)),
-                ir.Store(stmt.span, address(at.RESULT), NOTHING),
-            ]
-        items = self.write.named(stmt.source)
+    def _chance(self, outcome: Outcome) -> None:
+        items = self.write.named(outcome.chance.source)
         self.out.line(f"if not {items}: nothing_there()")
-        frame = self._frame(Rest(self.takings[key], 0, rest, rest.is_in_action))
-        self._pause(self.lister(key), "None", frame, [items])
+        self._pause(outcome, "None", self._frame(outcome.pause), [items])
 
     def _while(self, stmt: ir.While, rest: Rest) -> bool:
         out, write = self.out, self.write
@@ -258,7 +198,7 @@ class Routines:
         for stmt in block:
             if isinstance(stmt, ir.Ask):
                 return True
-            if isinstance(stmt, ir.Run) and stmt.routine in self.pausing and depth < 3:
+            if isinstance(stmt, ir.Run) and stmt.routine in self.plan.pausing and depth < 3:
                 return self._always_asks(self.program.routines[stmt.routine].body, depth + 1)
             if calls.holds([stmt], (ir.Return, ir.EndTurn)):
                 return False
@@ -268,10 +208,9 @@ class Routines:
         out = self.out
         name = self.name(stmt.routine)
         arguments = "".join(f", {self.write.value(arg)}" for arg in stmt.arguments)
-        arguments += f", {self._depth}" if stmt.routine in self.counting else ""
-        if stmt.routine in self.pausing:
-            is_after_turn = stmt.is_turn and self.has_end_turn
-            frame = "()" if stmt.is_final else self._frame(rest, is_after_turn)
+        arguments += f", {self._depth}" if stmt.routine in self.plan.counting else ""
+        if stmt.routine in self.plan.pausing:
+            frame = "()" if stmt.is_final else self._frame(self.plan.after[id(rest.block), rest.at])
             if frame in ("k", "()"):
                 out.line(f"return {name}(s, {frame}{arguments})")
                 return True
@@ -282,10 +221,6 @@ class Routines:
         else:
             out.line(f"{name}(s{arguments})")
         return False
-
-
-def chance_key(block: list[Stmt], after: int) -> str:
-    return f"chance {id(block)} {after}"
 
 
 def _copied_size(block: list[Stmt]) -> int:

@@ -19,7 +19,7 @@ from rulelang.runtime.layout import FUEL
 _LITERAL = 2**256
 #: No expression of this length comes near CPython's limit of 200 brackets inside each other.
 _LONGEST = 400
-_MOST_INDENTS = 99
+MOST_INDENTS = 99
 _MOST_LOOPS = 20
 
 #: A line's indent, its text, and the rule that it comes from.
@@ -86,7 +86,7 @@ class Writer:
                 loops.pop()
             if text.startswith(("for ", "while ")):
                 loops.append(depth)
-            if depth > _MOST_INDENTS or len(loops) > _MOST_LOOPS:
+            if depth > MOST_INDENTS or len(loops) > _MOST_LOOPS:
                 return span
         return None
 
@@ -107,9 +107,6 @@ class Writer:
         if local in self.carried:
             return f"old[{self.carried[local]}]"
         return f"v{self._locals.setdefault(local, len(self._locals))}"
-
-    def number(self, local: Local) -> int:
-        return self._locals.setdefault(local, len(self._locals))
 
     def locals(self, locals_: list[Local]) -> list[str]:
         """Python for these as the items of a tuple. Those that are carried go by slices."""

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from functools import partial
 from importlib.util import find_spec
 
-from rulelang.codegen.decisions import Decisions
+from rulelang.codegen.skeleton import Skeleton
 from rulelang.errors import UsageError
-from rulelang.runtime.machine import Interpreter, Machine
+from rulelang.runtime.machine import Interpreter
 
 
 def is_chosen() -> bool:
@@ -26,10 +26,10 @@ def is_chosen() -> bool:
     return is_built
 
 
-def loader(machine: Machine, written: Decisions) -> Callable[[], Interpreter | None]:
+def loader(skeleton: Skeleton) -> Callable[[], Interpreter | None]:
     """What makes a machine's interpreter, when a game is first started on it."""
-    if not is_chosen() or machine.mode.traced:
+    if not is_chosen() or skeleton.machine.mode.traced:
         return lambda: None
     from rulelang.native.loading import interpreter_for
 
-    return partial(interpreter_for, machine, written)
+    return partial(interpreter_for, skeleton)

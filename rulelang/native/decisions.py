@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from contextlib import ExitStack
-from typing import NamedTuple
 
-from rulelang.codegen.decisions import Decisions as Python
-from rulelang.ir import nodes as ir
 from rulelang.ir.build import TRUE, all_of, loop
 from rulelang.ir.nodes import ActionRule, Choice, Decision, LoopKind
 from rulelang.ir.passes.foresight import cheap_source
+from rulelang.ir.plan import Outcome, is_never_legal
 from rulelang.ir.possible import copies_may_differ, has_copies, may_read_alike
 from rulelang.native.code import Body, Cell, Label
 from rulelang.native.routines import Routines
@@ -17,26 +15,19 @@ from rulelang.runtime import layout as at
 from rulelang.runtime.types import Kind
 
 
-class Rule(NamedTuple):
-    """The names, in generated Python, of an action's function and of its table of `Action`s."""
-
-    run: str
-    table: str
-    is_numbered: bool
-
-
 class Decisions:
-    def __init__(self, routines: Routines, python: Python) -> None:
+    def __init__(self, routines: Routines) -> None:
         self.routines = routines
         self.write = routines.write
         self.code = routines.code
-        self.layout = python.layout
-        self.python = python
-        self.rules: list[Rule] = []
+        self.skeleton = routines.skeleton
+        self.layout = routines.write.layout
+        #: What each number in an offer stands for.
+        self.rules: list[ActionRule | Outcome] = []
 
-    def _begin(self, function: str) -> Body:
+    def _begin(self, function: object) -> Body:
         """Begin the code that stands for one of the generated functions."""
-        self.code.entries[self.routines.namespace[function]] = self.code.here()
+        self.code.entries[function] = self.code.here()
         body = self.write.body = Body(self.code)
         return body
 
@@ -45,31 +36,32 @@ class Decisions:
         me, *others = map(body.variable, decision.parameters)
         self.code.emit_many("UNPACK", at.ASK, cells=[me, body.caller, *others])
 
-    def emit(self, key: str, decision: Decision) -> None:
+    def emit(self, decision: Decision) -> None:
         first = len(self.rules)
         for rule in decision.actions:
-            self.rules.append(Rule(*self.python.runs[rule], rule in self.python.listing.numbered))
-            body = self._begin(self.rules[-1].run)
+            self.rules.append(rule)
+            body = self._begin(self.skeleton.run(rule))
             self._unpack(decision)
             if rule.choices:
                 self.code.emit_many(
                     "ARGUMENTS", cells=[body.variable(c.local) for c in rule.choices]
                 )
             self.routines.write_body(rule.body, is_called=False, may_recur=False)
-        body = self._begin(self.python.routines.listers[key])
+        body = self._begin(self.skeleton.lister(decision))
         self._unpack(decision)
         with ExitStack() as shared:
             for local, value in decision.shared.items():
-                shared.enter_context(self.write.binding(local, self.write.value(value)))
+                shared.enter_context(self.write.letting(local, value))
             held = body.held
             for number, rule in enumerate(decision.actions, first):
-                self._offer(number, rule)
+                if not is_never_legal(rule):
+                    self._offer(number, rule)
                 body.held = held
         self.code.emit("HALT")
 
     def _offer(self, number: int, rule: ActionRule) -> None:
         write, code, end = self.write, self.code, Label()
-        if (source := cheap_source(rule)) and not self.python.machine.mode.coverage:
+        if (source := cheap_source(rule)) and not self.skeleton.machine.mode.coverage:
             write.jump_if_some(source, False, end)
         for guard in rule.guards + rule.foreseen:
             write.jump(guard.test, False, end)
@@ -116,15 +108,18 @@ class Decisions:
         loops.enter_context(write.loops.standing_for(choice.local, item, choice.source))
         return item
 
-    def emit_chance(self, lister: str, stmt: ir.Chance) -> None:
+    def emit_chance(self, outcome: Outcome) -> None:
         """With `tickets`, the lister offers each outcome as often as it is likely."""
         write, code, number = self.write, self.code, len(self.rules)
-        self.rules.append(Rule(*self.python.runs[lister], is_numbered=False))
-        body = self._begin(self.rules[-1].run)
+        self.rules.append(outcome)
+        body, stmt = self._begin(self.skeleton.run(outcome)), outcome.chance
         code.emit_many("ARGUMENTS", cells=[at.RESULT])
         code.emit_many("UNPACK", at.ASK, cells=[body.temporary(), body.caller])
         code.emit("RESUME", body.caller)
-        body, are_cards = self._begin(lister), stmt.local.type.kind is Kind.CARD
+        body, are_cards = (
+            self._begin(self.skeleton.lister(outcome)),
+            stmt.local.type.kind is Kind.CARD,
+        )
         if are_cards and copies_may_differ(self.layout, stmt.source):
             code.emit("GIVE_UP")
             return
@@ -136,6 +131,6 @@ class Decisions:
         write.called("one_of_each" if are_cards else "distinct", rest, rest)
         code.place(listed)
         with write.loops.using_up(item, rest, are_cards=are_cards):
-            outcome = write.called("first_copy", item, items, item) if are_cards else item
-            code.emit_many("OFFER", number, cells=[outcome])
+            first = write.called("first_copy", item, items, item) if are_cards else item
+            code.emit_many("OFFER", number, cells=[first])
         code.emit("HALT")

@@ -7,16 +7,16 @@ wherever Python would fail.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any, assert_never
 
-from rulelang.codegen.expressions import Expressions as Python
 from rulelang.ir import nodes as ir
 from rulelang.ir import operations as ops
 from rulelang.ir.build import is_read, operand_of
-from rulelang.ir.costs import LEAST_WORK
+from rulelang.ir.costs import LEAST_WORK, Costs
 from rulelang.ir.nodes import Binary, Const, Expr, Local, Unary
 from rulelang.ir.operations import Cost
+from rulelang.ir.plan import Plan
 from rulelang.native.calls import Calls
 from rulelang.native.code import WITH_ITEMS, Body, Cell, Code, Label, fits_a_word
 from rulelang.native.loops import Loops
@@ -60,15 +60,15 @@ class Expressions:
 
     body: Body
 
-    def __init__(self, code: Code, python: Python) -> None:
+    def __init__(self, code: Code, plan: Plan) -> None:
         self.code = code
-        self.costs = python.costs
-        self.layout = python.layout
-        self.loops = Loops(self, code, python.costs, python.masks.tables)
-        self.calls = Calls(self, code, python.costs)
+        self.costs = Costs(plan.program)
+        self.layout = plan.program.layout
+        self.loops = Loops(self, code, self.costs)
+        self.calls = Calls(self, code, self.costs)
         #: The cells of the locals that expressions bind.
         self.bound: dict[Local, Cell] = {}
-        self._points = python.points
+        self._points = plan.points
         self._fields: dict[int, tuple[Any, ...]] = {}
 
     def value(self, expr: Expr, into: Cell | None = None) -> Cell:
@@ -92,7 +92,7 @@ class Expressions:
             case ir.If():
                 return self._either(expr.test, expr.then, expr.otherwise, into)
             case ir.Let():
-                with self.binding(expr.local, self.value(expr.bound)):
+                with self.letting(expr.local, expr.bound):
                     return self.value(expr.body, into)
             case ir.ListOf():
                 items = self.operands(expr.items)
@@ -154,9 +154,12 @@ class Expressions:
         yield
         self.bound[local] = outer
 
+    def letting(self, local: Local, value: Expr) -> AbstractContextManager[None]:
+        self.costs.values[local] = value
+        return self.binding(local, self.value(value))
+
     def mark(self, point: Point) -> None:
-        if point in self._points:
-            self.code.emit("REACH", self._points[point])
+        self.code.emit("REACH", self._points[point])
 
     def gone_through(self, expr: Expr, cost: Cost) -> Cell:
         """A value for something that goes through it, once that has been paid for."""
@@ -276,7 +279,7 @@ class Expressions:
                 code.place(other)
                 self.jump(test.otherwise, when, to)
             case ir.Let():
-                with self.binding(test.local, self.value(test.bound)):
+                with self.letting(test.local, test.bound):
                     self.jump(test.body, when, to)
             case ir.Mark():
                 self.mark(test.point)

@@ -10,9 +10,11 @@ from types import ModuleType
 from typing import Any
 
 from rulelang import limits
-from rulelang.codegen.decisions import Decisions as Python
+from rulelang.codegen.skeleton import Skeleton
+from rulelang.ir.nodes import ActionRule
+from rulelang.ir.plan import Outcome
 from rulelang.native.code import Code, fits_a_word
-from rulelang.native.decisions import Decisions, Rule
+from rulelang.native.decisions import Decisions
 from rulelang.native.expressions import Expressions
 from rulelang.native.routines import Routines
 from rulelang.native.state import InPython, NativeState, for_the_interpreter
@@ -25,16 +27,16 @@ _NO_LABEL = Label((), is_in_action=False, is_after_turn=False)
 _MOST_SLOTS = 4_000
 
 
-def interpreter_for(machine: Machine, python: Python) -> Interpreter | None:
+def interpreter_for(skeleton: Skeleton) -> Interpreter | None:
     """None for a game that is too large for it."""
-    layout = machine.layout
+    machine, layout = skeleton.machine, skeleton.machine.layout
     fitting = (e for e in map(extension, ("_narrow", "_wide")) if len(layout.names) <= e.MOST_CARDS)
     numbers = (v.addresses for v in layout.variables if mentions(v.type, Kind.INT))
     are_small = all(fits_a_word(machine.opening[at]) for addresses in numbers for at in addresses)
     if (module := next(fitting, None)) is None or slot_room(layout) > _MOST_SLOTS or not are_small:
         return None
     try:
-        return module.Interpreter(**program_for(module, machine, python))  # type: ignore[no-any-return]
+        return module.Interpreter(**program_for(module, skeleton))  # type: ignore[no-any-return]
     except (OverflowError, RecursionError):
         return None
 
@@ -53,18 +55,22 @@ def slot_room(layout: Layout) -> int:
     return layout.groups_from + groups * layout.group_size
 
 
-def program_for(module: ModuleType, machine: Machine, python: Python) -> dict[str, Any]:
+def program_for(module: ModuleType, skeleton: Skeleton) -> dict[str, Any]:
     """The arguments of an `Interpreter`."""
+    machine, plan = skeleton.machine, skeleton.plan
     layout, zones = machine.layout, machine.zones
     code = Code(module, slot_room(layout))
-    rules = _write_all(code, machine, python)
+    rules = _write_all(code, skeleton)
     indices = {each: index for index, each in enumerate(code.entries)}
     labels = (machine.labels.get(each, _NO_LABEL) for each in code.entries)  # type: ignore[call-overload]
     entries = zip(code.entries.values(), labels, strict=True)
     return {
         "code": code.finished(),
         "entries": _table((at.at, x.is_in_action, x.is_after_turn) for at, x in entries),
-        "rules": _table((indices[machine.namespace[r.run]], r.is_numbered) for r in rules),
+        "rules": _table(
+            (indices[skeleton.run(r)], isinstance(r, ActionRule) and plan.is_numbered(r))
+            for r in rules
+        ),
         "places": _table(_places(machine)),
         "faces": _table([layout.faces]),
         "card_variables": _table([zones.card_variables]),
@@ -90,15 +96,17 @@ def program_for(module: ModuleType, machine: Machine, python: Python) -> dict[st
         "opening": for_the_interpreter(machine.opening),
         "machine": machine,
         "marks": machine.marks,
-        "action_for": partial(_action_for, [machine.namespace[rule.table] for rule in rules]),
+        "action_for": partial(
+            _action_for, [machine.namespace[skeleton.table(rule)] for rule in rules]
+        ),
     }
 
 
-def _write_all(code: Code, machine: Machine, python: Python) -> list[Rule]:
-    program = python.routines.program
-    write = Expressions(code, python.write)
-    routines = Routines(write, python.routines)
-    decisions = Decisions(routines, python)
+def _write_all(code: Code, skeleton: Skeleton) -> list[ActionRule | Outcome]:
+    machine, program = skeleton.machine, skeleton.plan.program
+    write = Expressions(code, skeleton.plan)
+    routines = Routines(write, skeleton)
+    decisions = Decisions(routines)
     # The interpreter's `start` takes the setup to be the first entry after OVER.
     code.entries[machine.entries.get("", _NO_LABEL)] = code.give_up
     for key, name in program.entries.items():
@@ -107,10 +115,10 @@ def _write_all(code: Code, machine: Machine, python: Python) -> list[Rule]:
     for name, function in program.measures.items():
         code.entries[machine.measures[name][0]] = code.here()
         write.calls.write_measure(function)
-    for key, decision in program.decisions.items():
-        decisions.emit(key, decision)
-    for lister, stmt in python.routines.chances.items():
-        decisions.emit_chance(lister, stmt)
+    for decision in program.decisions.values():
+        decisions.emit(decision)
+    for outcome in skeleton.plan.outcomes.values():
+        decisions.emit_chance(outcome)
     while routines.unwritten:
         routines.write_routine(routines.unwritten.pop())
     while write.calls.unwritten:

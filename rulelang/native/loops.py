@@ -41,11 +41,11 @@ _COMPARISONS = ops.EQ, ops.NE, ops.LT, ops.LE
 
 
 class Loops:
-    def __init__(self, write: Translator, code: Code, costs: Costs, tables: Tables) -> None:
+    def __init__(self, write: Translator, code: Code, costs: Costs) -> None:
         self.write = write
         self.code = code
         self.costs = costs
-        self.tables = tables
+        self.tables = Tables()
         #: For each local that now stands for a card of a set: its cell, and the cards it can be.
         self._cards: dict[Local, tuple[Cell, int] | None] = {}
         self._columns: dict[int, tuple[Any, ...]] = {}
@@ -221,7 +221,7 @@ class Loops:
             write.jump(test, True, end)
             write.copy(code.constant(0), cards)
         elif isinstance(test, Let) and card not in test.bound.free:
-            with write.binding(test.local, write.value(test.bound)):
+            with write.letting(test.local, test.bound):
                 self._narrow(cards, cards, test.body, card, possible)
         elif not (isinstance(test, Binary) and self._compared(cards, test, card, possible)):
             item, rest = write.body.temporary(), write.body.temporary()

@@ -6,15 +6,16 @@ one back end to the other. A routine that can pause is jumped to, and the others
 
 from __future__ import annotations
 
-from typing import Any, assert_never
+from typing import assert_never
 
-from rulelang.codegen.routines import Routines as Python
-from rulelang.codegen.routines import chance_key
+from rulelang.codegen.skeleton import Skeleton
 from rulelang.ir import nodes as ir
 from rulelang.ir import operations as ops
 from rulelang.ir.build import is_true, operand_of
 from rulelang.ir.costs import MIN_LOOP_WORK
-from rulelang.ir.nodes import Local, Stmt
+from rulelang.ir.nodes import Stmt
+from rulelang.ir.pauses import Pause
+from rulelang.ir.plan import Outcome, Place
 from rulelang.ir.reuse import is_safe
 from rulelang.native.code import Body, Cell, Label
 from rulelang.native.expressions import Expressions
@@ -25,17 +26,15 @@ from rulelang.runtime.zones import NEXT
 
 #: As `End` in c/code.h.
 _ENDS = "", "top", "bottom", NEXT
-#: The function that resumes a rule and the locals that it needs; None if nothing is left to do.
-Resume = tuple[str, list[Local]] | None
 
 
 class Routines:
-    def __init__(self, write: Expressions, python: Python) -> None:
+    def __init__(self, write: Expressions, skeleton: Skeleton) -> None:
         self.write = write
         self.code = write.code
         self.costs = write.costs
-        self.python = python
-        self.namespace: dict[str, Any] = python.write.machine.namespace
+        self.skeleton = skeleton
+        self.plan = skeleton.plan
         self.unwritten: list[str] = []
         self._bodies: dict[str, Body] = {}
         self._is_called = self._may_recur = False
@@ -49,19 +48,19 @@ class Routines:
     def write_entry(self, name: str) -> None:
         code, body = self.code, self.body_of(name)
         self.write.copy(code.constant(()), body.caller)
-        code.emit("JUMP" if name in self.python.pausing else "CALL", body.start)
+        code.emit("JUMP" if name in self.plan.pausing else "CALL", body.start)
         code.emit("HALT")
 
     def write_routine(self, name: str) -> None:
-        python, routine = self.python, self.python.program.routines[name]
+        plan, routine = self.plan, self.plan.program.routines[name]
         body = self.write.body = self._bodies[name]
         for parameter in routine.parameters:
             body.variable(parameter)
         self.code.place(body.start)
-        if name in python.recursive and name in python.pausing:
+        if name in plan.recursive and name in plan.pausing:
             self.code.emit("DEEPER")
-        self.write.calls.charge(self.costs.of_routine(name), name in python.recursive)
-        self.write_body(routine.body, name not in python.pausing, name in python.counting)
+        self.write.calls.charge(self.costs.of_routine(name), name in plan.recursive)
+        self.write_body(routine.body, name not in plan.pausing, name in plan.counting)
 
     def write_body(self, block: list[Stmt], is_called: bool, may_recur: bool) -> None:
         self._is_called, self._may_recur = is_called, may_recur
@@ -79,13 +78,13 @@ class Routines:
         body = self.write.body
         for after, stmt in enumerate(block, 1):
             held = body.held
-            leaves = self._statement(stmt, block, after)
+            leaves = self._statement(stmt, (id(block), after))
             body.held = held
             if leaves:
                 return True
         return False
 
-    def _statement(self, stmt: Stmt, block: list[Stmt], after: int) -> bool:
+    def _statement(self, stmt: Stmt, place: Place) -> bool:
         write, code = self.write, self.code
         match stmt:
             case ir.Branch():
@@ -97,14 +96,13 @@ class Routines:
                 with write.loops.each(item, stmt.items, work):
                     self._block(stmt.body)
             case ir.Run():
-                return self._run(stmt, self.python.resumes.get((id(block), after)))
+                return self._run(stmt, place)
             case ir.Ask():
                 cells = [write.value(each) for each in (stmt.seat, *stmt.arguments)]
-                return self._pause(
-                    stmt.decision, cells, self.python.resumes.get((id(block), after))
-                )
-            case ir.Chance() if self.python.mode.explicit:
-                return self._outcome(stmt, chance_key(block, after))
+                decision = self.plan.program.decisions[stmt.decision]
+                return self._pause(decision, cells, self.plan.after[place])
+            case ir.Chance() if self.plan.is_explicit:
+                return self._outcome(self.plan.outcomes[place])
             case ir.Return():
                 self._return()
                 return True
@@ -171,54 +169,53 @@ class Routines:
         self.write.jump(stmt.test, True, start)
         return is_true(stmt.test)
 
-    def _frame(self, resume: Resume) -> Cell:
+    def _frame(self, pause: Pause | None) -> Cell:
         body = self.write.body
-        if resume is None:
+        if pause is None:
             return body.caller
-        function = self.code.constant(self.namespace[resume[0]])
-        cells = [function, body.caller, *map(body.variable, resume[1])]
+        function = self.code.constant(self.skeleton.resume(pause))
+        cells = [function, body.caller, *map(body.variable, pause.live)]
         return self.write.made("LIST_OF", None, len(cells), *cells)
 
-    def _resume(self, resume: Resume) -> bool:
+    def _resume(self, pause: Pause | None) -> bool:
         """Begin the code that goes on from a frame. Return whether there is none."""
         code, body = self.code, self.write.body
-        if resume:
-            code.entries[self.namespace[resume[0]]] = code.here()
-            code.emit_many("ARGUMENTS", cells=[body.caller, *map(body.variable, resume[1])])
-        return resume is None
+        if pause:
+            code.entries[self.skeleton.resume(pause)] = code.here()
+            code.emit_many("ARGUMENTS", cells=[body.caller, *map(body.variable, pause.live)])
+        return pause is None
 
-    def _pause(self, key: str, cells: list[Cell], resume: Resume) -> bool:
-        lister = self.code.constant(self.namespace[self.python.listers[key]])
+    def _pause(self, asked: ir.Decision | Outcome, cells: list[Cell], pause: Pause | None) -> bool:
+        lister = self.code.constant(self.skeleton.lister(asked))
         seat, *arguments = cells
-        self.code.emit_many(
-            "LIST_OF", at.ASK, cells=[lister, seat, self._frame(resume), *arguments]
-        )
+        self.code.emit_many("LIST_OF", at.ASK, cells=[lister, seat, self._frame(pause), *arguments])
         self.code.emit("HALT")
-        return self._resume(resume)
+        return self._resume(pause)
 
-    def _outcome(self, stmt: ir.Chance, key: str) -> bool:
-        write, taking = self.write, self.python.takings[key]
-        items = write.value(stmt.source)
+    def _outcome(self, outcome: Outcome) -> bool:
+        stmt = outcome.chance
+        items = self.write.value(stmt.source)
         if stmt.source.type.kind is Kind.CARDS:
             self.code.emit("IF_MEET", items, items, False, self.code.give_up)
         else:
             self.code.emit("IF_ITEMS", items, False, self.code.give_up)
-        self._pause(key, [self.code.constant(None), items], self.python.resumes[id(taking), 0])
-        return self._block(taking)
+        self._pause(outcome, [self.code.constant(None), items], outcome.pause)
+        return self._block(outcome.taking)
 
-    def _run(self, stmt: ir.Run, resume: Resume) -> bool:
-        write, python, callee = self.write, self.python, self.body_of(stmt.routine)
-        parameters = python.program.routines[stmt.routine].parameters
+    def _run(self, stmt: ir.Run, place: Place) -> bool:
+        write, plan, callee = self.write, self.plan, self.body_of(stmt.routine)
+        parameters = plan.program.routines[stmt.routine].parameters
         saved, cells = write.body.in_use(), list(map(write.value, stmt.arguments))
-        if stmt.routine not in python.pausing:
-            may_recur = self._may_recur and stmt.routine in python.counting
+        if stmt.routine not in plan.pausing:
+            may_recur = self._may_recur and stmt.routine in plan.counting
             write.calls.call(callee, parameters, cells, saved if may_recur else [])
             return False
-        frame = self.code.constant(()) if stmt.is_final else self._frame(resume)
+        pause = plan.after[place]
+        frame = self.code.constant(()) if stmt.is_final else self._frame(pause)
         write.calls.hand_over(callee, parameters, cells)
         write.copy(frame, callee.caller)
         self.code.emit("JUMP", callee.start)
-        return stmt.is_final or self._resume(resume)
+        return self._resume(pause)
 
     def _move(self, stmt: ir.Move) -> None:
         write, what, cost = self.write, stmt.cards, stmt.does.cost

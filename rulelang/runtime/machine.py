@@ -169,6 +169,7 @@ class Machine:
     """Filled in by the code generator, then only read."""
 
     words: Wording
+    source: Callable[[], str]
     load_interpreter: Callable[[], Interpreter | None]
 
     def __init__(self, rules: Rules, mode: Mode, layout: Layout, zones: Zones, span: Span) -> None:
@@ -180,9 +181,8 @@ class Machine:
         self.opening = layout.opening_slots()
         self.opening[FUEL] = FULL_TANK
         self._is_traced = mode.traced
-        self.source = ""
         self.namespace: dict[str, Any] = {}
-        #: The rule behind each line of `source`.
+        #: The rule behind each line of the source, once that is written.
         self.spans: list[Span] = []
         #: Where play begins: "" for the real setup, or a scenario's name.
         self.entries: dict[str, Function] = {}
@@ -283,7 +283,7 @@ class Machine:
             message = str(error) if isinstance(error, Fault) else _NO_STACK
             span, traceback = self.span, error.__traceback__
             while traceback is not None:
-                if traceback.tb_frame.f_globals is self.namespace:
+                if traceback.tb_frame.f_globals is self.namespace and self.spans:
                     span = self.spans[traceback.tb_lineno - 1]
                 traceback = traceback.tb_next
             error = PlayError(Problem(span, message))

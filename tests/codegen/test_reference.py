@@ -71,13 +71,14 @@ ending done:
 
 def test_a_deal_that_returns_cards_an_index_and_a_foreseen_guard_agree_with_the_reference():
     game = rulelang.loads(SHORTCUTS)
-    source = game.start()._machine.source
+    source = game.start()._machine.source()
 
     assert ".pop(" in source and " = {}" in source
     assert steps_in_agreement(game, 2, range(10), 100) == (10 * 61, 0)
 
 
 def test_a_planted_miscompilation_is_caught(monkeypatch):
+    monkeypatch.setenv("RULELANG_BACKEND", "python")
     monkeypatch.setitem(expressions.TEMPLATES, ops.LE, "({0} < {1})")
 
     with pytest.raises(AssertionError):

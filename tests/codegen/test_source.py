@@ -6,11 +6,12 @@ import subprocess
 import sys
 
 import rulelang
+from rulelang.runtime.state import begin_in_python
 
 DIGEST = """
 import hashlib, rulelang
 for name in ("hashtag_deal", "monopoly"):
-    print(hashlib.sha256(rulelang.load(name).start(3)._machine.source.encode()).hexdigest())
+    print(hashlib.sha256(rulelang.load(name).start(3)._machine.source().encode()).hexdigest())
 """
 
 
@@ -24,12 +25,13 @@ def test_one_game_gives_one_source_under_any_hash_seed():
 
 def test_a_debugger_can_show_generated_code():
     state = rulelang.load("kuhn_poker").start()
+    state._machine.source()
 
     assert inspect.getsource(state.actions[0]._run).startswith("def action")
 
 
 def test_a_function_is_compiled_when_it_is_first_called_and_keeps_its_lines():
-    state = rulelang.load("kuhn_poker").start()
+    state = begin_in_python(rulelang.load("kuhn_poker").start()._machine, 0)
     run = state.actions[0]._run
     before = run.__code__
 

@@ -1,11 +1,16 @@
 """Small programs that are built as IR, with no rules file."""
 
+import pytest
+
+from rulelang import native
 from rulelang.codegen.build import build
 from rulelang.errors import Source, Span
 from rulelang.ir import nodes as ir
+from rulelang.ir import operations as ops
+from rulelang.ir.build import const, read
 from rulelang.runtime.layout import BOX, Holding, Layout
 from rulelang.runtime.machine import Mode
-from rulelang.runtime.types import PLAYER, Kind, Order, Type
+from rulelang.runtime.types import BOOL, PLAYER, UNKNOWN, Kind, Order, Type, list_of
 
 SPAN = Span(Source("handmade.rules", "a rule"), 0, 6)
 #: The first seat's ordered zone, which starts with all three cards.
@@ -28,7 +33,7 @@ def program_of(*statements, **parts):
 
 
 def machine_of(program):
-    return build(program, None, Mode(2))
+    return build(program, None, Mode(2)).machine
 
 
 def compiled(parameters, body):
@@ -36,3 +41,27 @@ def compiled(parameters, body):
     machine = machine_of(program_of(measures={"m": ir.Function("m", parameters, body, SPAN)}))
     function, _ = machine.measures["m"]
     return lambda *arguments: machine.call(function, machine.begin(0), *arguments)
+
+
+def interpreted(parameters, body):
+    """Whether the interpreter finds an expression to have a value: a function of that value and
+    these locals, which gives None if it gives up. None if there is no interpreter."""
+    given, expected = ir.Local("", list_of(UNKNOWN)), ir.Local("", body.type)
+    test = ir.Binary(BOOL, ops.EQ, body, read(expected))
+    for place, local in enumerate([expected, *parameters]):
+        test = ir.Let(BOOL, local, ir.Binary(local.type, ops.NTH, read(given), const(place)), test)
+    program = program_of(measures={"m": ir.Function("m", [given], test, SPAN)})
+    if not body.reads:
+        layout = program.layout
+        layout.names, layout.faces, layout.homes = [*"ABCDE"], [*range(5)], [PILE] * 5
+    skeleton = build(program, None, Mode(2))
+    if (interpreter := native.loader(skeleton)()) is None:
+        return None
+    state, (function, _) = interpreter.start(0), skeleton.machine.measures["m"]
+
+    def has_value(*arguments):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(type(state), "_measured_in_python", lambda *_: None)
+            return state._measured(function, arguments)
+
+    return has_value

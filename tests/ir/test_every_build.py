@@ -39,7 +39,8 @@ def verify_builds(game, mode):
     for explicit in (False, True):
         verify_hoisting(verified(program, mode._replace(explicit=explicit)))
     # Play compiles only the functions that it calls.
-    compile(build(program, game, mode._replace(explicit=mode.claims)).source, "<test>", "exec")
+    machine = build(program, game, mode._replace(explicit=mode.claims)).machine
+    compile(machine.source(), "<test>", "exec")
 
 
 @pytest.mark.parametrize("name", bundled.paths("", "classics", "variants"))

@@ -28,7 +28,7 @@ from rulelang.runtime.types import (
 )
 from rulelang.runtime.values import NONE_USED, Fault, ranked
 from tests.codegen.reference import PURE, Failed, Reference
-from tests.ir.handmade import PILE, compiled, program_of
+from tests.ir.handmade import PILE, compiled, interpreted, program_of
 
 NUMBERS = list_of(INT)
 CELL = Type(Kind.ROW, "Cell")
@@ -105,14 +105,25 @@ def applied(op):
     return given, node(type_for(op.gives), op, *map(read, given)), list(cases)
 
 
+def is_small(value):
+    """The interpreter leaves huge numbers and long lists to Python."""
+    if type(value) is tuple:
+        return len(value) < 1000 and all(map(is_small, value))
+    return type(value) is not int or abs(value) < 2**62
+
+
 def assert_all_agree(given, expr, cases, failure):
     generated, reference = compiled(given, expr), Reference(program_of(ir.Finish(None)), 0)
-    results = []
+    results, has_value = [], interpreted(given, expr)
     for case in cases:
         env = dict(zip(given, case, strict=True))
         results.append(outcome(reference.value, expr, env))
         assert outcome(generated, *case) == results[-1], case
         assert expr.reads or outcome(Evaluator().value, expr, env) == results[-1], case
+        if has_value and results[-1] == FAILED:
+            assert has_value(None, *case) is None, case
+        elif has_value and is_small((results[-1], case)):
+            assert has_value(results[-1], *case), case
     assert (FAILED in results) == (failure is not Failure.NEVER)
 
 

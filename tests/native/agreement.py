@@ -3,11 +3,12 @@
 import random
 from collections import Counter
 
-from rulelang import PlayError, engine
+from rulelang import PlayError, RulesError, engine, loads
 from rulelang.runtime import layout as at
 from rulelang.runtime.chance import Rigged
 from rulelang.runtime.machine import Mode
 from rulelang.runtime.state import begin, begin_in_python
+from tests.codegen.programs import generated
 
 
 def modes(players):
@@ -106,3 +107,17 @@ def agreement(game, builds, seeds, most_steps, *, plays_out=True):
             if plays_out:
                 pair.play_out(first, seed)
     return counts
+
+
+def generated_agreement(seed):
+    """One generated program, in one of the builds. Every third may fail, and some run away."""
+    text = generated(
+        seed, is_small=seed % 4 > 0, risk=0.1 * (seed % 3 == 0), runaway=0.05 * (seed % 50 == 7)
+    )
+    try:
+        game = loads(text)
+        mode = modes(2 + seed % 3)[seed // 12 % 3]
+        engine.build(game, mode)
+    except RulesError:
+        return Counter(refused=1)
+    return agreement(game, [mode], range(2), 40) + Counter(programs=1)

@@ -74,8 +74,8 @@ Value op_joined(Workspace *w, Value texts, Value between) {
 }
 
 Value op_seat(Workspace *w, Value n, Value players) {
-    require(w, 0 < whole(n) && whole(n) <= whole(players));
-    return natural(n[0] - 1);
+    require(w, INT64_MIN < whole(n) && whole(n) <= whole(players));
+    return number(whole(n) - 1);
 }
 
 Value op_clockwise(Workspace *w, Value seats, Value start) {
@@ -145,6 +145,8 @@ Value op_ray(Workspace *w, Value step, Value cell) {
 Value op_lines(Workspace *w, Value shape, Value length) {
     static const int DIRECTIONS[][2] = {{1, 0}, {0, 1}, {1, 1}, {-1, 1}};
     int64_t columns = measure(w, nth(w, shape, 0)), rows = measure(w, nth(w, shape, 1));
+    if (whole(length) > columns && whole(length) > rows)
+        return list_at(0, 0);
     int64_t reach = measure(w, length) - 1;
     require(w, reach >= 0 && columns > 0 && rows > 0);
     spend(w, columns * rows);

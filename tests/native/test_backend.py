@@ -1,0 +1,170 @@
+"""Which back end runs a game, and what a program can rely on with the native one."""
+
+import gc
+import inspect
+import pickle
+import signal
+import sys
+import threading
+import weakref
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import rulelang
+from rulelang import native
+from tests import small
+
+ENDLESS = """
+game "Endless"
+players 2
+var n = 0
+turn:
+    me acts
+action wait:
+    n = sum(i for i in 1..(500 + n % 2))
+ending never:
+    when n < 0
+"""
+
+
+def test_the_interpreter_is_the_default_and_keeps_a_game():
+    state = rulelang.load("monopoly_deal").start(2, seed=1, names=["Ada", "Bo"])
+    by_text = state.apply(f"  {state.actions[0]} ")
+    states = (
+        state,
+        by_text,
+        state.resample(0, seed=1),
+        state.playout(1),
+        pickle.loads(pickle.dumps(by_text)),
+    )
+
+    assert {each.backend for each in states} == {"native"}
+    assert by_text.names == ("Ada", "Bo")
+
+
+def test_the_environment_picks_a_back_end(monkeypatch):
+    expected = small.start().playout(1).to_json()
+    monkeypatch.setenv("RULELANG_BACKEND", "python")
+
+    assert small.start().backend == "python"
+    assert small.start().playout(1).to_json() == expected
+
+
+def test_a_back_end_that_cannot_be_had_is_refused(monkeypatch):
+    monkeypatch.setenv("RULELANG_BACKEND", "java")
+    with pytest.raises(rulelang.UsageError, match="'native' or 'python', not 'java'"):
+        small.start()
+
+    monkeypatch.setattr(native, "find_spec", lambda name: None)
+    monkeypatch.setenv("RULELANG_BACKEND", "native")
+    with pytest.raises(rulelang.UsageError, match="where there is a C compiler"):
+        small.start()
+
+    monkeypatch.delenv("RULELANG_BACKEND")
+    assert small.start().backend == "python"
+
+
+def test_python_runs_what_the_interpreter_does_not():
+    game = rulelang.loads(small.rules())
+    many = 'deck more in stock:\n    600 x Coin "Token" with value 1'
+
+    assert game.start(chance="secure").backend == "python"
+    assert game.start(3).resign(2).backend == "python"
+    assert small.start(many).backend == "python"
+
+
+def test_a_game_goes_on_in_python_after_a_step_that_only_python_can_take():
+    state = small.start("""
+        define down(k: int) = 0 if k == 0 else 1 + down(k - 1)
+        action dive:
+            n = down(n + 900)
+        """).apply("dive")
+
+    assert (state.backend, small.variables(state)["n"]) == ("python", 900)
+
+
+def test_native_play_writes_no_python():
+    last = rulelang.load("hearts").start(4, seed=1).playout(1)
+
+    assert last.history and not last._machine.spans
+
+
+def test_a_playout_gives_its_history_when_asked():
+    first = rulelang.load("monopoly_deal").start(2, seed=3)
+    last = first.playout(seed=4)
+
+    assert small.play(first, *last.history).position == last.position
+    assert last.playout(5) == last == first.playout(4)
+
+
+@pytest.mark.parametrize("name", ["apply", "playout"])
+def test_its_methods_take_what_those_of_a_state_take(name):
+    state = small.start()
+    names = [*inspect.signature(getattr(rulelang.State, name)).parameters][1:]
+
+    assert [*inspect.signature(getattr(state, name)).parameters] == names
+    assert state.apply(action="wait") == state.apply("wait")
+    with pytest.raises(TypeError):
+        getattr(state, name)(move="wait")
+
+
+def test_threads_can_share_a_game():
+    game = rulelang.load("monopoly_deal")
+
+    def play(seed):
+        return game.start(4, seed=seed).playout(seed).history
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(play, range(24))) == list(map(play, range(24)))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it sends a signal to a thread")
+def test_another_thread_runs_during_a_long_playout_and_can_interrupt_it():
+    state, has_begun = rulelang.loads(ENDLESS).start(), threading.Event()
+
+    def interrupt():
+        has_begun.wait()
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+
+    threading.Thread(target=interrupt).start()
+    interval, handler = (
+        sys.getswitchinterval(),
+        signal.signal(signal.SIGINT, signal.default_int_handler),
+    )
+    # So that the other thread runs only if the interpreter lets go of the GIL by itself.
+    sys.setswitchinterval(1000)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            has_begun.set()
+            state.playout(1)
+    finally:
+        sys.setswitchinterval(interval)
+        signal.signal(signal.SIGINT, handler)
+    assert not state._machine.spans, "it was stopped before Python took over"
+
+
+def test_play_holds_on_to_nothing():
+    game = rulelang.load("leduc_poker")
+
+    def play():
+        for seed in range(1000):
+            state = game.start(2, seed=seed)
+            assert state.apply(state.actions[0]).playout(seed).history
+            assert state.view(0) and state.position
+        gc.collect()
+        return sys.getallocatedblocks()
+
+    before = play()
+    assert play() - before < 500, "a leak would be at least one block a game"
+
+
+def test_a_game_that_has_been_played_can_be_freed():
+    state = small.start().apply("wait").playout(1)
+    machine = weakref.ref(state._machine)
+    assert state.history
+
+    del state
+    gc.collect()
+
+    assert machine() is None
