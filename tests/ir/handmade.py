@@ -53,7 +53,7 @@ def interpreted(parameters, body):
     program = program_of(measures={"m": ir.Function("m", [given], test, SPAN)})
     if not body.reads:
         layout = program.layout
-        layout.names, layout.faces, layout.homes = [*"ABCDE"], [*range(5)], [PILE] * 5
+        layout.names, layout.faces, layout.homes = ["A"] * 100, [*range(100)], [PILE] * 100
     skeleton = build(program, None, Mode(2))
     if (interpreter := native.loader(skeleton)()) is None:
         return None

@@ -74,7 +74,7 @@ typedef struct {
     uint32_t kept;
     /* The entry that lists the actions, and the seat that decides, or -1. */
     int32_t question, seat;
-    bool is_over, is_mid_action;
+    uint8_t is_over, is_mid_action;
 } Header;
 
 enum { MEMO_ARGUMENTS = 3, MEMO_SIZE = 1 << 12 };

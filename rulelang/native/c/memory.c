@@ -134,7 +134,7 @@ void settle(Workspace *w) {
     Value frame = nth(w, ask, 2);
     for (; length_of(frame) && !entry_of(w, frame)->is_in_action; frame = nth(w, frame, 1))
         spend(w, 1);
-    header->is_mid_action = length_of(frame);
+    header->is_mid_action = length_of(frame) > 0;
 }
 
 size_t packed_size(const Program *program, const Header *header) {
