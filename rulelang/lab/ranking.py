@@ -29,6 +29,9 @@ from rulelang.lab.situation import Deals
 _SAMPLES, _ENOUGH = 6, 3
 #: How many of the most promising actions get that trouble.
 _SHORTLIST = 4
+#: In mid-action the most promising next step has the rest of the plan revised. In a payment this
+#: many have at first, and none later.
+_REVISED = 5
 #: Actions after which playing on stops short, should the turns not go by.
 _FURTHEST = 200
 #: What the C code leaves to Python, since few games or few states need it.
@@ -127,9 +130,9 @@ def _lines(look: Lookahead, world: State, plan: Plan, now: float) -> list[Line]:
     place = next((i for i, (_, asked, _) in enumerate(plan) if asked == question), len(plan))
     rest = (*plan[:place], *plan[place + 1 :])
     lines = [look.follow(world, action, rest) for action in actions]
-    # Only the most promising next step has the rest of the plan revised.
-    first = max(range(len(lines)), key=lambda i: lines[i].hope)
-    lines[first] = look.improved(world, actions[first], lines[first], None)
+    revised = 1 if not look.is_brief else _REVISED if place == len(plan) else 0
+    for i in sorted(range(len(lines)), key=lambda i: -lines[i].hope)[:revised]:
+        lines[i] = look.improved(world, actions[i], lines[i], None)
     return lines
 
 

@@ -1,7 +1,7 @@
 /* Putting a seat's actions in order, and playing on greedily, as lab/ranking.py does. */
 #include "lookahead.h"
 
-enum { SAMPLES = 6, ENOUGH = 3, SHORTLIST = 4, FURTHEST = 200 };
+enum { SAMPLES = 6, ENOUGH = 3, SHORTLIST = 4, REVISED = 5, FURTHEST = 200 };
 typedef enum { IDLE_EXTRA, ONWARD, GAINFUL_EXTRA, WIN } Tier;
 
 typedef struct {
@@ -10,6 +10,7 @@ typedef struct {
     double total, value;
     uint32_t lot, index;
     Tier tier;
+    bool is_revised;
 } Option;
 
 /* `order` points into `all`, from the best to the worst. */
@@ -32,12 +33,19 @@ static void find_lines(Look *look, PyObject *world, const Plan *plan, Options *o
     for (int i = 0; i < plan->length; i++)
         if (rest.length < i || plan->choices[i].question != question_in(look, world))
             rest.choices[rest.length++] = plan->choices[i];
-    Option *first = all;
     for (Option *each = all; each < end; each++) {
         each->line = follow(look, world, each->action, &rest);
-        first = each->line.hope > first->line.hope ? each : first;
+        each->is_revised = false;
     }
-    first->line = improved(look, world, first->action, first->line, NULL);
+    uint32_t revised = !look->is_brief ? 1 : rest.length == plan->length ? REVISED : 0;
+    for (uint32_t n = 0; n < revised && n < options->count; n++) {
+        Option *next = NULL;
+        for (Option *each = all; each < end; each++)
+            if (!each->is_revised && (!next || each->line.hope > next->line.hope))
+                next = each;
+        next->line = improved(look, world, next->action, next->line, NULL);
+        next->is_revised = true;
+    }
 }
 
 static int compare(const void *first, const void *second) {
