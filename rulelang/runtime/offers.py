@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from rulelang.runtime.actions import Action, typed_values
-from rulelang.runtime.layout import WHERE, Layout, Slots
+from rulelang.runtime.layout import NAMES, WHERE, Layout, Slots
+from rulelang.runtime.names import action_with_names
+from rulelang.runtime.naming import place_name
 from rulelang.runtime.places import place_of
 from rulelang.runtime.shapes import OfferData, Place
 from rulelang.runtime.types import Kind
@@ -26,3 +28,17 @@ def offer(layout: Layout, slots: Slots, seat: int | None, action: Action, label:
         "values": action.values,
         "places": places,
     }
+
+
+def described(layout: Layout, slots: Slots, seat: int | None, action: Action) -> str:
+    """An action's text, and where its groups lie, and those of its cards that others see."""
+    places = []
+    for parameter, value in typed_values(action):
+        if parameter.type.kind == Kind.GROUP:
+            places.append(value)
+        elif parameter.type.kind == Kind.CARD and value is not None and seat is not None:
+            zone = slots[WHERE][value]
+            places += [zone] if layout.audience(zone) != 1 << seat else []
+    names = dict.fromkeys(place_name(layout, slots, place, slots[NAMES]) for place in places)
+    text = action_with_names(layout, slots, action) if slots[NAMES] else str(action)
+    return f"{text} [{', '.join(names)}]" if names else text

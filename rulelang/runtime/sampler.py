@@ -19,7 +19,8 @@ from rulelang.runtime.layout import TURNS
 from rulelang.runtime.looks import Dealing
 from rulelang.runtime.machine import Machine, Mode, Rules
 from rulelang.runtime.redeal import Redeal, Unseen
-from rulelang.runtime.state import Departures, State
+from rulelang.runtime.state import State
+from rulelang.runtime.stored import Departures
 from rulelang.runtime.trace import Pools, pools_in
 from rulelang.runtime.values import MEMBERS
 

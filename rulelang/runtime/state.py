@@ -12,7 +12,7 @@ from rulelang import limits
 from rulelang.errors import IllegalAction, PlayError, Problem, UsageError, suggestion
 from rulelang.runtime import history as past
 from rulelang.runtime import layout as at
-from rulelang.runtime.actions import Action, typed_values, words_of
+from rulelang.runtime.actions import Action, words_of
 from rulelang.runtime.chance import (
     INCREMENT,
     MASK,
@@ -25,12 +25,12 @@ from rulelang.runtime.chance import (
     plain_generator,
     scramble,
 )  # fmt: skip
-from rulelang.runtime.machine import OVER, Function, Machine, Mode, Rules, fresh_copy, run
-from rulelang.runtime.names import Names, action_with_names, person
-from rulelang.runtime.naming import place_name, seat_name
+from rulelang.runtime.machine import OVER, Machine, Mode, Rules, fresh_copy, run
+from rulelang.runtime.names import Names, person
+from rulelang.runtime.naming import seat_name
 from rulelang.runtime.picks import spelt_out
 from rulelang.runtime.resigning import Resignation, last_standing, resignation, stand_in
-from rulelang.runtime.types import Kind
+from rulelang.runtime.stored import Stored
 from rulelang.runtime.view import View, view_of
 from rulelang.runtime.viewer import Viewer
 from rulelang.runtime.watchers import SPECTATOR, Public, Spectator, Watcher
@@ -45,26 +45,20 @@ if TYPE_CHECKING:
     from rulelang.runtime.shapes import OfferData
     from rulelang.runtime.trace import Kept, Trace
 
-#: Each card that left a hidden zone, that zone, where it went, and the cards that lay with it in
-#: no known order. Then how many actions came before the last turn began, or -1 if none began.
-Departures = tuple[list[tuple[int, int, int, int]], int]
-
 _new = object.__new__
-_FULL_TANK = limits.FUEL
+_FULL_TANK, _RESIGNED = limits.FUEL, at.RESIGNED
 #: Keeps a playout's choices unrelated to the cards, when both have the same seed.
 _PLAYOUT_STREAM = 0x5DEECE66D
 
 
-class State:
+class State(Stored):
     """A game at one moment. It never changes; `apply` returns the next one.
 
     States are hashable and picklable. Two are equal when the same rules, players and seed were
     followed by the same actions. Get the first from `Game.start`.
     """
 
-    __slots__ = ("_actions", "_history", "_machine", "_slots", "_trace")
-    _machine: Machine
-    _slots: at.Slots
+    __slots__ = ("_actions", "_history", "_trace")
     _history: past.History
     _actions: tuple[Action, ...] | None
     #: The trace of this state or of an ancestor.
@@ -204,7 +198,7 @@ class State:
         state._history = (self._history, chosen)
         state._actions = None
         state._trace = self._trace
-        return state._played_on() if slots[17] else state
+        return state._played_on() if slots[_RESIGNED] else state
 
     def _apply_words(self, text: str) -> State:
         """`apply`, for what is not the very text of a legal action."""
@@ -396,18 +390,9 @@ class State:
 
     def describe(self, action: str) -> str:
         """A legal action for its player to read: its text, and where its cards and groups lie."""
-        chosen = self._find(action)
-        layout, slots = self._machine.layout, self._slots
-        places = []
-        for parameter, value in typed_values(chosen):
-            if parameter.type.kind == Kind.GROUP:
-                places.append(value)
-            elif parameter.type.kind == Kind.CARD and value is not None and not self.is_chance:
-                zone = slots[at.WHERE][value]
-                places += [zone] if layout.audience(zone) != 1 << slots[0][1] else []
-        names = dict.fromkeys(place_name(layout, slots, place, slots[at.NAMES]) for place in places)
-        text = action_with_names(layout, slots, chosen) if slots[at.NAMES] else str(chosen)
-        return f"{text} [{', '.join(names)}]" if names else text
+        from rulelang.runtime.offers import described
+
+        return described(self._machine.layout, self._slots, self.player, self._find(action))
 
     def measure(self, name: str, seat: int | None = None) -> int:
         """The value of a `measure` that the rules declare, for `seat` if it takes a player."""
@@ -421,12 +406,7 @@ class State:
         """The saved game: rules, options, seed and actions. It shows every hidden card."""
         from rulelang.runtime import record
 
-        return record.write(self._machine, self._history, self._slots[at.NAMES])
-
-    # What another back end answers in its own way, without making a list of all the slots.
-
-    def _slot(self, address: int) -> Any:
-        return self._slots[address]
+        return record.write(self._machine, self._history, self._slot(at.NAMES))
 
     def _mark_actions(self, spots: Mapping[str, tuple[int, int]], layer: int, mask: Any) -> None:
         flags = memoryview(mask)
@@ -435,35 +415,10 @@ class State:
             if own >= layer:
                 flags[number if own == layer else -1] = 1
 
-    def _measured(self, function: Function, seat: int | None) -> int:
-        arguments = () if seat is None else (seat,)
-        return self._machine.call(function, self._slots, *arguments)  # type: ignore[no-any-return]
-
-    def _exact_key(self, counts_turns: bool) -> Hashable:
-        slots = self._slots
-        turns = slots[at.TURNS] if counts_turns else None
-        return slots[at.ASK], turns, *slots[at.RESULT : at.TURNS], *slots[at.TURNS + 1 :]
-
-    @property
-    def _question(self) -> Function:
-        return self._slots[0][0]  # type: ignore[no-any-return]
-
-    @property
-    def _is_mid_action(self) -> bool:
-        frame = self._slots[0][2]
-        while frame and not self._machine.labels[frame[0]].is_in_action:
-            frame = frame[1]
-        return bool(frame)
-
-    def _departures(
-        self, is_hidden: bytes, actions: tuple[Action, ...], entry: Function | None, generator: Any
-    ) -> Departures | None:
-        """For `sampler.py`, which does this and `_shuffled` itself if they give None."""
-        return None
-
     def _shuffled(
         self, zones: tuple[int, ...], pools: tuple[int, ...], order: int, seed: int, step: Redeal
     ) -> State | None:
+        """For `sampler.py`, which deals by itself if this gives None."""
         return None
 
     def _with(self, slots: at.Slots, history: past.History, trace: Kept) -> State:
@@ -473,7 +428,7 @@ class State:
     def _after(self, step: str | dict[str, Any]) -> State:
         """The state after a step of a saved game: an action, a resignation or a re-deal."""
         if isinstance(step, str):
-            is_plain = not self._slots[at.RESIGNED] and not isinstance(step, Resignation)
+            is_plain = not self.resigned and not isinstance(step, Resignation)
             return self.apply(step) if is_plain else self._step(step)
         if "resign" in step:
             seats = [seat_name(seat) for seat in range(self.players)]
@@ -499,7 +454,7 @@ class State:
     def _at(self, earlier: past.Start | Trace) -> State:
         """The state at some start of this game, or at an earlier moment of this very play."""
         if isinstance(earlier, tuple):
-            return begin(self._machine, *earlier, self._slots[at.NAMES])
+            return begin(self._machine, *earlier, self._slot(at.NAMES))
         cache, machine = earlier.step.cache, self._machine
         if machine not in cache:
             start, steps = past.unwind(earlier.history)
@@ -573,7 +528,7 @@ class State:
     def __reduce__(self) -> tuple[Any, ...]:
         start, steps = past.unwind(self._history)
         machine = self._machine
-        return replay, (machine.rules, machine.mode, start, steps, self._slots[at.NAMES])
+        return replay, (machine.rules, machine.mode, start, steps, self._slot(at.NAMES))
 
     def __repr__(self) -> str:
         who = "chance" if self.player is None else seat_name(self.player)

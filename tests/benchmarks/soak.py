@@ -1,7 +1,10 @@
 """Play random games to their end, with every invariant checked, at every table size.
 
     python -m tests.benchmarks.soak GAME [--variant V]... [--games N] [--players P]
+    python -m tests.benchmarks.soak GAME [--variant V]... --minutes M
     python -m tests.benchmarks.soak [GAME] --house-rules [--variant V]... [--games N]
+
+With `--minutes`, the table sizes take turns for that long, and memory is shown as it goes.
 
 With `--house-rules`, each house rule is played alone, and with each other one that it does not
 clash with, on each documented game that it fits. The N games of a stack are then shared out among
@@ -13,6 +16,7 @@ from __future__ import annotations
 
 import argparse
 import itertools
+import resource
 import sys
 import time
 from collections import Counter
@@ -98,6 +102,23 @@ def _soak(label: str, game: rulelang.Game, games_at: dict[int, range]) -> bool:
     return True
 
 
+def _soak_for_a_time(game: rulelang.Game, minutes: float) -> bool:
+    began, sizes, tenths = time.monotonic(), engine.table_sizes(game), 0
+    counts: Counter[str] = Counter()
+    while tenths < 10:
+        seed = counts["games"]
+        for end in play(game, sizes[seed // 10 % len(sizes)], range(seed, seed + 10)):
+            counts.update({"games": 1, "turns": end.turns, end.backend: 1})
+        if time.monotonic() - began > 6 * minutes * (tenths + 1):
+            tenths += 1
+            megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+            print(
+                f"{dict(counts)}; {time.process_time():.0f} CPU s; at most {megabytes:.1f} MB",
+                flush=True,
+            )
+    return True
+
+
 def _scenarios(label: str, game: rulelang.Game) -> bool:
     results = list(run_scenarios(game))
     failed = [result for result in results if result.problem]
@@ -109,6 +130,9 @@ def _scenarios(label: str, game: rulelang.Game) -> bool:
 
 def _soak_game(args: argparse.Namespace) -> Iterator[bool]:
     game = rulelang.load(args.game, variants=args.variant)
+    if args.minutes:
+        yield _soak_for_a_time(game, args.minutes)
+        return
     label = " + ".join(Path(name).stem for name in (args.game, *args.variant))
     for players in [args.players] if args.players else engine.table_sizes(game):
         yield _soak(label, game, {players: range(args.games)})
@@ -138,6 +162,7 @@ def main() -> int:
     parser.add_argument("game", nargs="?", metavar="GAME")
     parser.add_argument("--variant", action="append", default=[])
     parser.add_argument("--games", type=int, default=200)
+    parser.add_argument("--minutes", type=float)
     parser.add_argument("--players", type=int)
     parser.add_argument("--house-rules", action="store_true")
     args = parser.parse_args()
