@@ -32,6 +32,7 @@ class Hosting:
         return [
             self._route("GET", "catalogue", self._catalogue),
             self._route("POST", "check", self._check),
+            self._route("POST", "complete", self._complete),
             self._route("POST", "test", self._test),
             self._route("POST", "preview", self._preview),
             self._route("GET", "tables", self._tables),
@@ -78,6 +79,16 @@ class Hosting:
     async def _check(self, request: Request) -> Json:
         recipe, _ = await self._read(request)
         return await self.venue.compilers.call(limits.COMPILE_SECONDS, workshop.check, recipe)
+
+    async def _complete(self, request: Request) -> Json:
+        recipe, body = await self._read(request)
+        # A recipe takes a blank text for none, but the caret may stand anywhere in one.
+        recipe = attrs.evolve(recipe, text=reading.field(body, "text", str, ""))
+        offset = reading.field(body, "offset", int)
+        if not 0 <= offset <= len(recipe.text):
+            raise reading.malformed(f"'offset' must be from 0 to {len(recipe.text)}.")
+        job, seconds = workshop.complete, limits.COMPILE_SECONDS
+        return await self.venue.compilers.call(seconds, job, recipe, offset)
 
     async def _test(self, request: Request) -> Json:
         recipe, body = await self._read(request)

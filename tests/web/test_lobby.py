@@ -148,6 +148,58 @@ def test_a_rule_is_mended_in_place_then_downloaded_and_played(workshop):
         assert len(guest.frame["actions"]) == 8
 
 
+def test_the_keyboard_completes_names_and_enter_takes_only_what_is_selected(workshop):
+    box, keys = workshop.get_by_label("Your rule"), workshop.keyboard
+    options = workshop.get_by_role("listbox", name="Suggestions").get_by_role("option")
+    top = 'variant "\N{GAME DIE}" extends tic_tac_toe\n'
+    box.fill(top)
+    keys.type("extend action ")
+    expect(options).to_have_text(["mark action"])
+    keys.press("Tab")
+    keys.type(":\nrequire square.nu")
+    expect(options).to_have_text(["number field"])
+    keys.press("ArrowDown")
+    expect(box).to_have_attribute("aria-activedescendant", options.get_attribute("id"))
+    assert_usable(workshop)
+    keys.press("Enter")
+    keys.type(" != 5 or squ")
+    expect(options.first).to_be_visible()
+    keys.press("Enter")
+    written = f"{top}extend action mark:\n    require square.number != 5 or squ\n    "
+    expect(box).to_have_value(written)
+
+    keys.press("Control+Space")
+    expect(options.first).to_have_attribute("aria-selected", "true")
+    keys.press("Escape")
+    keys.press("Tab")
+    expect(box).not_to_be_focused()
+    expect(box).to_have_value(written)
+
+
+def test_a_tap_completes_a_word_from_its_middle_and_can_be_undone(workshop):
+    box = workshop.get_by_label("Your rule")
+    text = 'variant "\N{GAME DIE}" extends tic_tac_toe\nremove action maxx # \N{GAME DIE}'
+    box.fill(text)
+    for _ in "xx # .":
+        box.press("ArrowLeft")
+    button(workshop, "Suggest").click()
+    workshop.get_by_role("option", name="mark").click()
+
+    expect(box).to_have_value(text.replace("maxx", "mark"))
+    workshop.keyboard.press("ControlOrMeta+z")
+    expect(box).to_have_value(text)
+
+
+def test_a_cards_name_is_completed_with_its_closing_quote(workshop):
+    box = workshop.get_by_label("Your rule")
+    text = 'game "G"\ncard Gem\nzone box: pile\ndeck main in box:\n    2 x Gem "Red Gem"\nset '
+    box.fill(text)
+    workshop.keyboard.type('"Red g')
+    workshop.get_by_role("option", name="Red Gem").click()
+
+    expect(box).to_have_value(f'{text}"Red Gem"')
+
+
 def test_a_failing_game_is_stepped_through_and_kept_as_a_scenario(workshop, tmp_path):
     file = tmp_path / "roomy.rules"
     file.write_text('variant "Roomy" extends tic_tac_toe\ninvariant roomy: count(free) > 6\n')

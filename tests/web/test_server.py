@@ -339,6 +339,31 @@ class TestWorkshop:
         assert "did you mean 'length'" in checked["problems"][0]["message"]
         assert (spot["typed"], spot["line"], spot["column"], spot["end_column"]) == (True, 2, 5, 11)
 
+    def test_completion_knows_the_hosts_game_and_the_ticked_house_rules(self, server):
+        def offered(text, **rules):
+            found = server.host("POST", "complete", {"text": text, "offset": len(text), **rules})
+            return text[found["start"] : found["end"]], [item["label"] for item in found["items"]]
+
+        word, labels = offered(f'{VARIANT}"\N{GAME DIE}"\nset le', game=OWN)
+        assert word == "le" and "length" in labels
+        text = 'variant "V" extends monopoly_deal\nset '
+        assert "winning_bank" not in offered(text, game="monopoly_deal")[1]
+        assert "winning_bank" in offered(text, game="monopoly_deal", variants=["tycoon"])[1]
+        assert "variant" in offered("\n", game=OWN)[1]
+
+    @pytest.mark.parametrize("offset", [-1, 4, "1", None, True])
+    def test_completion_needs_a_place_in_the_text(self, server, offset):
+        status, data = server.ask("POST", "complete", {"text": "set", "offset": offset})
+
+        assert status == 400 and data["error"].startswith("'offset' must be")
+
+    def test_completion_lists_and_reads_no_file(self, server, folder):
+        (folder / "unlisted.rules").write_text('library "L"\noption unlisted = 1\n')
+        for lines in ('use "', 'use "unl', f'use "{folder}/unlisted.rules"\nset '):
+            typed = {"game": OWN, "text": VARIANT + lines, "offset": len(VARIANT + lines)}
+
+            assert "unlisted" not in json.dumps(server.host("POST", "complete", typed))
+
     def test_a_typed_rule_brings_its_options_and_its_page_of_the_rules(self, server):
         text = f'{VARIANT}"<script>alert(1)</script>"\noption spare = 1 in 1..3\nset length = 3\n'
         rules = {"game": OWN, "text": text, "options": {"spare": "2"}}
@@ -454,6 +479,7 @@ class TestGuards:
         paths = ["GET catalogue", "GET tables", "POST tables", "POST check", "POST test"]
         paths += [
             "POST preview",
+            "POST complete",
             f"DELETE tables/{table['id']}",
             f"POST tables/{table['id']}/seats/0",
         ]

@@ -1,4 +1,4 @@
-"""Load what the host has chosen or typed: to check it, test it, or deal a game of it."""
+"""Load what the host has chosen or typed: to check, complete or test it, or deal a game of it."""
 
 from __future__ import annotations
 
@@ -54,6 +54,14 @@ def check(recipe: Recipe) -> Json:
         "options": list(options.values()),
         "file_name": f"{file_stem((game.title, *game.variants)[-1])}.rules",
     }
+
+
+def complete(recipe: Recipe, offset: int) -> Json:
+    from rulelang.editor.completion import complete_text
+
+    found = complete_text(recipe.text, offset, game=recipe.game, variants=recipe.variants)
+    items = [attrs.asdict(item) for item in found.items]
+    return {"start": found.start, "end": found.end, "items": items}
 
 
 def test(recipe: Recipe, games: int) -> Trial:

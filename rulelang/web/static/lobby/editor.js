@@ -69,6 +69,19 @@ export class Editor {
     this.#backdrop.children[line - 1]?.scrollIntoView({ block: "center" });
   }
 
+  /** Where the letter at `offset` is drawn, from the box's corner. @param {number} offset */
+  placeOf(offset) {
+    const lines = this.text.slice(0, offset).split("\n");
+    const row = this.#backdrop.children[lines.length - 1];
+    // Text wraps by whole words, so the probe needs the rest of the line after it.
+    const [drawn, head] = [[...row.childNodes], lines[lines.length - 1]];
+    const probe = h("span", {}, this.text.slice(offset).split("\n")[0] || " ");
+    row.replaceChildren(head, probe);
+    const [spot, corner] = [probe.getClientRects()[0], this.#box.getBoundingClientRect()];
+    row.replaceChildren(...drawn);
+    return { left: spot.left - corner.left, bottom: spot.bottom - corner.top };
+  }
+
   /** Columns count code points, and the box counts UTF-16 units. */
   #offset(/** @type {number} */ line, /** @type {number} */ column) {
     const lines = this.text.split("\n");

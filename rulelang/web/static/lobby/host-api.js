@@ -46,6 +46,8 @@ import { KEY, request } from "./api.js";
 /** @typedef {{ok: false, error: string, problems: Problem[]}} Faulty */
 /** @typedef {{ok: true, warnings: Problem[], players: number[], options: Option[], file_name: string}} Sound */
 /** @typedef {Sound | Faulty} Verdict */
+/** @typedef {{label: string, insert: string, kind: string, detail: string, note: string}} Suggestion */
+/** @typedef {{start: number, end: number, items: Suggestion[]}} Completions In code points. */
 /**
  * @typedef {object} Failure
  * @property {string} title
@@ -83,6 +85,10 @@ export const getCatalogue = () => request("GET", `${API}/catalogue`);
 
 /** @param {Rules} rules @returns {Promise<Verdict>} */
 export const checkRules = (rules) => request("POST", `${API}/check`, rules);
+
+/** @param {Rules} rules @param {number} offset @returns {Promise<Completions>} */
+export const completeRules = (rules, offset) =>
+  request("POST", `${API}/complete`, { ...rules, offset });
 
 /** @param {Rules} rules @param {number} games @returns {Promise<Trial>} */
 export const testRules = (rules, games) => request("POST", `${API}/test`, { ...rules, games });

@@ -65,7 +65,7 @@ export class Setup {
   /** The rules as chosen, once the options that they have are known. @returns {Promise<Rules>} */
   async rules() {
     await this.#checker.settled();
-    return { ...this.#withoutOptions(), options: this.#options.changes };
+    return { ...this.withoutOptions(), options: this.#options.changes };
   }
 
   changed() {
@@ -90,7 +90,7 @@ export class Setup {
   }
 
   /** @returns {Rules} */
-  #withoutOptions() {
+  withoutOptions() {
     const text = this.#page.text?.() ?? "";
     if (/^game\s+"/m.test(text)) return { game: null, variants: [], text };
     return { game: this.#game.name, variants: this.#houseRules.names, text };
@@ -98,7 +98,7 @@ export class Setup {
 
   /** Only the rules without options can tell which options there are. */
   async #check(/** @type {() => boolean} */ isCurrent) {
-    const rules = this.#withoutOptions();
+    const rules = this.withoutOptions();
     const known = this.#known.rules === JSON.stringify(rules) ? this.#known.verdict : null;
     let verdict = known ?? (await verdictOn(rules));
     if (!isCurrent()) return;

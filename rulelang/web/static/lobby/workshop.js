@@ -2,10 +2,11 @@
 
 import { byId } from "../table/dom.js";
 import { KEY, Refusal } from "./api.js";
+import { Completion } from "./completion.js";
 import { counted } from "./controls.js";
 import { h } from "./dom.js";
 import { Editor } from "./editor.js";
-import { testRules } from "./host-api.js";
+import { completeRules, testRules } from "./host-api.js";
 import { openPage } from "./opening.js";
 import { attempt, notice, onPress, problemView } from "./problems.js";
 import { Setup } from "./setup.js";
@@ -19,7 +20,8 @@ await openPage((catalogue) => {
   /** Where this browser keeps the text. Each game has its own. */
   let draft = "";
   let fileName = UNNAMED;
-  const editor = new Editor(/** @type {HTMLTextAreaElement} */ (byId("text")), () => {
+  const box = /** @type {HTMLTextAreaElement} */ (byId("text"));
+  const editor = new Editor(box, () => {
     setup.changed();
     localStorage.setItem(draft, editor.text);
   });
@@ -38,6 +40,9 @@ await openPage((catalogue) => {
     },
     started: (table) => location.assign(`../host/${KEY}#table-${table.id}`),
   });
+
+  const completion = new Completion(box, editor, (at) => completeRules(setup.withoutOptions(), at));
+  byId("suggest").addEventListener("click", () => completion.open());
 
   onPress(byId("test"), byId("trial"), "Testing. This can take a minute…", async () => {
     const games = Number(/** @type {HTMLSelectElement} */ (byId("test-games")).value);
