@@ -7,11 +7,12 @@ from collections.abc import Sequence
 from rulelang.ir import operations as ops
 from rulelang.ir.costs import FREE_WORK, MIN_LOOP_WORK, Costs
 from rulelang.ir.nodes import Call, Function, Local, Read
+from rulelang.ir.reuse import reads_state
 from rulelang.native.code import WITH_ITEMS, Body, Cell, Code, Label
 from rulelang.native.translator import Translator
 
 #: A pure function of so few arguments, and that costs so much, remembers its results.
-_MEMO_ARGUMENTS, _WORTH_REMEMBERING = 3, 100
+_MEMO_ARGUMENTS, _WORTH_REMEMBERING = 6, 100
 
 
 class Calls:
@@ -21,6 +22,7 @@ class Calls:
         self.costs = costs
         self.unwritten: list[Function] = []
         self._bodies: dict[Function, Body] = {}
+        self._memos: dict[Function, tuple[int, bool] | None] = {}
         #: Where every function leaves its result.
         self._result = code.register()
         self._may_recur = False
@@ -31,14 +33,19 @@ class Calls:
             self.unwritten.append(function)
         return self._bodies[function]
 
-    def _memo(self, function: Function) -> int | None:
-        """The number under which a function's results are remembered, if they are."""
-        body, parameters = function.body, function.parameters
-        kinds = {body.type.kind, *(parameter.type.kind for parameter in parameters)}
-        if body.reads or len(parameters) > _MEMO_ARGUMENTS or kinds & WITH_ITEMS:
-            return None
-        is_costly = function.counts_depth or self.costs.of_expr(body) > _WORTH_REMEMBERING
-        return self._body_of(function).caller if is_costly else None
+    def _memo(self, function: Function) -> tuple[int, bool] | None:
+        """If a function's results are remembered: under what number, and if only for one step.
+
+        Lists move between steps, and coverage must see each step's points.
+        """
+        if function not in self._memos:
+            body, parameters = function.body, function.parameters
+            kinds = {body.type.kind, *(parameter.type.kind for parameter in parameters)}
+            is_costly = function.counts_depth or self.costs.of_expr(body) > _WORTH_REMEMBERING
+            fits = is_costly and len(parameters) <= _MEMO_ARGUMENTS and not reads_state(function)
+            memo = self._body_of(function).caller, body.reads or bool(kinds & WITH_ITEMS)
+            self._memos[function] = memo if fits else None
+        return self._memos[function]
 
     def value(self, call: Call, into: Cell | None) -> Cell:
         write, code, function, end = self.write, self.code, call.function, Label()
@@ -46,7 +53,8 @@ class Calls:
         held, saved = write.body.held, write.body.in_use()
         cells = [write.value(argument) for argument in call.arguments]
         if memo := self._memo(function):
-            code.emit("RECALL", into, memo, len(cells), *cells, end)
+            self._pay_for_keys(cells, function)
+            code.emit("RECALL", into, *memo, len(cells), *cells, end)
         code.charges += 1
         may_recur = self._may_recur and function.counts_depth
         self.call(self._body_of(function), function.parameters, cells, saved if may_recur else [])
@@ -76,13 +84,19 @@ class Calls:
         write, code = self.write, self.code
         write.body, self._may_recur = self._bodies[function], function.counts_depth
         code.place(write.body.start)
-        cells = [write.gone_through(Read(p.type, p), ops.RECALL.cost) for p in function.parameters]
+        cells = list(map(write.body.variable, function.parameters))
+        self._pay_for_keys(cells, function)
         self.charge(self.costs.of_expr(function.body), function.is_recursive)
         write.put(function.body, self._result)
         if memo := self._memo(function):
-            code.emit_many("REMEMBER", self._result, memo, cells=cells)
+            code.emit_many("REMEMBER", self._result, *memo, cells=cells)
         code.emit("RETURN")
         self._may_recur = False
+
+    def _pay_for_keys(self, cells: list[Cell], function: Function) -> None:
+        for cell, parameter in zip(cells, function.parameters, strict=True):
+            with self.write.binding(parameter, cell):
+                self.write.gone_through(Read(parameter.type, parameter), ops.RECALL.cost)
 
     def write_measure(self, function: Function) -> None:
         code, callee = self.code, self._body_of(function)

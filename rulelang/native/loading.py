@@ -17,10 +17,11 @@ from rulelang.native.code import Code, fits_a_word
 from rulelang.native.decisions import Decisions
 from rulelang.native.expressions import Expressions
 from rulelang.native.routines import Routines
-from rulelang.native.state import InPython, NativeState, for_the_interpreter
+from rulelang.native.state import InPython, NativeState
 from rulelang.runtime.actions import Action, numbered
 from rulelang.runtime.layout import Layout
 from rulelang.runtime.machine import Interpreter, Label, Machine
+from rulelang.runtime.stored import for_the_interpreter
 from rulelang.runtime.types import Kind, mentions
 
 _NO_LABEL = Label((), is_in_action=False, is_after_turn=False)

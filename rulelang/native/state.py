@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING, Any
 
 from rulelang import limits
 from rulelang.runtime import layout as at
-from rulelang.runtime.chance import generator_from, plain_generator
+from rulelang.runtime.chance import generator_from
 from rulelang.runtime.history import History
-from rulelang.runtime.machine import Function, Interpreter
-from rulelang.runtime.state import State, begin_in_python, checked_seed
+from rulelang.runtime.machine import Function, Interpreter, Machine
+from rulelang.runtime.state import State, begin_in_python, checked_seed, handed_back
+from rulelang.runtime.stored import for_the_interpreter
 
 if TYPE_CHECKING:
     from rulelang.runtime.trace import Kept
@@ -35,27 +36,30 @@ class NativeState(State):
     def _measured_in_python(self, function: Function, seat: int | None) -> int:
         return super()._measured(function, seat)
 
+    def _exact_key_in_python(self, counts_turns: bool) -> Hashable:
+        return super()._exact_key(counts_turns)
+
     def _with(self, slots: at.Slots, history: History, trace: Kept) -> State:
         state: State | None = self._interpreter.adopt(for_the_interpreter(slots), history, trace)
         return state or super()._with(slots, history, trace)
 
 
-def for_the_interpreter(slots: at.Slots) -> at.Slots:
-    slots = slots.copy()
-    slots[at.RANDOM], slots[at.WHERE] = plain_generator(slots[at.RANDOM]), bytes(slots[at.WHERE])
-    return slots
-
-
 class InPython:
     """What the interpreter calls, mostly when it has given up.
 
-    Generated Python then raises the error. If it finds none, the game goes on in Python.
+    Generated Python then raises the error. If it finds none, the game goes on from its result.
     """
 
-    start = begin_in_python
     actions = vars(State)["actions"].fget
-    apply = State.apply
     playout = State.playout
+
+    @staticmethod
+    def start(machine: Machine, seed: int) -> State:
+        return handed_back(begin_in_python(machine, seed))
+
+    @staticmethod
+    def apply(state: State, action: str) -> State:
+        return handed_back(State.apply(state, action))
 
     @staticmethod
     def seed(seed: object = None) -> int:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from rulelang import limits
 from rulelang.errors import IllegalAction, PlayError, Problem, UsageError, suggestion
+from rulelang.meaning import OldFault
 from rulelang.runtime import history as past
 from rulelang.runtime import layout as at
 from rulelang.runtime.actions import Action, words_of
@@ -30,7 +31,7 @@ from rulelang.runtime.names import Names, person
 from rulelang.runtime.naming import seat_name
 from rulelang.runtime.picks import spelt_out
 from rulelang.runtime.resigning import Resignation, last_standing, resignation, stand_in
-from rulelang.runtime.stored import Stored
+from rulelang.runtime.stored import Stored, for_the_interpreter
 from rulelang.runtime.view import View, view_of
 from rulelang.runtime.viewer import Viewer
 from rulelang.runtime.watchers import SPECTATOR, Public, Spectator, Watcher
@@ -558,6 +559,7 @@ def begin(
             machine.entries[scenario], generator, names, (seed, scenario)
         ):
             return state  # type: ignore[no-any-return]
+        return handed_back(begin_in_python(machine, seed, scenario, names))
     return begin_in_python(machine, seed, scenario, names)
 
 
@@ -566,6 +568,16 @@ def begin_in_python(
 ) -> State:
     slots = machine.begin(generator_for(seed), scenario, names)
     return make_state(machine, slots, (None, (seed, scenario)))
+
+
+def handed_back(state: State) -> State:
+    """A state that Python has made for the interpreter, as a native one again if it fits."""
+    machine = state._machine
+    # Where the limits are loosely kept, a number may have outgrown a word.
+    if not machine.interpreter or machine.layout.meaning.keeps(OldFault.LIMITS_LOOSELY_KEPT):
+        return state
+    slots = for_the_interpreter(state._slots)
+    return machine.interpreter.adopt(slots, state._history, state._trace) or state
 
 
 def starter(machine: Machine) -> Callable[[int], State]:

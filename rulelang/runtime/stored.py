@@ -7,6 +7,7 @@ from typing import Any
 
 from rulelang.runtime import layout as at
 from rulelang.runtime.actions import Action
+from rulelang.runtime.chance import plain_generator
 from rulelang.runtime.machine import Function, Machine
 
 #: Each card that left a hidden zone, that zone, where it went, and the cards that lay with it in
@@ -49,3 +50,9 @@ class Stored:
     ) -> Departures | None:
         """For `sampler.py`, which works them out itself if this gives None."""
         return None
+
+
+def for_the_interpreter(slots: at.Slots) -> at.Slots:
+    slots = slots.copy()
+    slots[at.RANDOM], slots[at.WHERE] = plain_generator(slots[at.RANDOM]), bytes(slots[at.WHERE])
+    return slots

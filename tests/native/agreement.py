@@ -2,12 +2,13 @@
 
 import random
 from collections import Counter
+from unittest.mock import patch
 
 from rulelang import PlayError, RulesError, engine, loads
 from rulelang.runtime import layout as at
 from rulelang.runtime.chance import Rigged
 from rulelang.runtime.machine import Mode
-from rulelang.runtime.state import begin, begin_in_python
+from rulelang.runtime.state import begin, begin_in_python, handed_back
 from tests.codegen.programs import generated
 
 
@@ -43,7 +44,7 @@ def outcome(build, work):
 
 
 class Pair:
-    """`counts` has the "steps" taken natively, the "errors", and the games "left" to Python."""
+    """`counts` has the "steps" compared, the "errors", and the good steps "left" to Python."""
 
     def __init__(self, game, mode, counts):
         self.machine = engine.compilation_of(game).machine(mode)
@@ -81,7 +82,6 @@ class Pair:
             assert snapshot(ours) == snapshot(theirs)
             assert theirs.backend == "python"
             if ours.backend != "native":
-                self.counts["left"] += 1
                 break
             self.counts["steps"] += 1
             if step % 16 == 0:
@@ -98,14 +98,21 @@ class Pair:
             assert ends[0].history == ends[1].history
 
 
-def agreement(game, builds, seeds, most_steps, *, plays_out=True):
+def agreement(game, builds, seeds, most_steps):
     counts = Counter()
-    for mode in builds:
-        pair = Pair(game, mode, counts)
-        for seed in seeds:
-            first = pair.play(seed, most_steps)
-            if plays_out:
-                pair.play_out(first, seed)
+
+    def counted(state):
+        counts["left"] += 1
+        return handed_back(state)
+
+    with (
+        patch("rulelang.native.state.handed_back", counted),
+        patch("rulelang.runtime.state.handed_back", counted),
+    ):
+        for mode in builds:
+            pair = Pair(game, mode, counts)
+            for seed in seeds:
+                pair.play_out(pair.play(seed, most_steps), seed)
     return counts
 
 

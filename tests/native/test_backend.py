@@ -74,14 +74,47 @@ def test_python_runs_what_the_interpreter_does_not():
     assert small.start(many).backend == "python"
 
 
-def test_a_game_goes_on_in_python_after_a_step_that_only_python_can_take():
+def test_python_takes_a_step_that_is_too_deep_and_hands_the_game_back():
     state = small.start("""
         define down(k: int) = 0 if k == 0 else 1 + down(k - 1)
         action dive:
             n = down(n + 900)
         """).apply("dive")
 
-    assert (state.backend, small.variables(state)["n"]) == ("python", 900)
+    assert (state.backend, small.variables(state)["n"]) == ("native", 900)
+    assert state._machine.spans
+
+
+def test_a_game_that_keeps_long_lists_goes_on_in_python():
+    state = small.start("""
+        var xs = [0]
+        action fill:
+            xs = (i + n for i in 1..5000)
+        """).apply("fill")
+
+    assert (state.backend, len(small.variables(state)["xs"])) == ("python", 5000)
+
+
+def test_a_list_that_is_held_many_times_over_is_decoded_once():
+    state = small.start("""
+        var xs = [[0]]
+        action fill:
+            xs = (1..10000 for i in 1..(150 + n))
+        """).apply("fill")
+    (rows,) = (value for value in state._slots if type(value) is tuple and len(value) == 150)
+
+    assert state.backend == "native" and rows[0] is rows[-1]
+
+
+def test_a_formula_of_lists_remembers_its_results():
+    state = small.start("""
+        define ways(k: int, coins: list of int) returns int = (
+            1 if k == 0 else 0 if k < 0 else sum(ways(k - c, coins) for c in coins))
+        action count_ways:
+            n = ways(60 + n, [1, 2])
+        """).apply("count_ways")
+
+    assert small.variables(state)["n"] == 2504730781961 and not state._machine.spans
 
 
 def test_native_play_writes_no_python():

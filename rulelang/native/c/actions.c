@@ -111,8 +111,7 @@ static PyObject *action_of(Interpreter *self, const Note *note) {
     const Value *values = &note->cell + 1;
     uint64_t hash = ((uint64_t)note->repeat << 32 | note->rule) * 0x9E3779B97F4A7C15;
     for (uint32_t i = 0; i < note->size; i++)
-        for (int word = 0; word < WORDS; word++)
-            hash = (hash ^ hash >> 32 ^ values[i][word]) * 0x9E3779B97F4A7C15;
+        hash = mixed(hash, values[i]);
     hash ^= hash >> 32;
     size_t mask = self->known_room - 1;
     for (size_t at = hash & mask; self->known && self->known[at]; at = (at + 1) & mask) {

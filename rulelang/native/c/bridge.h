@@ -54,7 +54,7 @@ int64_t index_of(Interpreter *self, PyObject *object);
 Value encode(Desk *desk, PyObject *object, int depth);
 void encode_slots(Workspace *w, void *slots);
 PyObject *decode(Interpreter *self, const Value **flat);
-PyObject *decode_slots(Desk *desk);
+PyObject *decode_slots(PyObject *state, Py_ssize_t address);
 
 /* actions.c */
 void note_offers(Workspace *w, size_t first, size_t last, bool are_all_taken);

@@ -25,8 +25,8 @@
     X(CHARGE, "n") X(CHARGE_ITEMS, "cn") X(CHARGE_CARDS, "cn") X(CHARGE_DEEP, "cn") X(DEEPER, "")  \
     /* Values */                                                                                   \
     X(COPY, "cc") X(LOAD, "ccn") X(STORE, "cnc") X(NEED, "c") X(BOUNDED, "c") X(ADD, "ccc")        \
-    X(SUB, "ccc") X(MUL, "ccc") X(UNARY, "ucc") X(BINARY, "bccc") X(RECALL, "cn*j")                \
-    X(REMEMBER, "cn*")                                                                             \
+    X(SUB, "ccc") X(MUL, "ccc") X(UNARY, "ucc") X(BINARY, "bccc") X(RECALL, "cnn*j")               \
+    X(REMEMBER, "cnn*")                                                                            \
     /* Lists. One that a loop makes is gathered on the stack. */                                   \
     X(LIST_OF, "c*") X(LENGTH, "cc") X(NTH, "ccc") X(NTH_AT, "cccn") X(FIELD, "ccc")                \
     X(WITH_ITEM, "cccc")                                                                           \

@@ -10,6 +10,8 @@
 #define TO_BYTES(n, bytes) !_PyLong_AsByteArray((PyLongObject *)n, bytes, sizeof(Value), 1, 1)
 #endif
 
+enum { SHORT_LIST = 64 };
+
 /* Where an object is among the program's, or -1. */
 int64_t index_of(Interpreter *self, PyObject *object) {
     PyObject *index = PyDict_GetItem(self->indices, object);
@@ -113,18 +115,61 @@ PyObject *decode(Interpreter *self, const Value **flat) {
     return tuple;
 }
 
-static void flatten_slots(Workspace *w, void *data) {
-    (void)data;
-    load(w, false);
-    flatten(w, list_at(0, w->header.slot_count), 0);
+/* A value of the desk's state. A long list that it holds many times over is decoded once. */
+static PyObject *decode_cell(Desk *desk, Value value, int depth, PyObject **seen) {
+    const Value *flat = &value, *items = desk->w.cells + (has_items(value) ? start_of(value) : 0);
+    uint32_t length = length_of(value);
+    if (!has_items(value))
+        return decode(desk->owner, &flat);
+    if ((uint64_t)start_of(value) + length > desk->w.top || depth == MOST_NESTING)
+        return PyErr_Format(PyExc_ValueError, "this state is damaged");
+    if (tag_of(value) == TEXT)
+        return decode_text(items, length);
+    PyObject *key = NULL, *tuple = NULL;
+    if (length > SHORT_LIST) {
+        if (!(*seen || (*seen = PyDict_New())) || !(key = PyLong_FromUnsignedLongLong(value[0])))
+            return NULL;
+        if ((tuple = PyDict_GetItem(*seen, key))) {
+            Py_DECREF(key);
+            return Py_NewRef(tuple);
+        }
+    }
+    tuple = PyTuple_New(length);
+    for (uint32_t i = 0; tuple && i < length; i++) {
+        PyObject *item = decode_cell(desk, items[i], depth + 1, seen);
+        if (item)
+            PyTuple_SET_ITEM(tuple, i, item);
+        else
+            Py_CLEAR(tuple);
+    }
+    if (tuple && key && PyDict_SetItem(*seen, key, tuple))
+        Py_CLEAR(tuple);
+    Py_XDECREF(key);
+    return tuple;
 }
 
-/* The slots of the desk's state, as generated Python has them. */
-PyObject *decode_slots(Desk *desk) {
-    if (!attempt(&desk->w, flatten_slots, NULL))
-        return PyErr_NoMemory();
-    const Value *flat = desk->w.flat.at;
-    Py_ssize_t size = desk->w.program->card_count * sizeof(uint16_t);
-    return PyObject_CallMethod(runtime.python, "slots", "Ny#", decode(desk->owner, &flat),
-                               (const char *)desk->w.where, size);
+static void load_job(Workspace *w, void *data) {
+    (void)data;
+    load(w, false);
+}
+
+/* One slot of a state, or for -1 all of them, as generated Python has them. */
+PyObject *decode_slots(PyObject *state, Py_ssize_t address) {
+    Desk *desk = desk_for(state);
+    if (!desk)
+        return NULL;
+    Workspace *w = &desk->w;
+    PyObject *seen = NULL, *value = NULL;
+    if (!attempt(w, load_job, NULL) || address < -1 || address >= w->header.slot_count)
+        PyErr_Format(PyExc_IndexError, "this state has no such slot");
+    else if (address >= 0)
+        value = decode_cell(desk, w->cells[address], 0, &seen);
+    else
+        value = PyObject_CallMethod(runtime.python, "slots", "Ny#",
+                                    decode_cell(desk, list_at(0, w->header.slot_count), 0, &seen),
+                                    (const char *)w->where,
+                                    (Py_ssize_t)(w->program->card_count * sizeof(uint16_t)));
+    Py_XDECREF(seen);
+    put_back(desk);
+    return value;
 }

@@ -77,10 +77,12 @@ typedef struct {
     uint8_t is_over, is_mid_action;
 } Header;
 
-enum { MEMO_ARGUMENTS = 3, MEMO_SIZE = 1 << 12 };
+enum { MEMO_ARGUMENTS = 6, MEMO_SIZE = 1 << 12 };
 typedef struct {
     Value arguments[MEMO_ARGUMENTS], result;
     uint32_t function;
+    /* The run in which it holds, or 0 if it holds for good. */
+    uint64_t run;
 } Memo;
 
 typedef struct {
@@ -92,6 +94,7 @@ typedef struct {
     /* Each offer is a list of an action's values, with the rule in place of its tag. */
     Buffer stack, offers, flat, scratch;
     Memo *memos;
+    uint64_t runs;
     /* Set while the cards that leave hidden zones are noted. */
     struct Watch *watch;
     uint16_t where[MOST_CARDS];

@@ -27,8 +27,8 @@ void give_up(Workspace *w) { _longjmp(w->way_out, GAVE_UP); }
 void out_of_room(Workspace *w) { _longjmp(w->way_out, OUT_OF_ROOM); }
 
 static bool grow(Workspace *w) {
-    size_t capacity = 4 * (size_t)w->capacity;
-    Value *cells = capacity > MOST_CELLS ? NULL : realloc(w->cells, capacity * sizeof(Value));
+    size_t capacity = w->capacity < MOST_CELLS / 4 ? 4 * w->capacity : MOST_CELLS;
+    Value *cells = capacity <= w->capacity ? NULL : realloc(w->cells, capacity * sizeof(Value));
     if (!cells)
         return false;
     memset(cells + w->capacity, 0, (capacity - w->capacity) * sizeof(Value));

@@ -47,8 +47,12 @@ static inline Memo *memo_for(Workspace *w, uint32_t function, const uint32_t *op
     uint64_t hash = function;
     for (uint32_t i = 1; i <= operand[0]; i++) {
         Value argument = *(Value *)((char *)w->cells + operand[i]);
-        for (int word = 0; word < WORDS; word++)
-            hash = (hash ^ hash >> 32 ^ argument[word]) * 0x9E3779B97F4A7C15;
+        if (!has_items(argument))
+            hash = mixed(hash, argument);
+        for (uint32_t at = 0; has_items(argument) && at < length_of(argument); at++) {
+            Value item = nth(w, argument, at);
+            hash = mixed(hash, has_items(item) ? natural(length_of(item)) : item);
+        }
     }
     return w->memos + (hash >> 40) % MEMO_SIZE;
 }
@@ -64,6 +68,7 @@ Value run(Workspace *w, uint64_t entry, const Value *arguments, uint32_t argumen
     Value value;
     Memo *memo;
     w->fuel = w->program->limits.fuel;
+    w->runs++;
     GO(code + entry_at(w, entry)->start);
 
 DO_GIVE_UP:
@@ -197,22 +202,23 @@ DO_UNARY:
 DO_BINARY:
     CELL(2) = BINARY[pc[1]](w, CELL(3), CELL(4));
     NEXT(4);
-DO_RECALL:
-    memo = memo_for(w, pc[2], pc + 3);
-    result = memo->function == pc[2];
-    for (uint32_t i = 0; i < pc[3]; i++)
-        result &= same(memo->arguments[i], CELL(4 + i));
+DO_RECALL: /* The second `n` says whether a result holds only until the heap next moves. */
+    memo = memo_for(w, pc[2], pc + 4);
+    result = memo->function == pc[2] && memo->run == (pc[3] ? w->runs : 0);
+    for (uint32_t i = 0; result && i < pc[4]; i++)
+        result = equal(w, memo->arguments[i], CELL(5 + i));
     if (!result)
-        NEXT(4 + pc[3]);
+        NEXT(5 + pc[4]);
     CELL(1) = memo->result;
-    GO(code + pc[4 + pc[3]]);
+    GO(code + pc[5 + pc[4]]);
 DO_REMEMBER:
-    memo = memo_for(w, pc[2], pc + 3);
+    memo = memo_for(w, pc[2], pc + 4);
     memo->function = pc[2];
-    for (uint32_t i = 0; i < pc[3]; i++)
-        memo->arguments[i] = CELL(4 + i);
+    memo->run = pc[3] ? w->runs : 0;
+    for (uint32_t i = 0; i < pc[4]; i++)
+        memo->arguments[i] = CELL(5 + i);
     memo->result = CELL(1);
-    NEXT(3 + pc[3]);
+    NEXT(4 + pc[4]);
 
 DO_LIST_OF:
     CELL(1) = listed(w, pc + 2);

@@ -42,11 +42,7 @@ static PyObject *question(PyObject *state, void *closure) {
 static PyObject *slots(PyObject *state, void *closure) {
     (void)closure;
     if (!ATTRIBUTE(state, slots)) {
-        Desk *desk = desk_for(state);
-        if (!desk)
-            return NULL;
-        PyObject *decoded = decode_slots(desk);
-        put_back(desk);
+        PyObject *decoded = decode_slots(state, -1);
         if (!decoded)
             return NULL;
         Py_XSETREF(ATTRIBUTE(state, slots), decoded);
@@ -54,22 +50,9 @@ static PyObject *slots(PyObject *state, void *closure) {
     return Py_NewRef(ATTRIBUTE(state, slots));
 }
 
-static void slot_job(Workspace *w, void *address) {
-    load(w, false);
-    flatten(w, *slot(w, *(size_t *)address), 0);
-}
-
 static PyObject *one_slot(PyObject *state, PyObject *index) {
-    size_t address = PyLong_AsSize_t(index);
-    Desk *desk = PyErr_Occurred() ? NULL : desk_for(state);
-    if (!desk)
-        return NULL;
-    bool is_there = attempt(&desk->w, slot_job, &address);
-    const Value *flat = desk->w.flat.at;
-    PyObject *value = is_there ? decode(desk->owner, &flat)
-                               : PyErr_Format(PyExc_IndexError, "no slot %zu", address);
-    put_back(desk);
-    return value;
+    Py_ssize_t address = PyLong_AsSsize_t(index);
+    return PyErr_Occurred() ? NULL : decode_slots(state, address);
 }
 
 static void key_job(Workspace *w, void *counts_turns) {
@@ -95,10 +78,10 @@ static PyObject *exact_key(PyObject *state, PyObject *counts_turns) {
             bytes[size++] = (unsigned char)(word | 128);
         bytes[size++] = (unsigned char)word;
     }
-    PyObject *key = bytes ? PyBytes_FromStringAndSize((char *)bytes, size) : PyErr_NoMemory();
+    PyObject *key = bytes ? PyBytes_FromStringAndSize((char *)bytes, size) : NULL;
     free(bytes);
     put_back(desk);
-    return key;
+    return size ? key : PyObject_CallMethod(state, "_exact_key_in_python", "O", counts_turns);
 }
 
 typedef struct {

@@ -58,6 +58,13 @@ static inline bool any_bit(Value cards) {
 
 static inline bool same(Value one, Value other) { return !any_bit(one ^ other); }
 
+/* A hash with one more value in it. Its high bits are the good ones. */
+static inline uint64_t mixed(uint64_t hash, Value value) {
+    for (int i = 0; i < WORDS; i++)
+        hash = (hash ^ hash >> 32 ^ value[i]) * 0x9E3779B97F4A7C15;
+    return hash;
+}
+
 static inline uint32_t count_bits(Value cards) {
     int count = 0;
     for (int i = 0; i < WORDS; i++)
