@@ -40,7 +40,7 @@ from rulelang.runtime.naming import (
 from rulelang.runtime.picks import PLACES
 from rulelang.runtime.queries import (
     active_seat, asks_again, audience_of, chance_tickets, check_then, decision_of, explicit_steps,
-    find_action, full_view, has_seat_measure, has_shown_a_card, has_used_seed, have_same_future,
+    find_action, full_view, has_seat_measure, has_shown_a_card, has_used_seed,
     is_mid_action, keep_events, last_action, layout_of, owner_of, place_name, places_at_failure,
     places_of, quantities, question_of, scenario_of, seat_measure, states_until, values_told,
     view_keys, with_another_past, native_module,
@@ -119,7 +119,6 @@ __all__ = [
     "has_seat_measure",
     "has_shown_a_card",
     "has_used_seed",
-    "have_same_future",
     "heading_of",
     "in_words",
     "is_leading_digit",

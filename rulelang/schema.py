@@ -16,7 +16,7 @@ from rulelang.runtime.displays import Hints
 from rulelang.runtime.layout import BOX, Holding, Layout
 from rulelang.runtime.naming import seen_by, shown
 from rulelang.runtime.shapes import Data, Value
-from rulelang.runtime.types import Kind, Order, Type
+from rulelang.runtime.types import Order, Type
 from rulelang.syntax import ast
 
 
@@ -167,12 +167,12 @@ def _plain(value: Any) -> Data:
 
 def schema_of(game: Compilation, players: int) -> Schema:
     reader, layout = _Reader(game, players), game.layout(players)
-    variables = [*layout.variables, *(v for own in layout.group_variables.values() for v in own)]
+    variables = [*layout.variables, *layout.all_group_variables]
     kinds = game.decisions(players)
     decisions = {}
     for name in dict.fromkeys(kind.name for kind in kinds):
         alike = [kind for kind in kinds if kind.name == name]
-        context = {key: _written(type_) for kind in alike for key, type_ in kind.context if key}
+        context = {key: type_.written for kind in alike for key, type_ in kind.context if key}
         actions = reader.actions(action for kind in alike for action in kind.actions)
         decisions[name] = DecisionSchema(name, MappingProxyType(context), actions, alike[0].note)
     faces = dict.fromkeys(layout.faces)
@@ -201,18 +201,8 @@ def _by_name(holdings: Iterable[H]) -> Mapping[str, H]:
     return MappingProxyType(found)
 
 
-def _written(type_: Type) -> str:
-    if type_.kind is Kind.LIST:
-        words = f"list of {_written(type_.item)}"
-    elif type_.kind in (Kind.ROW, Kind.CARD, Kind.GROUP, Kind.WORD):
-        words = type_.name
-    else:
-        words = "none" if type_.kind is Kind.UNKNOWN else str(type_.kind)
-    return f"{words} or none" if type_.optional and words != "none" else words
-
-
 def _holder(holding: Holding) -> str | None:
-    return _written(holding.holder) if holding.holder else None
+    return holding.holder.written if holding.holder else None
 
 
 class _Reader:
@@ -255,7 +245,7 @@ class _Reader:
         node = self.game.rules.get(ast.Table, name)
         return TableSchema(
             name,
-            MappingProxyType({column: _written(type_) for column, (type_, _) in columns.items()}),
+            MappingProxyType({column: type_.written for column, (type_, _) in columns.items()}),
             MappingProxyType(cells),
             self.game.outline.grids.get(name),
             self.note(node),
@@ -281,7 +271,7 @@ class _Reader:
 
     def groups(self, home: Holding) -> GroupsSchema:
         kind = home.type.item.name
-        fields = {field.name: _written(field.type) for field in self.layout.group_fields[kind]}
+        fields = {field.name: field.type.written for field in self.layout.group_fields[kind]}
         node, types = self.game.rules.get(ast.GroupType, kind), self.layout.group_fields[kind]
         hints = tuple(
             GroupHints({f.name: self.value(v, f.type) for f, v in zip(types, own, strict=True)}, h)
@@ -293,7 +283,7 @@ class _Reader:
         )
 
     def variable(self, variable: Holding) -> VariableSchema:
-        type_, note = _written(variable.type), self._note_of(variable)
+        type_, note = variable.type.written, self._note_of(variable)
         holder, hints = _holder(variable), self.hints(self.holdings.get(variable.span))
         return VariableSchema(variable.name, holder, type_, variable.is_secret, note, hints)
 
@@ -317,13 +307,13 @@ class _Reader:
         if all(each.possible is not None for each in alike):
             possible = ((value, each.type) for each in alike for value in each.possible or ())
             values = tuple(dict.fromkeys(self.value(*pair) for pair in possible))
-        return ParameterSchema(alike[0].name, _written(alike[0].type), values, is_optional)
+        return ParameterSchema(alike[0].name, alike[0].type.written, values, is_optional)
 
     def option(self, option: Option) -> OptionSchema:
         among = option.choices
         return OptionSchema(
             option.name,
-            _written(option.type),
+            option.type.written,
             self.value(self.game.values[option.name], option.type),
             self.value(option.default, option.type),
             None if isinstance(among, range) else among,

@@ -103,7 +103,7 @@ def player_texts(game: Game, mode: Mode, first_seat: int = 0) -> Iterator[tuple[
     """Each plain text and its most look-alikes, in an order that does not depend on which seat is
     called `p1`."""
     layout = engine.layout(game, mode.players)
-    has_marks = any(variable.is_per_card for variable in layout.variables)
+    has_marks = layout.has_card_variables
     names = [engine.seat_name((seat - first_seat) % mode.players) for seat in range(mode.players)]
     for kind, scattered in engine.actions(game, mode.players):
         yield from _texts(layout, kind, [has_marks or each for each in scattered], names)

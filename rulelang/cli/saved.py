@@ -46,14 +46,17 @@ def read(path: str) -> tuple[State, list[str] | None]:
         raise RecordError(f"{printable(path)}: {error}") from None
     seats = json.loads(data).get("seats")
     fits = isinstance(seats, list) and [*map(type, seats)] == [str] * state.players
-    # A bot's name can be a Python file to run, which a saved game must never get to choose.
-    return state, [s if _KNOWN_SEAT.fullmatch(s) else OWN_BOT for s in seats] if fits else None
+    return state, _known(seats) if fits else None
+
+
+def _known(seats: Sequence[str]) -> list[str]:
+    """A bot's name can be a Python file to run, which a saved game must never get to choose."""
+    return [seat if _KNOWN_SEAT.fullmatch(seat) else OWN_BOT for seat in seats]
 
 
 def write(path: str, state: State, seats: Sequence[str]) -> None:
     record = json.loads(state.to_json())
-    seats = [seat if _KNOWN_SEAT.fullmatch(seat) else OWN_BOT for seat in seats]
-    write_atomically(path, json.dumps({**record, "seats": seats}, indent=1) + "\n")
+    write_atomically(path, json.dumps({**record, "seats": _known(seats)}, indent=1) + "\n")
 
 
 def unused_name(title: str, folder: str = "") -> str:

@@ -55,7 +55,6 @@ class Costs:
             case (
                 Unary(
                     op=ops.MEMBERS
-                    | ops.BY_PLACE
                     | ops.DISTINCT
                     | ops.NEED
                     | ops.RANKED

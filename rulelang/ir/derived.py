@@ -47,8 +47,7 @@ class Derived:
 
     def of_choices(self, choices: list[ir.Choice]) -> Expr | None:
         """The list of groups that settles an action's parameters and their guards."""
-        holders = (variable.holder for variable in self.layout.variables)
-        if not self.layout.group_lists or any(h and h.kind is Kind.CARD for h in holders):
+        if not self.layout.group_lists or self.layout.has_card_variables:
             return None
         source = choices[0].source
         inside = (p for part in ir.walk(self.meaning(source)) for p in ir.walk(self.meaning(part)))

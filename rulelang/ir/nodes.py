@@ -718,3 +718,8 @@ def statements_in(block: list[Stmt]) -> Iterator[Stmt]:
         if type(stmt) in _WITH_BLOCKS:
             for inner in blocks_of(stmt)[::-1]:
                 stack += inner[::-1]
+
+
+def expressions_in(block: list[Stmt]) -> list[Expr]:
+    """The expressions of the statements of a block and of the blocks inside it."""
+    return [expr for stmt in statements_in(block) for expr in operands_of(stmt)]

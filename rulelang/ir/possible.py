@@ -63,7 +63,7 @@ def copies_may_differ(layout: Layout, cards: Expr) -> bool:
     possible = cards_in(possible_cards(layout, cards))
     if len({layout.faces[card] for card in possible}) == len(possible):
         return False
-    if (zone := _zone_of(cards)) is None or any(v.is_per_card for v in layout.variables):
+    if (zone := _zone_of(cards)) is None or layout.has_card_variables:
         return True
     return zone.type.kind is Kind.ZONE and zone.type.name in (Order.ORDERED, Order.ANY)
 
@@ -94,7 +94,7 @@ def may_read_alike(layout: Layout, choice: ir.Choice) -> bool:
     """Whether two values of a parameter that differ can have one name."""
     if choice.local.type.kind is not Kind.CARD:
         return choice.local.type.kind is Kind.GROUP
-    is_spread = choice.is_scattered or any(v.is_per_card for v in layout.variables)
+    is_spread = choice.is_scattered or layout.has_card_variables
     return (is_spread or choice.copies_differ) and has_copies(layout, choice)
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from rulelang.check import typed
@@ -13,11 +12,9 @@ from rulelang.ir import operations as op
 from rulelang.ir.build import binary, const, lookup, read, retyped
 from rulelang.ir.nodes import Expr, Local, Stmt
 from rulelang.lower.expressions import Expressions
-from rulelang.lower.steps import when
+from rulelang.lower.steps import Lines, when
 from rulelang.runtime.types import BOOL, CARD, CARDS, PLAYER
 from rulelang.runtime.values import Field, cards_in, merge
-
-Lines = Callable[[typed.Block], list[Stmt]]
 
 
 class _Case(NamedTuple):
@@ -64,7 +61,7 @@ def _case(
     span, made = effect.node.span, lower.cards.made_by(effect.line)
     own_me, own_card, *loops = lower.declare_all(effect.parameters)
     body = lines(effect.body)
-    used = {v for s in ir.statements_in(body) for each in ir.operands_of(s) for v in each.free}
+    used = {v for each in ir.expressions_in(body) for v in each.free}
     copies = {name: lower.cards.called(name, span) for name in made}
     parameters, arguments = [own_me, own_card], [me, retyped(card, own_card.type)]
     for index, local in enumerate(loops):

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 from rulelang.check import typed
 from rulelang.check.effects import no_home
 from rulelang.errors import Span, fault
@@ -18,7 +16,6 @@ from rulelang.ir.build import (
     choice,
     const,
     list_of,
-    load,
     lookup,
     loop,
     negated,
@@ -28,10 +25,17 @@ from rulelang.ir.build import (
 from rulelang.ir.nodes import Const, Expr, Local, LoopKind, Stmt
 from rulelang.lower.copies import by_place
 from rulelang.lower.expressions import ENGINE_SLOTS, Expressions
-from rulelang.lower.steps import is_none, needed, nonempty, store, tell, when
-from rulelang.runtime import layout as at
+from rulelang.lower.steps import (
+    BOX,
+    Lines,
+    is_none,
+    needed,
+    nonempty,
+    store,
+    when,
+)
 from rulelang.runtime import types
-from rulelang.runtime.types import BOOL, CARD, CARDS, INT, PLAYER, ZONE, Kind, Order, Type, optional
+from rulelang.runtime.types import BOOL, CARD, CARDS, INT, ZONE, Kind, Order, optional
 from rulelang.runtime.zones import NEXT
 
 _CARD_LIST = types.list_of(CARD)
@@ -57,22 +61,10 @@ def assign(lower: Expressions, line: typed.Assign) -> Stmt:
     return ir.Assign(line.span, current.local, value)
 
 
-def eliminate(lower: Expressions, line: typed.Eliminate, span: Span) -> list[Stmt]:
-    seat, seats = Local("", PLAYER), lower.seats.type
-    left = binary(op.WITHOUT, seats, load(at.IN_PLAY, seats), list_of(seats, [read(seat)]))
-    return [
-        ir.Assign(span, seat, lower.value(line.who)),
-        store(span, at.IN_PLAY, left),
-        tell(span, "out", read(seat), " is out"),
-    ]
-
-
 def move(lower: Expressions, line: typed.Move, span: Span) -> Stmt:
     # The order of copies shows only where they take positions, and only if their variables differ.
-    are_alike = not any(variable.is_per_card for variable in lower.layout.variables)
-    cards = lower.value(
-        line.cards, in_any_order=are_alike or not lower.places.is_listed(line.to.type)
-    )
+    order_shows = lower.layout.has_card_variables and lower.places.is_listed(line.to.type)
+    cards = lower.value(line.cards, in_any_order=not order_shows)
     return ir.Move(span, cards, lower.value(line.to), _end(line))
 
 
@@ -173,7 +165,7 @@ def fill(lower: Expressions, line: typed.Fill) -> list[Stmt]:
     return [
         *steps,
         ir.Assign(span, cards, lower.value(line.cards)),
-        ir.Move(span, old, const(at.BOX, Type(Kind.ZONE, Order.PLAIN))),
+        ir.Move(span, old, BOX),
         ir.Move(span, read(cards), zone),
     ]
 
@@ -225,7 +217,7 @@ def pass_round(
     lower: Expressions,
     line: typed.PassRound,
     span: Span,
-    lines: Callable[[typed.Block], list[Stmt]],
+    lines: Lines,
 ) -> list[Stmt]:
     me, first = lower.declare(line.me), lines(line.first)
     cards, to = lower.all((line.move.cards, line.move.to))

@@ -11,22 +11,12 @@ from rulelang.check.symbols import lines_in
 from rulelang.errors import Span
 from rulelang.ir import nodes as ir
 from rulelang.ir import operations as op
-from rulelang.ir.build import (
-    FALSE,
-    NOTHING,
-    TRUE,
-    any_of,
-    binary,
-    const,
-    load,
-    negated,
-    read,
-)
+from rulelang.ir.build import FALSE, NOTHING, TRUE, any_of, binary, const, load, negated, read
 from rulelang.ir.nodes import Expr, Stmt
 from rulelang.lower import seats
 from rulelang.lower.expressions import Expressions
 from rulelang.lower.hooks import Hooks
-from rulelang.lower.steps import is_none, store, tell, when
+from rulelang.lower.steps import is_none, plus_one, store, tell, when
 from rulelang.runtime import layout as at
 from rulelang.runtime.types import BOOL, INT, PLAYER, list_of, optional
 from rulelang.syntax import ast
@@ -153,7 +143,7 @@ class Flow:
             ir.Assign(span, seat, _ACTIVE),
             *self.hooks.fire(recalling(line.after)),
             ir.Run(span, ast.Stage.TURN.value, (read(seat),), is_turn=True),
-            store(span, at.TURNS, binary(op.ADD, INT, load(at.TURNS, INT), const(1))),
+            store(span, at.TURNS, plus_one(load(at.TURNS, INT))),
         ]
         after = seats.answer_resignations(lower, self.hooks, span) + self.hooks.fire(line.after)
         one += seats.closing_turn(lower, read(seat), after, span)

@@ -2,18 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import assert_never
 
 from rulelang.check import typed
 from rulelang.errors import Span
 from rulelang.ir import nodes as ir
 from rulelang.ir import operations as op
-from rulelang.ir.build import TRUE, binary, choice, const, loop, negated, read, unary
+from rulelang.ir.build import TRUE, binary, choice, const, loop, negated, read
 from rulelang.ir.nodes import Const, Expr, Local, LoopKind, Stmt
 from rulelang.lower.expressions import Expressions
 from rulelang.lower.margins import gauged
-from rulelang.lower.steps import is_none, take_result, when
+from rulelang.lower.steps import (
+    Lines,
+    is_none,
+    position_of,
+    take_result,
+    when,
+)
 from rulelang.runtime.machine import Claim, Point, PointKind
 from rulelang.runtime.types import BOOL, INT, PLAYER, list_of, optional
 from rulelang.syntax import ast
@@ -27,7 +33,7 @@ class Hooks:
         self,
         lower: Expressions,
         program: ir.Program,
-        lines: Callable[[typed.Block], list[Stmt]],
+        lines: Lines,
         sought: str,
     ) -> None:
         self.sought = sought
@@ -121,8 +127,7 @@ class Hooks:
         self, hooks: typed.SteppingIn, winners: Expr | None, scores: Expr, span: Span
     ) -> list[Stmt]:
         lower, seat = self.lower, Local("", PLAYER)
-        place = binary(op.ADD, INT, unary(op.ORDINAL, INT, read(seat)), const(1))
-        score = binary(op.ITEM, INT, scores, place)
+        score = binary(op.ITEM, INT, scores, position_of(seat))
         winners = winners or loop(
             LoopKind.HIGHEST, lower.seats.type, seat, lower.seats, TRUE, score
         )

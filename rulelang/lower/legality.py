@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from rulelang.check.model import Model
 from rulelang.errors import Span
+from rulelang.ir import calls
 from rulelang.ir import nodes as ir
 from rulelang.syntax import ast
 
@@ -30,15 +31,9 @@ def never_legal(
 
 
 def _asked_for(program: ir.Program) -> list[ir.ActionRule]:
-    bodies = [routine.body for routine in program.routines.values()]
-    bodies += [rule.body for decision in program.decisions.values() for rule in decision.actions]
-    asked = {s.decision for body in bodies for s in ir.statements_in(body) if isinstance(s, ir.Ask)}
-    return [
-        rule
-        for key, decision in program.decisions.items()
-        if key in asked
-        for rule in decision.actions
-    ]
+    statements = (stmt for body in calls.bodies(program) for stmt in ir.statements_in(body))
+    asked = {stmt.decision for stmt in statements if isinstance(stmt, ir.Ask)}
+    return [rule for key, one in program.decisions.items() if key in asked for rule in one.actions]
 
 
 def _obstacle(rule: ir.ActionRule) -> str:

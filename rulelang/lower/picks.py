@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import assert_never
 
 import attrs
@@ -17,7 +17,6 @@ from rulelang.ir.build import (
     FALSE,
     NOTHING,
     TRUE,
-    address,
     all_of,
     any_of,
     before_picks,
@@ -33,13 +32,23 @@ from rulelang.ir.phrases import locals_in
 from rulelang.limits import LIST_ITEMS
 from rulelang.lower.questions import Questions
 from rulelang.lower.secrets import reads_a_secret
-from rulelang.lower.steps import is_none, needed, nonempty, store, take_result, when
+from rulelang.lower.steps import (
+    Lines,
+    is_none,
+    needed,
+    nonempty,
+    position_of,
+    slot_of,
+    store,
+    take_result,
+    when,
+)
 from rulelang.lower.words import phrase
 from rulelang.runtime import layout as at
 from rulelang.runtime.actions import ActionKind, Parameter, Part
 from rulelang.runtime.layout import Holding
 from rulelang.runtime.picks import PLACES
-from rulelang.runtime.types import ADDRESS, BOOL, INT, PLAYER, TEXT, Kind, Type, list_of, optional
+from rulelang.runtime.types import BOOL, INT, PLAYER, TEXT, Kind, Type, list_of, optional
 from rulelang.syntax import ast
 
 _PLACE = Type(Kind.WORD, "decimal place")
@@ -74,7 +83,7 @@ def secret_choice(
     questions: Questions,
     line: typed.SecretChoice,
     span: Span,
-    lines: Callable[[typed.Block], list[Stmt]],
+    lines: Lines,
 ) -> list[Stmt]:
     """The players choose in turn, unseen. Then the block runs for each, with their choices."""
     lower = questions.lower
@@ -86,31 +95,31 @@ def secret_choice(
     for pick, words in zip(line.picks, line.words, strict=True):
         name, type_ = pick.chosen.name, pick.chosen.type
         answers = lower.places.allocate(name, optional(type_), PLAYER, None, span)
-        asker = _Asker(questions, span, words, line.me, read(me), _own(answers, me), me)
+        asker = _Asker(questions, span, words, line.me, read(me), slot_of(answers, me), me)
         if len(line.picks) == 1 and isinstance(pick, typed.One):
             asking, offered = asker.one(pick.question)
-            asking += [ir.Store(span, _own(answers, me), load(at.RESULT, type_))]
+            asking += [ir.Store(span, slot_of(answers, me), load(at.RESULT, type_))]
             asking += [store(span, at.RESULT, NOTHING)]
             options = lower.places.allocate(name, optional(offered.type), PLAYER, None, span)
-            choosing += [*asking, ir.Store(span, _own(options, me), offered)]
+            choosing += [*asking, ir.Store(span, slot_of(options, me), offered)]
         else:
             options = lower.places.allocate(name, optional(BOOL), PLAYER, None, span)
-            asker = attrs.evolve(asker, made_at=_own(options, me))
+            asker = attrs.evolve(asker, made_at=slot_of(options, me))
             asking, chosen = asker.pick(pick)
             choosing += [*asking, *asker.sealing(read(chosen))]
         sealed.append((answers, options))
     lower.layout.sealed += sealed
     steps.append(ir.For(span, me, read(choosers), choosing))
     acting: list[Stmt] = []
-    place = binary(op.ADD, INT, unary(op.ORDINAL, INT, read(me)), const(1))
     for pick, (answers, _) in zip(line.picks, sealed, strict=True):
         choices = Local("", list_of(answers.type))
         slots = [load(slot, answers.type) for slot in answers.addresses]
         steps.append(ir.Assign(span, choices, build.list_of(choices.type, slots)))
-        own = binary(op.ITEM, answers.type, read(choices), place)
+        own = binary(op.ITEM, answers.type, read(choices), position_of(me))
         own = own if pick.chosen.type.optional else needed(own)
         acting.append(ir.Assign(span, lower.declare(pick.chosen), own))
-    clearing: list[Stmt] = [ir.Store(span, _own(h, me), NOTHING) for pair in sealed for h in pair]
+    slots_used = (slot_of(holding, me) for pair in sealed for holding in pair)
+    clearing: list[Stmt] = [ir.Store(span, slot, NOTHING) for slot in slots_used]
     return [
         *steps,
         ir.For(span, me, read(choosers), clearing),
@@ -124,10 +133,6 @@ def _steady_cards(pick: typed.Several, choice: ir.Choice) -> Expr | None:
     if moments.before or moments.after or choice.guards:
         return None
     return before_picks(choice.source)
-
-
-def _own(holding: Holding, seat: Local) -> Expr:
-    return binary(op.OFFSET, ADDRESS, read(seat), address(holding.address))
 
 
 @attrs.define

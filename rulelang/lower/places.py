@@ -114,7 +114,7 @@ class Places:
 
     def _audiences(self, holding: Holding, who: SeenBy | Audience) -> tuple[int, ...]:
         """For each copy of a holding, the seats that a `seen by` names."""
-        everyone, copies = (1 << self.layout.players) - 1, range(holding.copies)
+        everyone, copies = self.layout.everyone, range(holding.copies)
         if who is SeenBy.OWNER or who is SeenBy.OTHERS:
             return tuple(1 << seat ^ (everyone if who is SeenBy.OTHERS else 0) for seat in copies)
         if isinstance(who, SeenBy):

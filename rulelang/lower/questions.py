@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from rulelang.check import typed
 from rulelang.check.model import DECLINE, DONE, STOP_PAYING
@@ -11,20 +11,18 @@ from rulelang.errors import Span
 from rulelang.ir import build, possible
 from rulelang.ir import nodes as ir
 from rulelang.ir import operations as op
-from rulelang.ir.build import (
-    FALSE,
-    NOTHING,
-    TRUE,
-    binary,
-    const,
-    negated,
-    read,
-    unary,
-)
+from rulelang.ir.build import FALSE, NOTHING, TRUE, binary, const, negated, read, unary
 from rulelang.ir.nodes import Const, Expr, Local, Stmt
 from rulelang.lower.expressions import Expressions
 from rulelang.lower.hooks import Hooks
-from rulelang.lower.steps import is_none, store, take_result, when
+from rulelang.lower.steps import (
+    Lines,
+    is_none,
+    plus_one,
+    store,
+    take_result,
+    when,
+)
 from rulelang.runtime import layout as at
 from rulelang.runtime.actions import ActionKind, DecisionKind, Parameter
 from rulelang.runtime.types import BOOL, INT, PLAYER, TEXT, Kind, list_of, optional
@@ -114,9 +112,7 @@ class Questions:
         again = [*self.ask(span, line.decision, *arguments), *take_result(span, taken)]
         return [*steps, ir.Assign(span, taken, NOTHING), ir.While(span, goes_on, again)]
 
-    def unless(
-        self, line: typed.Unless, span: Span, lines: Callable[[typed.Block], list[Stmt]]
-    ) -> list[Stmt]:
+    def unless(self, line: typed.Unless, span: Span, lines: Lines) -> list[Stmt]:
         """The two sides answer in turn, for as long as each answer cancels the one before."""
         given = self.lower.all_held((*line.arguments, line.attacker, line.defender))
         *_, attacker, defender = held = [Local("", value.type) for value in given]
@@ -159,4 +155,4 @@ def _is(local: Local, number: int) -> Expr:
 
 
 def _counting(span: Span, local: Local) -> Stmt:
-    return ir.Assign(span, local, binary(op.ADD, INT, read(local), const(1)))
+    return ir.Assign(span, local, plus_one(read(local)))

@@ -5,16 +5,15 @@ from __future__ import annotations
 from rulelang.check import typed
 from rulelang.errors import Span
 from rulelang.ir import nodes as ir
-from rulelang.ir import operations as op
-from rulelang.ir.build import NOTHING, address, binary, const, read
+from rulelang.ir.build import NOTHING, const
 from rulelang.ir.nodes import Local, Stmt
 from rulelang.lower import seats
 from rulelang.lower.expressions import Expressions
 from rulelang.lower.flow import MAIN
-from rulelang.lower.steps import store
+from rulelang.lower.steps import BOX, slot_of, store
 from rulelang.runtime import layout as at
 from rulelang.runtime.layout import Holding
-from rulelang.runtime.types import ADDRESS, CARD, PLAYER, TEXT, Kind, Order, Type, list_of
+from rulelang.runtime.types import CARD, PLAYER, TEXT, Order, list_of
 
 
 def play_again(lower: Expressions, line: typed.PlayAgain, span: Span) -> list[Stmt]:
@@ -37,8 +36,7 @@ def _cards_home(lower: Expressions, span: Span) -> list[Stmt]:
     homes = dict.fromkeys(layout.homes)
     steps: list[Stmt] = []
     if len(homes) > 1:
-        box = const(at.BOX, Type(Kind.ZONE, Order.PLAIN))
-        steps.append(ir.Move(span, const(every, list_of(CARD)), box))
+        steps.append(ir.Move(span, const(every, list_of(CARD)), BOX))
     for home in homes:
         zone = const(home, layout.holding(home).type)
         cards = tuple(card for card in every if layout.homes[card] == home)
@@ -54,6 +52,5 @@ def _reset(holding: Holding, first: object, span: Span) -> Stmt:
     if holding.holder is None:
         return store(span, holding.address, value)
     holder = Local("", holding.holder)
-    slot = binary(op.OFFSET, ADDRESS, read(holder), address(holding.address))
     holders = const(tuple(range(holding.copies)), list_of(holding.holder))
-    return ir.For(span, holder, holders, [ir.Store(span, slot, value)])
+    return ir.For(span, holder, holders, [ir.Store(span, slot_of(holding, holder), value)])

@@ -12,10 +12,9 @@ from rulelang.ir import nodes as ir
 from rulelang.ir import operations as op
 from rulelang.ir.build import all_of, binary, const, load, negated, read, unary
 from rulelang.ir.nodes import Expr, Local, LoopKind, Stmt
-from rulelang.lower import effects
 from rulelang.lower.expressions import Expressions
 from rulelang.lower.hooks import Hooks
-from rulelang.lower.steps import nonempty, store, tell, when
+from rulelang.lower.steps import nonempty, plus_one, store, tell, when
 from rulelang.runtime import layout as at
 from rulelang.runtime.types import BOOL, INT, PLAYER, list_of, optional
 
@@ -39,19 +38,25 @@ def _set(lower: Expressions, kept: Kept, value: Expr, span: Span) -> Stmt:
 
 def eliminate(lower: Expressions, line: typed.Eliminate, span: Span) -> list[Stmt]:
     if Kept.SITTING_OUT not in lower.model.kept:
-        return effects.eliminate(lower, line, span)
-    who, resting = typed.Local("", PLAYER), lower.value(lower.model.kept[Kept.SITTING_OUT])
-    value, seat = lower.value(line.who), lower.declare(who)
-    one, out = build.list_of(_SEATS, [read(seat)]), typed.Eliminate(typed.read(who))
+        return _put_out(lower.value(line.who), span)
+    seat, resting = Local("", PLAYER), lower.value(lower.model.kept[Kept.SITTING_OUT])
+    value, one = lower.value(line.who), build.list_of(_SEATS, [read(seat)])
     if line.is_for_this_round:
         # One who is out for good stays so.
         steps = [_set(lower, Kept.SITTING_OUT, _in_seat_order(lower, resting, one), span)]
         is_in = _is_among(read(seat), lower.in_play)
-        steps = when(span, is_in, steps + effects.eliminate(lower, out, span))
+        steps = when(span, is_in, steps + _put_out(read(seat), span))
     else:
         steps = [_set(lower, Kept.SITTING_OUT, binary(op.WITHOUT, _SEATS, resting, one), span)]
-        steps += effects.eliminate(lower, out, span)
+        steps += _put_out(read(seat), span)
     return [ir.Assign(span, seat, value), *steps]
+
+
+def _put_out(who: Expr, span: Span) -> list[Stmt]:
+    seat = Local("", PLAYER)
+    left = binary(op.WITHOUT, _SEATS, load(at.IN_PLAY, _SEATS), build.list_of(_SEATS, [read(seat)]))
+    telling = tell(span, "out", read(seat), " is out")
+    return [ir.Assign(span, seat, who), store(span, at.IN_PLAY, left), telling]
 
 
 def restore(lower: Expressions, seats: Expr, span: Span) -> list[Stmt]:
@@ -90,7 +95,7 @@ def first_from(lower: Expressions, who: typed.Expr) -> Expr:
 def count_round(lower: Expressions, span: Span) -> list[Stmt]:
     if (rounds := lower.model.kept.get(Kept.ROUNDS)) is None:
         return []
-    return [_set(lower, Kept.ROUNDS, binary(op.ADD, INT, lower.value(rounds), const(1)), span)]
+    return [_set(lower, Kept.ROUNDS, plus_one(lower.value(rounds)), span)]
 
 
 def end_sitting_out(lower: Expressions, span: Span) -> list[Stmt]:

@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
+from rulelang.check import typed
 from rulelang.errors import Span
 from rulelang.ir import nodes as ir
 from rulelang.ir import operations as op
-from rulelang.ir.build import NOTHING, address, binary, const, load, unary
+from rulelang.ir.build import NOTHING, address, binary, const, load, read, unary
 from rulelang.ir.nodes import Expr, Stmt
 from rulelang.runtime import layout as at
 from rulelang.runtime import types
-from rulelang.runtime.types import BOOL, TEXT
+from rulelang.runtime.types import ADDRESS, BOOL, INT, TEXT, Kind, Order, Type
+
+#: Lowers the lines of a block.
+Lines = Callable[[typed.Block], list[Stmt]]
+
+BOX = const(at.BOX, Type(Kind.ZONE, Order.PLAIN))
 
 
 def store(span: Span, slot: int, value: Expr) -> Stmt:
@@ -31,6 +37,20 @@ def take_result(span: Span, local: ir.Local) -> list[Stmt]:
 
 def tell(span: Span, event: str, seat: Expr, words: str) -> Stmt:
     return ir.Tell(span, event, (seat, const(words, TEXT)))
+
+
+def plus_one(number: Expr) -> Expr:
+    return binary(op.ADD, INT, number, const(1))
+
+
+def position_of(seat: ir.Local) -> Expr:
+    """Where a seat's item is in a list that has one for each seat, counting from 1."""
+    return plus_one(unary(op.ORDINAL, INT, read(seat)))
+
+
+def slot_of(holding: at.Holding, holder: ir.Local) -> Expr:
+    """The address of one player's, row's or card's copy of a holding."""
+    return binary(op.OFFSET, ADDRESS, read(holder), address(holding.address))
 
 
 def is_none(value: Expr) -> Expr:

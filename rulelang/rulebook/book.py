@@ -63,14 +63,12 @@ def book_of(game: Game, players: int | None = None, *, only_changes: bool = Fals
 
 def _base(editions: list[Edition], only_changes: bool) -> Edition:
     """The game without its house rules; or if it has none to show, the game that it extends."""
-    game = [edition for edition in editions if not edition.is_variant][-1]
+    *earlier, game = (edition for edition in editions if not edition.is_variant)
     if not only_changes or game is not editions[-1]:
         return game
     if game.number == 0:
         raise UsageError("--changes needs a variant, or a game that extends another")
-    if len(game.file.header.bases) > 1:
-        return [edition for edition in editions if not edition.is_variant][-2]
-    return editions[game.number - 1]
+    return earlier[-1] if len(game.file.header.bases) > 1 else editions[game.number - 1]
 
 
 def _lists(reading: Reading, players: int) -> dict[str, list[Section]]:

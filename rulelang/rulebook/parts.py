@@ -7,7 +7,6 @@ from attrs import frozen
 from rulelang.compiler import Compilation
 from rulelang.rulebook.history import own_nodes
 from rulelang.rulebook.words import as_written
-from rulelang.runtime.types import Kind, Type
 from rulelang.syntax import ast
 from rulelang.syntax.printer import heading_of, phases_of, words_of
 from rulelang.variants.parts import CLAIMS, key_of, keyword, line_name
@@ -114,16 +113,16 @@ def _heading(compilation: Compilation, part: ast.Node) -> str:
             return heading.replace(f"= {words_of(part.default)}", f"= {value}", 1)
         case ast.Variable(name=ast.Name(text=name)):
             seen = f", {words_of(part.seen_by)}" if part.seen_by else ""
-            return f"var {name}: {_type(model.places[part].type)} = {words_of(part.initial)}{seen}"
+            return f"var {name}: {model.places[part].type.written} = {words_of(part.initial)}{seen}"
         case ast.Action() | ast.Reaction():
             # The types of its parameters say more to a variant than their sources.
-            types = (f"{x.name.text}: {_type(model.types[x.name])}" for x in part.binders)
+            types = (f"{x.name.text}: {model.types[x.name].written}" for x in part.binders)
             written = ", ".join(map(words_of, part.binders))
             return heading.replace(f"({written})", f"({', '.join(types)})")
         case ast.Define() | ast.Measure():
             if isinstance(part, ast.Define) and part.returns:
                 return heading
-            return f"{heading}  # gives {_type(model.formulas[part.name.text].body.type)}"
+            return f"{heading}  # gives {model.formulas[part.name.text].body.type.written}"
         case ast.Require(name=ast.Name(text=name)):
             return f"require {name}"
     return heading
@@ -135,7 +134,7 @@ def _details(compilation: Compilation, part: ast.Node) -> dict[str, list[str]]:
             return {}
         case ast.Table():
             table = compilation.model.tables[part.name.text]
-            columns = [f"{n}: {_type(c.type)}" for n, c in table.columns.items() if n != "name"]
+            columns = [f"{n}: {c.type.written}" for n, c in table.columns.items() if n != "name"]
             rows = list(table.rows)
             return {"columns": columns, "rows": [f"{rows[0]} to {rows[-1]}"] if part.grid else rows}
         case ast.Deck():
@@ -159,12 +158,3 @@ def _line(line: ast.Node) -> str | None:
     if name and isinstance(line, ast.DeckLine):
         return quoted(name) if isinstance(line.title, ast.Text) and not line.binders else name
     return name if name in (None, word) or isinstance(line, ast.Holds) else f"{word} {name}"
-
-
-def _type(type_: Type) -> str:
-    """A type as a rules file writes it."""
-    if type_.kind is Kind.UNKNOWN:
-        return "none"
-    is_named = type_.kind in (Kind.CARD, Kind.ROW, Kind.GROUP, Kind.WORD)
-    words = f"list of {_type(type_.item)}" if type_.kind is Kind.LIST else type_.kind.value
-    return (type_.name if is_named else words) + (" or none" if type_.optional else "")

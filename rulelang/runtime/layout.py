@@ -118,6 +118,8 @@ class Layout:
 
     def __init__(self, players: int, meaning: Meaning = Meaning.CURRENT) -> None:
         self.players = players
+        #: All the seats, as a bit mask.
+        self.everyone = (1 << players) - 1
         self.meaning = meaning
         self.tables: dict[str, Table] = {}
         self.words: dict[str, tuple[str, ...]] = {}
@@ -193,10 +195,17 @@ class Layout:
 
         Then anyone can work out even the variables that they do not see.
         """
-        everyone = (1 << self.players) - 1
         zones = (zone for zone in self.zone_addresses if zone != BOX)
-        are_zones_open = all(self.audience(zone) == everyone for zone in zones)
+        are_zones_open = all(self.audience(zone) == self.everyone for zone in zones)
         return are_zones_open and not self.sealed and not self.has_secret_chance
+
+    @property
+    def has_card_variables(self) -> bool:
+        return any(variable.is_per_card for variable in self.variables)
+
+    @property
+    def all_group_variables(self) -> list[Holding]:
+        return [variable for own in self.group_variables.values() for variable in own]
 
     def variables_of(self, card: int) -> list[Holding]:
         """The variables that a card has, by its types."""
@@ -238,7 +247,7 @@ class Layout:
         """The seats that see a variable, or all the cards in a zone or group, as a bit mask."""
         if address < len(self.initial) and (holding := self.holding(address)).audiences:
             return holding.audiences[address - holding.address]
-        return (1 << self.players) - 1
+        return self.everyone
 
     def top_card(self, slots: Slots, zone: int) -> int | None:
         """The top card of an ordered zone."""

@@ -16,7 +16,8 @@ UNSEEN = "?"
 #: Hot paths test these first: in Python 3.11, each `case` on an enum costs as much as a call.
 _SELF_EVIDENT = frozenset({Kind.INT, Kind.BOOL, Kind.TEXT, Kind.WORD})
 _NAMED = frozenset({Kind.PLAYER, Kind.ROW})
-_ONE_NAME_EACH = _SELF_EVIDENT | _NAMED
+#: A value of these kinds reads the same in every state, and to every seat.
+PLAIN_KINDS = _SELF_EVIDENT | _NAMED
 
 #: What people call the seats, or None for p1, p2 and so on.
 Names = Sequence[str] | None
@@ -95,7 +96,7 @@ def _group_name(layout: Layout, slots: Slots, group: int, kind: str, names: Name
     own, number = slots[group + start : group + end], 1
     words = group_label(layout, kind, own, names)
     # Copies of a card differ, and read alike.
-    by_words = any(field.type.kind not in _ONE_NAME_EACH for field in declared)
+    by_words = any(field.type.kind not in PLAIN_KINDS for field in declared)
     for other in slots[slots[group + GROUP_HOME]]:
         if other == group:
             break

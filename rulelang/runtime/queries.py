@@ -16,7 +16,7 @@ from rulelang.runtime.actions import Action, DecisionKind
 from rulelang.runtime.chance import plain_generator
 from rulelang.runtime.history import unwind
 from rulelang.runtime.journal import Moved, Picked, Revealed, Told
-from rulelang.runtime.layout import ACTIVE, ASK, FUEL, RANDOM, WHERE, Holding, Layout, Slots
+from rulelang.runtime.layout import ACTIVE, ASK, RANDOM, WHERE, Holding, Layout, Slots
 from rulelang.runtime.machine import fresh_copy, run
 from rulelang.runtime.state import State
 from rulelang.runtime.trace import Step
@@ -57,12 +57,6 @@ def asks_again(before: State, after: State) -> bool:
 def has_used_seed(before: State, after: State) -> bool:
     """Whether seeded chance has drawn or rolled anything between two states."""
     return bool(plain_generator(before._slot(RANDOM)) != plain_generator(after._slot(RANDOM)))
-
-
-def have_same_future(one: State, other: State) -> bool:
-    """Whether two states differ in nothing but how they came about, even as to copies of cards."""
-    ours, theirs = one._slots, other._slots
-    return ours[:FUEL] == theirs[:FUEL] and ours[FUEL + 1 :] == theirs[FUEL + 1 :]
 
 
 def mark_actions(state: State, spots: Mapping[str, tuple[int, int]], layer: int, mask: Any) -> None:
@@ -158,7 +152,7 @@ def view_keys(layout: Layout) -> Callable[[State], Hashable]:
         return seat, state.actions, *[slots[at] for at in seen[seat]], *slots[layout.groups_from :]
 
     # Groups of all types share their blocks, so an offset that is secret in one is left out of all.
-    secret = {v.address for own in layout.group_variables.values() for v in own if v.is_secret}
+    secret = {v.address for v in layout.all_group_variables if v.is_secret}
 
     def careful_key(state: State) -> Hashable:
         slots: Slots = state._slots

@@ -49,6 +49,15 @@ class Type(NamedTuple):
         assert self.of is not None
         return self.of
 
+    @property
+    def written(self) -> str:
+        """As in a rules file: `list of int`, or `player or none`."""
+        if self.kind is Kind.UNKNOWN:
+            return "none"
+        is_named = self.kind in (Kind.CARD, Kind.ROW, Kind.GROUP, Kind.WORD)
+        words = f"list of {self.item.written}" if self.kind is Kind.LIST else self.kind.value
+        return (self.name if is_named else words) + (" or none" if self.optional else "")
+
 
 INT = Type(Kind.INT)
 BOOL = Type(Kind.BOOL)

@@ -12,7 +12,8 @@ from typing import Any
 
 from rulelang.runtime import layout as at
 from rulelang.runtime.layout import Holding, Layout, Slots
-from rulelang.runtime.types import Kind, Order
+from rulelang.runtime.naming import PLAIN_KINDS
+from rulelang.runtime.types import Order
 from rulelang.runtime.values import MEMBERS
 from rulelang.runtime.viewer import Viewer
 
@@ -20,8 +21,6 @@ encode: Callable[[Any], str] = json.JSONEncoder(ensure_ascii=False, check_circul
 
 #: Writes one zone, list of groups or variable.
 _Piece = Callable[[Viewer, Slots], str]
-#: A value of these kinds reads the same in every state, and to every seat.
-_PLAIN = frozenset({Kind.INT, Kind.BOOL, Kind.TEXT, Kind.WORD, Kind.PLAYER, Kind.ROW})
 _MOST_CHARACTERS = 500_000
 
 
@@ -92,7 +91,7 @@ class _Forms:
     def _list(self, holding: Holding, home: int) -> _Piece:
         layout, kind, texts = self._layout, holding.type.item.name, self._groups
         own = [*layout.group_fields[kind], *layout.group_variables[kind]]
-        if any(each.type.kind not in _PLAIN or each.is_secret for each in own):
+        if any(each.type.kind not in PLAIN_KINDS or each.is_secret for each in own):
             return lambda viewer, _: encode(viewer.groups(holding, home))
         identity, fields_end = layout.group_id, at.GROUP_FIELDS + len(layout.group_fields[kind])
 
@@ -109,7 +108,7 @@ class _Forms:
         return write
 
     def _value(self, holding: Holding, address: int) -> _Piece:
-        if holding.type.kind not in _PLAIN:
+        if holding.type.kind not in PLAIN_KINDS:
             return lambda viewer, _: encode(viewer.variable(holding, address))
         texts, first = self._values, holding.address
 
@@ -124,7 +123,11 @@ class _Forms:
         variables = [variable for variable in layout.variables if variable.is_per_card]
         if not variables:
             return lambda _, __: "[]"
-        if layout.group_lists or layout.tops or any(v.type.kind not in _PLAIN for v in variables):
+        if (
+            layout.group_lists
+            or layout.tops
+            or any(v.type.kind not in PLAIN_KINDS for v in variables)
+        ):
             return lambda viewer, _: encode(viewer.cards())
         key_size = 8 * len(variables) * len(layout.names)
 

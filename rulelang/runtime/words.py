@@ -65,7 +65,7 @@ class Reader:
         return self.seat is not None and self.seat == self.slots[at.ASK][1]
 
     def _is_in(self, audience: int) -> bool:
-        wanted = (1 << self.layout.players) - 1 if self.seat is None else 1 << self.seat
+        wanted = self.layout.everyone if self.seat is None else 1 << self.seat
         return audience & wanted == wanted
 
     def sees_cards(self, cards: int) -> bool:

@@ -77,18 +77,15 @@ class Components:
         """Whether a field is mostly in the cards' names, or only numbers the cards."""
         values = {name: fields[field] for name, fields in self.cards.items() if field in fields}
         is_serial = len(values) == len({v for v in values.values() if type(v) is int}) > _MANY_CARDS
-        return is_serial or 2 * sum(_says(n, self.title(v)) for n, v in values.items()) > len(
-            values
-        )
+        in_names = sum(_says(name, self.title(value)) for name, value in values.items())
+        return is_serial or 2 * in_names > len(values)
 
 
 def _divides(layout: Layout) -> bool:
     """Whether some seats see a zone, a top card or a variable that others do not."""
-    of_groups = (variable for own in layout.group_variables.values() for variable in own)
-    holdings = (*layout.zones, *layout.variables, *of_groups)
+    holdings = (*layout.zones, *layout.variables, *layout.all_group_variables)
     audiences = {*layout.tops.values(), *(seats for x in holdings for seats in x.audiences)}
-    everyone = (1 << layout.players) - 1
-    return any(0 < seats & everyone < everyone for seats in audiences)
+    return any(0 < seats & layout.everyone < layout.everyone for seats in audiences)
 
 
 def _says(name: str, value: Any) -> bool:
@@ -99,7 +96,7 @@ def _says(name: str, value: Any) -> bool:
 
 def variables_of(view: dict[str, Any]) -> dict[tuple[str, str], Any]:
     """The variables of a view's players and rows, by their holders' names and their own."""
-    holders = {f"p{seat + 1}": held for seat, held in enumerate(view["players"])}
+    holders = {engine.seat_name(seat): held for seat, held in enumerate(view["players"])}
     for rows in view["rows"].values():
         holders.update(rows)
     return {

@@ -37,9 +37,8 @@ class Display:
         is_unicode = self.console.encoding.startswith("utf")
         self.styles = Styles(self.components, has_colour=has_colour and is_unicode)
         self.names = names
-        self.title = printable(
-            " + ".join([self.components.game.title, *self.components.game.variants])
-        )
+        game = self.components.game
+        self.title = printable(" + ".join([game.title, *game.variants]))
 
     @property
     def width(self) -> int:

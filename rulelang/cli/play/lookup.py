@@ -55,10 +55,7 @@ class _Subjects:
             yield table, partial(self._table, table)
             for row, cells in rows.items():
                 titles = [cell for cell in cells.values() if isinstance(cell, str)]
-                for name in [
-                    row,
-                    *(title for title in titles if title not in self.components.rows),
-                ]:
+                for name in [row, *(x for x in titles if x not in self.components.rows)]:
                     yield name, partial(self._row, table, row)
         holders = {"": self.view["table"]}
         holders |= {f"{seat_name(i)}'s ": held for i, held in enumerate(self.view["players"])}

@@ -18,6 +18,8 @@ from rulelang.errors import printable
 from rulelang.words import spaced
 
 _MOST_LINES_OF_ONE_ACTION = 10
+#: The engine's prompt for an ordinary turn, which says no more than "to decide" does.
+_PLAIN_PROMPT = "Turn"
 
 
 class Menu:
@@ -155,7 +157,7 @@ def _note(action: Action) -> str:
 
 def _question(styles: Styles, view: dict[str, Any], prompt: str) -> list[Text]:
     decision = view["decision"]
-    about = "" if prompt == "Turn" else f": {prompt}"
+    about = "" if prompt == _PLAIN_PROMPT else f": {prompt}"
     lines = [with_seats(f"{seat_name(view['player'])} to decide{about}", "bold")]
     lines += [Text("  ") + styles.pair("you chose", value) for value in decision["sealed"]]
     if decision["note"]:

@@ -87,8 +87,8 @@ class Session:
             if self.path:
                 self._keep()
             if self.state.player is not None:
-                self._hand_over(self.state.player)
-                self._show()
+                self._show_to(self.state.player)
+                self._show_choices(in_full=False)
                 self._read_until_something_changes()
             elif not self._finish():
                 return
@@ -128,14 +128,12 @@ class Session:
             self.keyboard.wipe()
         self._looking = None
 
-    def _show(self) -> None:
-        seat = self.state.player
-        assert seat is not None
+    def _show_to(self, seat: int) -> None:
+        self._hand_over(seat)
         self.display.console.line()
         self.display.table(view_of(self.state, seat))
         self._tell_news(seat)
         self.display.heading()
-        self._show_choices(in_full=False)
 
     def _tell_news(self, seat: int) -> None:
         last = undo.last_choice(self.states, seat)
@@ -160,22 +158,16 @@ class Session:
         display = self.display
         if not self.humans:
             display.show(display.narrate(events_of(self.states, None)))
-        else:
-            # Each person sees the end as their own seat does, beginning with who is looking.
-            order = sorted(self.humans, key=lambda seat: seat != self._looking)
-            for seat in order if self._has_secrets else order[:1]:
-                self._hand_over(seat)
-                display.console.line()
-                display.table(view_of(self.state, seat))
-                self._tell_news(seat)
-                display.heading()
-                display.result(self.state)
-                self._read_until_something_changes()
-                if not self.state.is_over:
-                    return True
-            return False
-        display.table(view_of(self.state, None))
-        display.result(self.state)
+            display.table(view_of(self.state, None))
+            display.result(self.state)
+        # Each person sees the end as their own seat does, beginning with who is looking.
+        order = sorted(self.humans, key=lambda seat: seat != self._looking)
+        for seat in order if self._has_secrets else order[:1]:
+            self._show_to(seat)
+            display.result(self.state)
+            self._read_until_something_changes()
+            if not self.state.is_over:
+                return True
         return False
 
     # ------------------------------------------------------------------ What is typed
@@ -354,4 +346,5 @@ class Session:
 def _offers_hidden_cards(state: State) -> bool:
     """Whether a choice names a card that not every seat can see."""
     cards = (card for action in state.actions for card in engine.cards_named(action))
-    return any(engine.audience_of(state, card) != (1 << state.players) - 1 for card in cards)
+    everyone = engine.layout_of(state).everyone
+    return any(engine.audience_of(state, card) != everyone for card in cards)

@@ -47,7 +47,7 @@ class _Inliner:
         for stmt in block:
             if isinstance(stmt, Run) and (callee := self._to_inline(stmt, depth, chain)):
                 # No routine is inside itself, so every copy can use the same locals.
-                needed = {local for expr in _expressions(callee.body) for local in expr.free}
+                needed = {local for expr in ir.expressions_in(callee.body) for local in expr.free}
                 for local, value in zip(callee.parameters, stmt.arguments, strict=True):
                     if local in needed or not _is_a_reading(value):
                         result.append(ir.Assign(stmt.span, local, value))
@@ -66,15 +66,11 @@ class _Inliner:
         body = callee.body
         is_worth_it = self.calls[name] == 1 or (
             len(list(ir.statements_in(body))) <= _SMALL_STATEMENTS
-            and sum(expr.size for expr in _expressions(body)) <= _SMALL_NODES
+            and sum(expr.size for expr in ir.expressions_in(body)) <= _SMALL_NODES
         )
         if not is_worth_it or calls.holds(body, (ir.Return,)) or depth + _depth(body) > _DEEPEST:
             return None
         return callee
-
-
-def _expressions(block: list[Stmt]) -> list[ir.Expr]:
-    return [expr for stmt in ir.statements_in(block) for expr in ir.operands_of(stmt)]
 
 
 def _is_a_reading(value: ir.Expr) -> bool:
