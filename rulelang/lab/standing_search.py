@@ -1,4 +1,4 @@
-"""Search for games with a standing: play on greedily for a round, then judge by the standing.
+"""Search for games with a standing: play on greedily through the next turn, and judge by that.
 
 Random play to the end would say little about such games, slowly. The actions race each other in
 the same samples, so that luck with the cards cancels out, and each drops out once it is behind.
@@ -18,13 +18,13 @@ from rulelang.lab.ranking import play_on, ranked
 from rulelang.lab.situation import Deals
 
 #: The steps of lookahead that one iteration stands for.
-STEPS = 100
+STEPS = 150
 #: The greedy bot's best actions that are played to the end of the turn, and those that then race.
 _CONSIDERED, _RACING = 12, 5
 #: The samples in which they are played to the end of the turn.
 _HEATS = 3
 #: The samples between two looks at a race, and the most in all for each iteration.
-_LAP, _LONGEST = 4, 0.5
+_LAP, _LONGEST = 4, 1
 #: An action drops out when it is this many standard errors behind the leader.
 _BEHIND = 1.5
 #: How many typical changes of standing make a lead that usually wins.
@@ -35,7 +35,7 @@ _COMMANDING = 4
 class _Entrant:
     action: Action
     plan: Plan
-    #: What it came to in each sample: at the end of the turn, and after a round.
+    #: What it came to in each sample: at the end of the turn, and at the horizon.
     heats: list[float] = attrs.Factory(list)
     results: list[float] = attrs.Factory(list)
 
@@ -100,10 +100,11 @@ class _Race:
         return leader if _leads(leader, entrants[0], 0.3 + doubt) else entrants[0]
 
     def _horizon(self, entrants: list[_Entrant]) -> int:
-        """A round; or two, if whatever is chosen ends the turn."""
+        """The turns until the seat's next one is over; a round more, if all actions end a turn."""
         world = self._world
         ends = (play_on(self._traits, world, e.action, e.plan, 0, self._seed)[0] for e in entrants)
-        return world.players * (1 + all(end.turns != world.turns for end in ends))
+        turns = 2 + (self._seat - engine.active_seat(world) - 1) % world.players
+        return turns + world.players * all(end.turns != world.turns for end in ends)
 
     def _result(self, entrant: _Entrant, sample: int, turns: int) -> float:
         while len(self._samples) <= sample:
