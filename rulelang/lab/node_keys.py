@@ -23,11 +23,11 @@ class NodeKeys:
         self.start: Paths = (0,) * state.players
         #: Whether nothing in this game is ever hidden.
         self.is_perfect = self._layout.is_all_in_sight
-        self.present = engine.view_keys(self._layout)
+        self._present = engine.view_keys(self._layout)
 
     def key(self, state: State, paths: Paths) -> Hashable:
         assert state.player is not None
-        return paths[state.player], self.present(state)
+        return paths[state.player], self._present(state)
 
     def after(self, paths: Paths, state: State, action: Action) -> Paths:
         """The paths once `action` is taken. Others see only its name if it names a hidden card."""

@@ -56,7 +56,7 @@ class Planner(ABC):
         assert amounts is not None
         bid = self._bids.pop(seat, None)
         if bid is None or bid not in amounts:
-            if not kind_of(digit).is_secret:
+            if not kind_of(digit).is_secret or (self._known and not self._known[1].has_standing):
                 return None
             opening = situation._sample_before_secrets()
             traits = self._traits(opening)
