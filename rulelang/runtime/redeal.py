@@ -46,6 +46,8 @@ class Unseen:
     #: The card variables that were set out of sight: each one's slot, and the cards that have it.
     marks: tuple[tuple[int, int], ...]
     secrets: tuple[Secret, ...]
+    #: Whether the pending decision, or a rule that waits for it, may hold one of the cards.
+    is_paused_on: bool = True
 
 
 class Redeal:
@@ -102,7 +104,8 @@ class Redeal:
                     slots[address + card] = before[address + old]
         for address, type_ in unseen.references:
             slots[address] = _exchanged(slots[address], type_, new)
-        slots[ASK] = _exchanged_in_ask(machine, slots[ASK], new)
+        if unseen.is_paused_on:
+            slots[ASK] = _exchanged_in_ask(machine, slots[ASK], new)
         for secret, choice in zip(unseen.secrets, self.choices, strict=False):
             slots[secret.address] = choice
         for _, address, _, value in self.values:

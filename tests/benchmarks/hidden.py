@@ -1,11 +1,18 @@
-"""Measure resampling and the adapters: `python -m tests.benchmarks.hidden`."""
+"""Measure resampling and the adapters: `python -m tests.benchmarks.hidden`.
 
+With the path of another version's Python, compare instead what a bot pays for its samples.
+"""
+
+import subprocess
+import sys
+import tempfile
 import time
 
 from open_spiel.python.algorithms import cfr, expected_game_score, exploitability
 
 from rulelang.adapters import openspiel
 from rulelang.adapters.pettingzoo import env
+from tests.benchmarks import sampling
 from tests.runtime.playing import GAMES, game, walk
 from tests.runtime.test_resample import check_information_sets
 
@@ -34,6 +41,24 @@ def kuhn_by_cfr(iterations):
     return values[0], exploitability.exploitability(kuhn, policy)
 
 
+def sampling_milliseconds(python, name):
+    """In a fresh process, away from this tree. None if that version cannot load the game."""
+    with tempfile.TemporaryDirectory() as folder:
+        command = [python, "-P", sampling.__file__, name]
+        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+    if done.returncode and python == sys.executable:
+        raise SystemExit(done.stderr)
+    return None if done.returncode else float(done.stdout)
+
+
+def compare(other_python):
+    print(f"{'ms a decision':20}{'there':>10}{'here':>10}{'ratio':>8}")
+    for name in sampling.CASES:
+        there, here = (sampling_milliseconds(each, name) for each in (other_python, sys.executable))
+        before, ratio = (f"{there:.3f}", f"{there / here:.1f}") if there else ("-", "-")
+        print(f"{name:20}{before:>10}{here:10.3f}{ratio:>8}", flush=True)
+
+
 def main():
     print(f"{'fewest players':20}{'µs a deal':>10}{'actions':>10}{'at most 4':>10}{'array':>8}")
     for name in GAMES:
@@ -48,4 +73,7 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    if sys.argv[1:]:
+        compare(sys.argv[1])
+    else:
+        main()

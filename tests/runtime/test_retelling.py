@@ -164,6 +164,26 @@ def test_nor_does_it_tell_what_a_paused_rule_worked_out(out_of_budget):
     assert sum(deal.apply("call 1").winners == (0,) for deal in deals) < 8
 
 
+def test_a_game_that_is_over_falls_back_too(out_of_budget):
+    state = dealt(table("action act: told = first(me.hand).v\n"), *draws(1, 2, 3, 4), *["act"] * 5)
+
+    assert state.is_over
+    assert {deal.view(1) for deal in samples(state, 1, 5)} == {state.view(1)}
+
+
+def test_a_card_that_chance_picked_unseen_is_picked_afresh_among_its_copies(unlisted):
+    deck = '2 x Card "{n}" with v n for n in 1..3'
+    actions = [action for action in ACTIONS if action.startswith(("spin", "show:"))]
+    head = HEAD.format(deck=deck, pot="", hand="", dealt=2)
+    rules = loaded(head + "".join(f"action {action}\n" for action in actions))
+    for seed in range(10):
+        state = play(rules.start(seed=seed), "show", "spin", "g 2")
+
+        assert {everything_seen(deal, 0) for deal in samples(state, 0, 10)} == {
+            everything_seen(state, 0)
+        }
+
+
 ROUNDS_OF_DICE = """game "Dice"
 players 2
 each player has:

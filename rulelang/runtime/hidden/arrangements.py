@@ -34,19 +34,24 @@ class Arrangements:
         places_allowing: dict[int, int] = {}
         for place, mask in enumerate(allowed):
             places_allowing[mask] = places_allowing.get(mask, 0) | 1 << place
-        self._room = {
-            card: sum(places for mask, places in places_allowing.items() if mask >> card & 1)
-            for card in sorted(cards)
-        }
-        alike: dict[int, list[int]] = {}
-        for card, room in self._room.items():
-            alike.setdefault(room, []).append(card)
+        # The cards that have each set of places as their room.
+        alike = {0: self._cards} if cards else {}
+        for mask, places in places_allowing.items():
+            parts = (
+                ((room | places, own & mask), (room, own & ~mask)) for room, own in alike.items()
+            )
+            alike = {room: own for pair in parts for room, own in pair if own}
+        self._room: dict[int, int] = {}
+        for room, own in alike.items():
+            self._room |= dict.fromkeys(MEMBERS[own], room)
         rooms = sorted(alike, key=lambda room: (room.bit_count(), room))
-        self._lots = [(alike[room], MEMBERS[room]) for room in rooms]
+        self._lots = [(MEMBERS[alike[room]], MEMBERS[room]) for room in rooms]
         wide = [room for room in rooms if room & room - 1]
         self._is_nested = all(a & b in (0, a) for a, b in combinations(wide, 2))
 
     def _is_possible(self) -> bool:
+        if all(len(places) == self._size for _, places in self._lots):
+            return True
         return _EMPTY not in self._filled(lambda: 0.0)
 
     def sample(self, random: Callable[[], float]) -> list[int]:

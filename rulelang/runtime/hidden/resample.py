@@ -196,8 +196,12 @@ def _unseen(machine: Machine, slots: Slots, seat: Knower, knowledge: Knowledge) 
         if other != seat and slots[options.address + other] is not None
     ]
     counts = tuple((zone, slots[zone].bit_count()) for zone in hidden)
+    held = cards_paused(machine, slots) & merge([slots[zone] for zone in hidden])
+    is_paused_on = bool(held) or slots[ASK][1] is None
     own = seat if isinstance(seat, int) else -1
-    return Unseen(layout, own, counts, (*cards,), (*references,), (*marks,), (*secrets,))
+    return Unseen(
+        layout, own, counts, (*cards,), (*references,), (*marks,), (*secrets,), is_paused_on
+    )
 
 
 def _allowed(machine: Machine, slots: Slots, unseen: Unseen, knowledge: Knowledge) -> list[int]:
@@ -211,7 +215,8 @@ def _allowed(machine: Machine, slots: Slots, unseen: Unseen, knowledge: Knowledg
         c: knowledge.may_hold[spot] & cards for c, spot in zip(unseen.cards, spots, strict=True)
     }
     held = [(slots[address], type_) for address, type_ in unseen.references]
-    for card, type_name in _typed_cards([*held, *paused_values(machine, slots[ASK])]):
+    held += paused_values(machine, slots[ASK]) if unseen.is_paused_on else ()
+    for card, type_name in _typed_cards(held):
         if card in allowed:
             allowed[card] &= machine.layout.card_types.get(type_name, -1)
     return list(allowed.values())

@@ -12,21 +12,20 @@ from functools import cached_property
 from random import Random
 from typing import NamedTuple
 
-from rulelang.errors import PlayError
 from rulelang.runtime.chance import Rigged
 from rulelang.runtime.hidden import resample
 from rulelang.runtime.hidden.imagining import guesses, is_at_rest
 from rulelang.runtime.hidden.knowledge import knowledge_of
 from rulelang.runtime.hidden.narrowing import one_each
+from rulelang.runtime.hidden.offering import offering_the_same
 from rulelang.runtime.hidden.pasts import Likeness, Past
 from rulelang.runtime.hidden.rewinding import Faces, Stage, rewound
 from rulelang.runtime.hidden.trials import Move, Replay, Trial, has_finer_points
 from rulelang.runtime.hidden.twin import twin_machine, twins_of
-from rulelang.runtime.layout import ASK
+from rulelang.runtime.journal import Moved, Told
 from rulelang.runtime.machine import Machine
 from rulelang.runtime.redeal import Redeal, cards_paused
 from rulelang.runtime.trace import Step, Trace
-from rulelang.runtime.values import MEMBERS, gather
 from rulelang.runtime.watchers import Public
 
 #: The work for one sample, in steps tried: back to the start, and then for each shorter stretch.
@@ -37,7 +36,6 @@ _FIRST_SHARE = 0.5
 _MOVES_A_STEP = 25
 #: A small game's pasts are weighed against the heaviest of so many, or so many times their mean.
 _WEIGHED, _HEAVIEST = 24, 6
-_SWAPS = 2_000
 
 
 class Origin(NamedTuple):
@@ -124,7 +122,7 @@ class Stretch:
             if self._earlier and not self._earlier.could_lead_to(found[0][0], replay):
                 continue
             if (moves := replay.moves(self._trials, found[0], root[1])) is not None:
-                yield self._past(root[0], moves, seed, Likeness.VIEW)
+                yield self._past(root[0], moves, seed, self._likeness)
                 replay.work += len(moves)
 
     def rough_pasts(self, random: Random, seed: int) -> Iterator[Past]:
@@ -146,6 +144,12 @@ class Stretch:
             else:
                 yield self._past(root[0], moves, seed, Likeness.QUESTION)
                 replay.work += len(moves)
+
+    @cached_property
+    def _likeness(self) -> Likeness:
+        """When a past is played, `random` may give another copy of a card than in the trial."""
+        picks = (stage for stage in self._stages if stage.step.seat is None and stage.named)
+        return Likeness.INFORMATION if any(stage.is_open for stage in picks) else Likeness.VIEW
 
     @cached_property
     def _heaviest(self) -> float:
@@ -192,17 +196,13 @@ class Stretch:
         rolls = tuple([move for move in moves if isinstance(move, int)])
         actions = [move for move in moves if isinstance(move, str)]
         rigged = Rigged(rolls, seed) if rolls else seed
-        if redeal is None and trace.step.earlier is None and self._is_from_the_start:
+        if redeal is None and self._origin.trace.step.earlier is None:
             scenario = trace.history[1][1]
             return Past(
                 (None if trace.machine.mode.explicit else rigged, scenario), [*actions], like
             )
         redeal = redeal or resample.unchanged(trace, self._seat)
         return Past(trace, [redeal.with_seed(rigged), *actions], like)
-
-    @property
-    def _is_from_the_start(self) -> bool:
-        return self._origin.trace.step.earlier is None or self._origin.trace.machine.mode.explicit
 
     @cached_property
     def _lead_in(self) -> tuple[Trace, list[Move]]:
@@ -231,7 +231,10 @@ class Retelling:
         for stretch in self._lesser:
             yield from stretch.pasts(random, seed)
         if self._is_at_rest(self._trace):
-            yield from self._offering_the_same(random, seed)
+            kept = guesses(self._machine, twins_of(self._trace)[-1], self._seat)
+            values = random.choice(kept).values if kept else None
+            if redeal := offering_the_same(self._trace, self._seat, values, random):
+                yield Past(self._trace, [redeal.with_seed(seed)], Likeness.QUESTION)
         else:
             yield from [self.whole, *self._lesser][-1].rough_pasts(random, seed)
 
@@ -253,45 +256,6 @@ class Retelling:
         origins = (Origin(trace, twins_of(trace)[-1], False) for trace in found)
         return [Stretch(origin, self._trace, self._seat, is_whole=False) for origin in origins]
 
-    def _offering_the_same(self, random: Random, seed: int) -> Iterator[Past]:
-        """A re-deal in which cards change places until the seat has the actions that it has now."""
-        trace, seat, machine = self._trace, self._seat, self._trace.machine
-        unseen, allowed = resample.room(machine, trace.step, seat)
-        redeal = Redeal(
-            unseen, seed, resample.arrangements(machine, trace.step, seat).sample(random.random)
-        )
-        if kept := guesses(self._machine, twins_of(trace)[-1], seat):
-            redeal.imagine(trace.step.slots, random.choice(kept).values)
-        wanted, cards = {*trace.step.legal(machine)}, list(redeal.cards)
-        redeal.cards = cards
-        zones = [zone for zone, count in unseen.zones for _ in range(count)]
-        places = [
-            MEMBERS[gather(i for i, z in enumerate(zones) if z == zone)] for zone, _ in unseen.zones
-        ]
-
-        def distance() -> int:
-            redeal.choices = []
-            try:
-                slots = redeal.apply(machine, trace.step.slots)
-                resample.choose_secrets(machine, slots, redeal, random.random)
-                actions = machine.legal(slots)
-            except PlayError:
-                return len(wanted) + 1
-            return len(wanted ^ {*actions}) if slots[ASK][1] == seat else int(not actions)
-
-        least = distance()
-        for _ in range(_SWAPS if cards else 0):
-            if not least:
-                break
-            one, other = (random.choice(random.choice(places)) for _ in range(2))
-            if allowed[one] >> cards[other] & allowed[other] >> cards[one] & 1:
-                cards[one], cards[other] = cards[other], cards[one]
-                if (now := distance()) > least:
-                    cards[one], cards[other] = cards[other], cards[one]
-                least = min(least, now)
-        if not least:
-            yield Past(trace, [redeal], Likeness.QUESTION)
-
 
 def _before(trace: Trace) -> Trace | None:
     earlier = trace.step.earlier
@@ -311,12 +275,14 @@ def _origin(now: Trace, seat: int) -> Origin:
             origin = Origin(trace, twins[-1], False)
         else:
             for twin in twins:
-                origin = Origin(trace, twin, True) if _is_known(machine, twin, seat) else origin
+                if _is_known(machine, twin, seat, is_setup=trace.step.earlier is None):
+                    origin = Origin(trace, twin, True)
         trace.step.cache[key] = origin
     return origin  # type: ignore[no-any-return]
 
 
-def _is_known(machine: Machine, twin: Step, seat: int) -> bool:
+def _is_known(machine: Machine, twin: Step, seat: int, *, is_setup: bool) -> bool:
+    """Whether a seat knows where every card is, and all that the rules keep out of its sight."""
     if twin.earlier is None:
         return True
     known = knowledge_of(machine, twin, 1 << seat)
@@ -329,4 +295,11 @@ def _is_known(machine: Machine, twin: Step, seat: int) -> bool:
         return False
     if cards_paused(machine, twin.slots) & known.unknown(twin.slots):
         return False
-    return not doubts.is_lasting or not guesses(machine, twin, seat)
+    if not doubts.is_lasting:
+        return True
+    # Guesses are dear, so they are asked for only where a fresh start is likely.
+    may_be_afresh = not is_setup and any(
+        isinstance(entry, Moved) or (isinstance(entry, Told) and not entry.audience >> seat & 1)
+        for entry in twin.entries
+    )
+    return may_be_afresh and not guesses(machine, twin, seat)

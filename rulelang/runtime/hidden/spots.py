@@ -10,7 +10,7 @@ from __future__ import annotations
 from typing import Self
 
 import attrs
-from pyrsistent import PMap, PSet, pmap, pset
+from pyrsistent import PSet, pset
 
 from rulelang.runtime.hidden.doubts import Doubts
 from rulelang.runtime.journal import Moved, Place
@@ -28,9 +28,9 @@ class Spots:
     #: By spot: a zone's address, or a negative number for a position. A plain dictionary, because
     #: a card that comes to light rewrites all of it, and seeded deals rest on its order.
     may_hold: dict[int, int] = attrs.field(factory=dict)
-    sizes: PMap[int, int] = attrs.field(factory=pmap)
+    sizes: dict[int, int] = attrs.field(factory=dict)
     #: The positions of each hidden zone, from the bottom up.
-    positions: PMap[int, tuple[int, ...]] = attrs.field(factory=pmap)
+    positions: dict[int, tuple[int, ...]] = attrs.field(factory=dict)
     #: The slots of the variables that were last set to, or for, a card out of sight.
     set_unseen: PSet[int] = attrs.field(factory=pset)
     positions_made: int = 0
@@ -47,7 +47,7 @@ class Spots:
             if self._sees(audience := layout.audience(zone)):
                 continue
             self.may_hold[zone] = 0
-            self.sizes, self.positions = self.sizes.set(zone, 0), self.positions.set(zone, ())
+            self.sizes[zone], self.positions[zone] = 0, ()
             placed = machine.zones.placed(slots, zone)
             for index, card in enumerate(placed):
                 self._put(Place(zone, "", audience, index, zone, None), 1 << card)
@@ -57,7 +57,13 @@ class Spots:
 
     def branch(self) -> Self:
         """The same knowledge, which can grow while this stays as it is."""
-        return attrs.evolve(self, may_hold=self.may_hold.copy(), doubts=attrs.evolve(self.doubts))
+        return attrs.evolve(
+            self,
+            may_hold=self.may_hold.copy(),
+            sizes=self.sizes.copy(),
+            positions=self.positions.copy(),
+            doubts=attrs.evolve(self.doubts),
+        )
 
     @property
     def hidden_zones(self) -> list[int]:
@@ -118,7 +124,7 @@ class Spots:
                 self._identify(card, zones.twins(slots, card), spots.get(card, zone))  # type: ignore[attr-defined]
             for spot in (zone, *spots.values()):
                 self._forget(spot)
-            self.positions = self.positions.remove(zone)
+            del self.positions[zone]
         self._settle()
 
     def _sees(self, audience: int) -> bool:
@@ -174,10 +180,9 @@ class Spots:
     def _take(self, zone: int, spot: int) -> None:
         if spot != zone:
             self._forget(spot)
-            left = tuple(other for other in self.positions[zone] if other != spot)
-            self.positions = self.positions.set(zone, left)
+            self.positions[zone] = tuple(other for other in self.positions[zone] if other != spot)
         else:
-            self.sizes = self.sizes.set(zone, size := self.sizes[zone] - 1)
+            self.sizes[zone] = size = self.sizes[zone] - 1
             self.may_hold[zone] = self.may_hold[zone] if size else 0
 
     def _put(self, place: Place, cards: int) -> None:
@@ -186,13 +191,13 @@ class Spots:
             self._add(zone, cards, 1)
         else:
             spot, others = self._new_spot(cards), self.positions[zone]
-            self.positions = self.positions.set(zone, (*others[:index], spot, *others[index:]))
+            self.positions[zone] = (*others[:index], spot, *others[index:])
 
     def _new_spot(self, cards: int) -> int:
         """A spot that holds one of these cards."""
         self.positions_made += 1
         spot = -self.positions_made
-        self.may_hold[spot], self.sizes = cards, self.sizes.set(spot, 1)
+        self.may_hold[spot], self.sizes[spot] = cards, 1
         return spot
 
     def _loosen(self, spot: int, zone: int) -> None:
@@ -203,17 +208,16 @@ class Spots:
 
     def _add(self, zone: int, cards: int, count: int) -> None:
         self.may_hold[zone] |= cards
-        self.sizes = self.sizes.set(zone, self.sizes[zone] + count)
+        self.sizes[zone] += count
 
     def _forget(self, spot: int) -> None:
-        del self.may_hold[spot]
-        self.sizes = self.sizes.remove(spot)
+        del self.may_hold[spot], self.sizes[spot]
 
     def _shuffle(self, zone: int) -> None:
         if zone in self.may_hold and zone not in self.machine.zones.ordered:
             for spot in self.positions[zone]:
                 self._loosen(spot, zone)
-            self.positions = self.positions.set(zone, ())
+            self.positions[zone] = ()
 
     def _identify(self, card: int, twins: int, spot: int) -> None:
         """Strike out a card that has come to light in `spot`."""
