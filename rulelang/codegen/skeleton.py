@@ -29,6 +29,7 @@ class Skeleton:
         self._functions: dict[tuple[str, Hashable], FunctionType] = {}
         program, words = plan.program, Words(machine.layout, machine.zones)
         machine.words, machine.points = words, list(plan.points)
+        machine.marks = bytearray(len(plan.points))
         machine.entries = {key: self.function("routine", n) for key, n in program.entries.items()}
         machine.probes = {key: self.function("routine", n) for key, n in program.probes.items()}
         for name, measure in program.measures.items():

@@ -106,7 +106,10 @@ class Plan:
                 self._meet(expr.function)
             case ir.Loop():
                 nesting += LOOP
-            case ir.And() | ir.Or() | ir.If() | ir.Let():
+            case ir.Or():  # In a filter, each alternative is inside the one before.
+                self._expression(expr.left, nesting + 2)
+                return self._expression(expr.right, nesting + 2 * _alternatives(expr.left))
+            case ir.And() | ir.If() | ir.Let():
                 nesting += 2
         self.nesting = max(self.nesting, nesting)
         for operand in expr.operands:
@@ -160,3 +163,7 @@ class Plan:
 
 def is_never_legal(rule: ActionRule) -> bool:
     return any(isinstance(guard.test, ir.Const) for guard in rule.guards)
+
+
+def _alternatives(test: Expr) -> int:
+    return sum(map(_alternatives, test.operands)) if isinstance(test, ir.Or) else 1

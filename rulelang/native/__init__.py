@@ -11,13 +11,16 @@ from rulelang.codegen.skeleton import Skeleton
 from rulelang.errors import UsageError
 from rulelang.runtime.machine import Interpreter
 
+#: The builds of the interpreter, from the one with the smallest cells.
+BUILDS = "_narrow", "_wide"
+
 
 def is_chosen() -> bool:
     """Whether the interpreter was built, and `RULELANG_BACKEND` does not turn it down."""
     chosen = os.environ.get("RULELANG_BACKEND", "")
     if chosen not in ("", "native", "python"):
         raise UsageError(f"RULELANG_BACKEND is 'native' or 'python', not {chosen!r}")
-    is_built = chosen != "python" and find_spec("rulelang.native._narrow") is not None
+    is_built = chosen != "python" and all(find_spec(f"{__name__}.{name}") for name in BUILDS)
     if chosen == "native" and not is_built:
         raise UsageError(
             "RULELANG_BACKEND is 'native', but this copy was installed without its interpreter; "
@@ -32,4 +35,4 @@ def loader(skeleton: Skeleton) -> Callable[[], Interpreter | None]:
         return lambda: None
     from rulelang.native.loading import interpreter_for
 
-    return partial(interpreter_for, skeleton)
+    return partial(interpreter_for, skeleton, BUILDS)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from array import array
 from collections.abc import Iterable
 from functools import cache, partial
@@ -26,12 +27,13 @@ from rulelang.runtime.types import Kind, mentions
 
 _NO_LABEL = Label((), is_in_action=False, is_after_turn=False)
 _MOST_SLOTS = 4_000
+_BINDING = threading.Lock()
 
 
-def interpreter_for(skeleton: Skeleton) -> Interpreter | None:
+def interpreter_for(skeleton: Skeleton, builds: Iterable[str]) -> Interpreter | None:
     """None for a game that is too large for it."""
     machine, layout = skeleton.machine, skeleton.machine.layout
-    fitting = (e for e in map(extension, ("_narrow", "_wide")) if len(layout.names) <= e.MOST_CARDS)
+    fitting = (e for e in map(extension, builds) if len(layout.names) <= e.MOST_CARDS)
     numbers = (v.addresses for v in layout.variables if mentions(v.type, Kind.INT))
     are_small = all(fits_a_word(machine.opening[at]) for addresses in numbers for at in addresses)
     if (module := next(fitting, None)) is None or slot_room(layout) > _MOST_SLOTS or not are_small:
@@ -42,8 +44,13 @@ def interpreter_for(skeleton: Skeleton) -> Interpreter | None:
         return None
 
 
-@cache
 def extension(name: str) -> ModuleType:
+    with _BINDING:
+        return _bound(name)
+
+
+@cache
+def _bound(name: str) -> ModuleType:
     module = import_module(f"rulelang.native.{name}")
     kind = type("State", (NativeState,), {"__slots__": (), "_module": module})
     module.bind(kind, Action, InPython)

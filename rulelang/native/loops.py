@@ -55,12 +55,16 @@ class Loops:
         """Around what is done with each item of a list. Jumping to the label skips to the next."""
         cards, rest = operand_of(ops.MEMBERS, source), self.write.body.temporary()
         self.write.put(cards or source, rest)
-        if self.costs.is_charged(source, work):
-            self.code.charge(
-                "CHARGE_CARDS" if cards else "CHARGE_ITEMS", rest, work=max(work, LEAST_WORK)
-            )
+        self._pay_for(rest, source, work)
         with self.using_up(item, rest, are_cards=bool(cards), sought=sought) as skip:
             yield skip
+
+    def _pay_for(self, items: Cell, source: Expr, work: int) -> None:
+        """Pay for a loop as Python does, even if one instruction is to do it all."""
+        if self.costs.is_charged(source, work):
+            are_cards = source.type.kind is Kind.CARDS or operand_of(ops.MEMBERS, source)
+            name = "CHARGE_CARDS" if are_cards else "CHARGE_ITEMS"
+            self.code.charge(name, items, work=max(work, LEAST_WORK))
 
     @contextmanager
     def using_up(
@@ -142,13 +146,14 @@ class Loops:
             zone, cards = operand_of(ops.CARDS_IN, loop.body), operand_of(ops.MEMBERS, loop.source)
             if zone and is_read(zone, loop.local):
                 zones = write.value(loop.source)
-                if self.costs.is_charged(loop.source, LEAST_WORK):
-                    code.charge("CHARGE_ITEMS", zones, work=LEAST_WORK)
+                self._pay_for(zones, loop.source, self.costs.of_iteration(loop))
                 write.called("all_cards_in", result, zones)
                 return
             possible = possible_cards(self.costs.layout, cards) if cards and is_sum else 0
             if cards and possible and (numbers := self._column(loop.body, loop.local, possible)):
-                code.emit("WEIGH", result, write.value(cards), numbers)
+                weighed = write.value(cards)
+                self._pay_for(weighed, loop.source, self.costs.of_iteration(loop))
+                code.emit("WEIGH", result, weighed, numbers)
                 return
         write.copy(code.constant(0), result)
         with self._passing(loop):
@@ -223,12 +228,12 @@ class Loops:
         elif isinstance(test, Let) and card not in test.bound.free:
             with write.letting(test.local, test.bound):
                 self._narrow(cards, cards, test.body, card, possible)
-        elif not (isinstance(test, Binary) and self._compared(cards, test, card, possible)):
+        else:
+            self._pay_for(cards, source := const(possible, CARDS), self.costs.of_expr(test))
+            if isinstance(test, Binary) and self._compared(cards, test, card, possible):
+                return
             item, rest = write.body.temporary(), write.body.temporary()
             write.copy(cards, rest)
-            source, work = const(possible, CARDS), self.costs.of_expr(test)
-            if self.costs.is_charged(source, work):
-                code.charge("CHARGE_CARDS", rest, work=work)
             with (
                 self.using_up(item, rest, are_cards=True) as skip,
                 self.standing_for(card, item, source),

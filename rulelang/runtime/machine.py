@@ -202,17 +202,14 @@ class Machine:
         self.sorters: list[Sorter] = []
         self.points: list[Point] = []
         self.reached: set[int] = set()
+        #: A byte for each point, which the interpreter sets in place of adding to `reached`.
+        self.marks = bytearray()
 
     @cached_property
     def interpreter(self) -> Interpreter | None:
         interpreter = self.load_interpreter()
         self.load_interpreter = lambda: interpreter  # This lets go of all that it was made from.
         return interpreter
-
-    @cached_property
-    def marks(self) -> bytearray:
-        """A byte for each point, which the interpreter sets in place of adding to `reached`."""
-        return bytearray(len(self.points))
 
     def take_reached(self) -> set[int]:
         reached = self.reached.copy()

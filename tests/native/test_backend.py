@@ -201,3 +201,29 @@ def test_a_game_that_has_been_played_can_be_freed():
     gc.collect()
 
     assert machine() is None
+
+
+HEAVY = "(sum(c.value * k for k in 1..100) if c.value == 3 else c.value)"
+
+
+@pytest.mark.parametrize(
+    "work", [f"sum({HEAVY} for c in stock)", f"count(c in stock where {HEAVY} > n)"]
+)
+def test_work_that_a_table_saves_is_charged_as_in_python(work):
+    state = small.start(f"""
+        deck more in stock:
+            1 x Coin "Token {{k}}" with value k for k in 1..100
+        action toil:
+            repeat 7000 times: n = {work}
+        """)
+
+    with pytest.raises(rulelang.PlayError, match="runs on and on"):
+        state.apply("toil")
+
+
+def test_a_rule_too_deep_for_python_is_refused_at_the_start():
+    tests = [f"n == {k} or c.value == {k}" for k in range(72)]
+    some = " or ".join(f"({' or '.join(tests[at : at + 12])})" for at in range(0, 72, 12))
+
+    with pytest.raises(rulelang.RulesError, match="nested too deeply"):
+        small.start(f"action sift:\n    n = count(c in stock where {some})")

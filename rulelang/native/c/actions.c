@@ -126,22 +126,19 @@ static PyObject *action_of(Interpreter *self, const Note *note) {
     return make_action(self, note, hash);
 }
 
-/* The action of a note, numbered if any of those in `earlier` reads the same. */
-static PyObject *numbered(Interpreter *self, Note *note, PyObject *earlier) {
+/* The action of a note, numbered if any before it reads the same. `counts` has those, by text. */
+static PyObject *numbered(Interpreter *self, Note *note, PyObject *counts) {
+    if (note->is_first)
+        PyDict_Clear(counts);
     PyObject *action = action_of(self, note);
-    if (!action || (note->is_first && PyList_SetSlice(earlier, 0, PY_SSIZE_T_MAX, NULL))) {
-        Py_XDECREF(action);
-        return NULL;
-    }
-    Py_hash_t hash = note->is_taken ? PyObject_Hash(action) : 0;
-    for (Py_ssize_t i = 0; note->is_taken && i < PyList_GET_SIZE(earlier); i++) {
-        PyObject *other = PyList_GET_ITEM(earlier, i);
-        note->repeat += PyObject_Hash(other) == hash && !PyUnicode_Compare(other, action);
-    }
-    if (PyList_Append(earlier, action))
+    PyObject *earlier = action ? PyDict_GetItem(counts, action) : NULL;
+    note->repeat = earlier ? (uint32_t)PyLong_AsLong(earlier) : 0;
+    PyObject *count = action ? PyLong_FromLong(note->repeat + 1) : NULL;
+    if (!count || PyDict_SetItem(counts, action, count))
         Py_CLEAR(action);
-    else if (note->repeat)
+    else if (note->repeat && note->is_taken)
         Py_SETREF(action, action_of(self, note));
+    Py_XDECREF(count);
     return action;
 }
 
@@ -149,7 +146,7 @@ static PyObject *numbered(Interpreter *self, Note *note, PyObject *earlier) {
 bool take_actions(Desk *desk, PyObject **into) {
     Interpreter *self = desk->owner;
     const Buffer *flat = &desk->w.flat;
-    PyObject *earlier = NULL;
+    PyObject *counts = NULL;
     size_t at = 0;
     while (at < flat->size) {
         Note *note = (Note *)(flat->at + at);
@@ -158,8 +155,8 @@ bool take_actions(Desk *desk, PyObject **into) {
         PyObject *action = NULL;
         if (!self->program.rules[note->rule].is_numbered || (note->is_first && is_last))
             action = action_of(self, note);
-        else if (earlier || (earlier = PyList_New(0)))
-            action = numbered(self, note, earlier);
+        else if (counts || (counts = PyDict_New()))
+            action = numbered(self, note, counts);
         if (!action)
             break;
         if (note->is_taken)
@@ -168,6 +165,6 @@ bool take_actions(Desk *desk, PyObject **into) {
             Py_DECREF(action);
         at = next;
     }
-    Py_XDECREF(earlier);
+    Py_XDECREF(counts);
     return at == flat->size;
 }

@@ -92,8 +92,12 @@ PyObject *actions_of(PyObject *state, void *closure) {
     put_back(desk);
     if (!actions)
         return in_python("actions", state, NULL);
-    Py_XSETREF(ATTRIBUTE(state, actions), Py_NewRef(actions));
-    return actions;
+    /* Another thread may have listed them meanwhile, and be using its tuple. */
+    if (ATTRIBUTE(state, actions) && PyTuple_CheckExact(ATTRIBUTE(state, actions)))
+        Py_DECREF(actions);
+    else
+        Py_XSETREF(ATTRIBUTE(state, actions), actions);
+    return Py_NewRef(ATTRIBUTE(state, actions));
 }
 
 static void apply_job(Workspace *w, void *data) {
