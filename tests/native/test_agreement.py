@@ -63,3 +63,16 @@ def test_a_planted_miscompilation_is_caught(monkeypatch):
 
     with pytest.raises(AssertionError):
         agreement(rulelang.load("leduc_poker"), modes(2), range(5), 100)
+
+
+def test_many_copies_in_an_ordered_zone_are_told_apart_alike():
+    extra = """
+        deck more in pile:
+            400 x Coin "Token" with value 1
+        action take(card in pile + me.hand):
+            move card to me.hand
+            move (c for c in pile + stock where c.value == 1) to bottom of pile
+        """
+    counts = agreement(rulelang.loads(small.rules(extra)), modes(2)[:1], range(2), 10)
+
+    assert counts["steps"] > 10 and not counts["left"]

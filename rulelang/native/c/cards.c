@@ -107,30 +107,28 @@ static int64_t height_of(Workspace *w, uint64_t card) {
     uint64_t zone = w->where[card];
     if (zone >= w->program->groups_from || !w->program->places[zone].is_stack)
         return -1;
-    return index_in(w, *slot(w, zone + w->program->listed_count), natural(card));
+    Value cards = *slot(w, zone + w->program->listed_count);
+    spend(w, length_of(cards));
+    return index_in(w, cards, natural(card));
 }
 
 /* Sort the copies of one card by likeness, and then from the top. Return how many stay. */
 static uint32_t sort_copies(Workspace *w, Value *copies, uint32_t count, bool are_all_kept) {
-    Value *keys = items_of(w, new_list(w, count));
+    Value keys = new_list(w, count);
     for (uint32_t i = 0; i < count; i++) {
-        Value card = copies[i], key = likeness(w, card[0]);
-        uint32_t to = i;
-        for (; to > 0; to--) {
-            int sign = order(w, key, keys[to - 1], 0);
-            if (sign > 0 || (!sign && height_of(w, card[0]) <= height_of(w, copies[to - 1][0])))
-                break;
-            copies[to] = copies[to - 1];
-            keys[to] = keys[to - 1];
-        }
-        spend(w, i - to);
-        copies[to] = card;
-        keys[to] = key;
+        Value key = new_list(w, 3), *parts = items_of(w, key);
+        parts[0] = likeness(w, copies[i][0]);
+        parts[1] = number(-height_of(w, copies[i][0]));
+        parts[2] = copies[i];
+        items_of(w, keys)[i] = key;
     }
-    uint32_t kept = 1;
-    for (uint32_t i = 1; i < count; i++)
-        if (are_all_kept || !equal(w, keys[i], keys[i - 1]))
-            copies[kept++] = copies[i];
+    keys = op_arranged(w, keys, keys);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        Value key = nth(w, keys, i);
+        if (!i || are_all_kept || !equal(w, nth(w, key, 0), nth(w, nth(w, keys, i - 1), 0)))
+            copies[kept++] = nth(w, key, 2);
+    }
     return kept;
 }
 
