@@ -13,9 +13,10 @@ from functools import partial
 from pathlib import Path
 
 import rulelang
-from rulelang import engine
+import rulelang.lab
 
 SAMPLES = 6
+QUICK_SAMPLER = getattr(sys.modules.get("rulelang.engine"), "sampler", None)
 LETTERS = Path(__file__).parents[1] / "runtime" / "letters.rules"
 HANDED_OUT = """variant "Handed out" extends monopoly_deal
 extend setup:
@@ -42,8 +43,8 @@ CASES = {
 
 
 def sampler(state, seat):
-    if hasattr(engine, "sampler"):
-        return engine.sampler(state, seat)
+    if QUICK_SAMPLER:
+        return QUICK_SAMPLER(state, seat)
     return lambda seed: state.resample(seat, seed=seed)
 
 
