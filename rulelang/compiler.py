@@ -71,6 +71,12 @@ class Checked:
             raise self.blamed(RulesError(_problems_of(model, {}, None)), {}, None)
         return model
 
+    def survey(self) -> None:
+        """Raises RulesError, with the faults of what is worked out before play at one table."""
+        # A model with braces has been through this already.
+        if not self.model.has_braces and (problems := _problems_of(self.model, {}, None)):
+            raise self.blamed(RulesError(problems), {}, None)
+
     def blamed(
         self, error: RulesError, options: Mapping[str, Any], mode: Mode | None
     ) -> RulesError:

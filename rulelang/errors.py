@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -185,6 +186,12 @@ def suggestion(word: str, known: Iterable[str], nearness: float = 0.6) -> str:
 
     Add it to a message with `+`, so that an editor can offer the word as a fix.
     """
+    return _suggestion(word, tuple(known), nearness)
+
+
+@functools.lru_cache(maxsize=8)
+def _suggestion(word: str, known: tuple[str, ...], nearness: float) -> str:
+    """A faulty game is checked more than once, and this search takes longer than the rest."""
     import difflib
 
     by_lower = {name.lower(): name for name in sorted(known) if name != word}

@@ -243,6 +243,9 @@ def _check_play(check: Checker) -> Statements:
     for name, asked in questions.declared.items():
         if name not in questions.offers and not isinstance(asked, ast.Threat):
             continue
+        parts = [asked, *questions.offers.get(name, ())]
+        if not isinstance(asked, ast.Phase) and not any(map(model.covers, parts)):
+            continue
         if decision := problems.attempt(asked.span, actions.decision, statements, name, asked):
             model.decisions[name] = decision
     for part in filter(model.covers, rules.parts.values()):

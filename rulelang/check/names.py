@@ -17,6 +17,7 @@ from rulelang.ir import operations as op
 from rulelang.runtime import types
 from rulelang.runtime.types import BOOL, INT, PLAYER, TEXT, Kind, Order, Type, list_of, optional
 from rulelang.syntax import ast
+from rulelang.syntax.tokens import BLANK
 from rulelang.variants.parts import keyword
 from rulelang.variants.wrapping import PREVIOUS
 from rulelang.words import first_few
@@ -102,7 +103,7 @@ def name(check: Checker, node: ast.Name, scope: Scope, hint: Type | None) -> Exp
             raise node.fault(f"there is no {text} in a game of at most {most} players")
         return typed.Binary(PLAYER, op.SEAT, Literal(INT, int(text[1:])), TABLE_SIZE)
     check.model.unknown[node] = scope, hint
-    if text in check.problems.unread:
+    if text in check.problems.unread or BLANK in text:
         raise already_told()
     message = f"there is nothing called '{text}'" + _advice(check, node, scope, words)
     raise check.problems.missing(node, message)

@@ -10,7 +10,7 @@ import click
 
 from rulelang.cli.exits import on_failure, prepare_streams
 
-_COMMANDS = "list new check play replay simulate test diff compare rulebook serve".split()
+_COMMANDS = "list new check play replay simulate test diff compare rulebook serve lsp".split()
 
 
 class _Commands(click.Group):

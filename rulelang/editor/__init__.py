@@ -1,1 +1,4 @@
-"""What an editor can know of a rules file. Only `server` and `protocol` need the extra `editor`."""
+"""What an editor can know of a rules file.
+
+Only `server`, `protocol` and `publishing` need the extra `editor`.
+"""

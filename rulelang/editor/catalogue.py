@@ -22,18 +22,23 @@ _IN_QUOTES = (Sort.CARD, Sort.SCENARIO)
 _OWNERLESS = (Sort.PHASE,)
 
 
-@functools.lru_cache(maxsize=2048)
-def _changes(declaration: ast.Declaration) -> tuple[Mention, ...]:
+@functools.lru_cache(maxsize=32)
+def catalogue_of(*files: tuple[ast.Declaration, ...]) -> Catalogue:
+    """Each file's is built on that of the files below it, which a keystroke seldom changes."""
+    return Catalogue(catalogue_of(*files[:-1]), files[-1]) if files else Catalogue(None, ())
+
+
+def _changes(declaration: ast.Declaration) -> Iterable[Mention]:
     """A column comes once, although each of its cells names it."""
     found = (m for m in mentions(declaration) if m.verb is not Verb.USES and m.sorts)
-    return tuple({(m.word, m.sorts): m for m in found if Sort.LOCAL not in m.sorts}.values())
+    return {(m.word, m.sorts): m for m in found if Sort.LOCAL not in m.sorts}.values()
 
 
 class Catalogue:
-    def __init__(self, declarations: Iterable[ast.Declaration]) -> None:
+    def __init__(self, below: Catalogue | None, declarations: Iterable[ast.Declaration]) -> None:
         #: For each thing: what declares it, and then each change to it, in order.
-        self.history: dict[Symbol, list[Mention]] = {}
-        self._named: dict[str, list[Symbol]] = defaultdict(list)
+        self.history: dict[Symbol, tuple[Mention, ...]] = {**below.history} if below else {}
+        self._named: dict[str, tuple[Symbol, ...]] = {**below._named} if below else {}
         for mention in (mention for node in declarations for mention in _changes(node)):
             changed = self.meant_by(mention)
             if not changed and Sort.CARD in mention.sorts and isinstance(mention.word, ast.Text):
@@ -41,8 +46,8 @@ class Catalogue:
                 changed = [Symbol(Sort.CARD, mention.word.text)]
             for symbol in changed:
                 if symbol not in self.history:
-                    self._named[symbol.name].append(symbol)
-                self.history.setdefault(symbol, []).append(mention)
+                    self._named[symbol.name] = (*self._named.get(symbol.name, ()), symbol)
+                self.history[symbol] = (*self.history.get(symbol, ()), mention)
 
     def meant_by(self, mention: Mention) -> list[Symbol]:
         if mention.verb is Verb.DECLARES:

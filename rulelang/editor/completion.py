@@ -25,7 +25,7 @@ from rulelang.syntax import ast
 from rulelang.syntax.text import normalise
 from rulelang.variants.hooks import MARK
 from rulelang.variants.lines import own_lines
-from rulelang.variants.parts import key_of, keyword, subject_of
+from rulelang.variants.parts import key_of, keyword, named_lines, subject_of
 
 #: The kinds of item other than the sorts of names.
 KEYWORD, BUILT_IN, FUNCTION = "keyword", "built-in", "function"
@@ -213,12 +213,21 @@ class _Completer:
 
     def _suits(self, symbol: Symbol, mention: Mention) -> bool:
         declared = self.study.catalogue.in_force(symbol).node
+        if symbol.sort is Sort.LINE and symbol.name not in self._lines_in_force:
+            return False
         if symbol.sort is Sort.LINE and mention.verb in (Verb.REPLACES, Verb.EXTENDS):
             return type(declared) is type(mention.node)
         if isinstance(declared, ast.Option) and isinstance(mention.node, ast.TypeName):
             return any(self.study.catalogue.listed([Sort.WORD], symbol.name))
         # Nothing is placed by itself, or runs before or after itself.
         return declared is not mention.node
+
+    @cached_property
+    def _lines_in_force(self) -> set[str]:
+        """A part that is replaced takes its old lines with it."""
+        rules, edited = self.study.rules, self.study.own[self._place]
+        parts = [*(focus.written_in(rules, [edited]) if rules else ()), edited]
+        return {name for part in parts for name, _ in named_lines(part)}
 
     def _lines_of(self, extension: ast.Node) -> Iterator[Item]:
         """Some lines go by a keyword, or by what they spend."""
@@ -241,7 +250,7 @@ class _Completer:
         return Item(name, name, symbol.sort.value, detail, note)
 
     def _quoted(self, text: str, sort: Sort, detail: str = "", note: str = "") -> Item:
-        inner = text.replace("\\", "\\\\").replace('"', '\\"')
+        inner = wording.escaped(text)
         if self.cursor.within is Within.TEXT:
             return Item(text, inner, sort.value, detail, note)
         return Item(f'"{text}"', f'"{inner}"', sort.value, detail, note)

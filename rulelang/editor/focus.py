@@ -32,11 +32,15 @@ def things(rules: Rules) -> frozenset[ast.Node]:
     return frozenset(part for part in rules.parts.values() if isinstance(part, _Thing))
 
 
+def named(rules: Rules, names: set[str]) -> list[ast.Part]:
+    return [part for part in rules.parts.values() if not names.isdisjoint(_names_of(part))]
+
+
 def written_in(rules: Rules, declarations: Sequence[ast.Declaration]) -> frozenset[ast.Node]:
     """The parts that have these declarations' lines, and those in which such lines are checked."""
     names = {name for node in declarations for name in _subjects(node)}
     displays = [node for node in declarations if isinstance(node, ast.Display)]
-    own = [part for part in rules.parts.values() if not names.isdisjoint(_names_of(part))]
+    own = named(rules, names)
     return frozenset([*own, *displays, *_hosts(rules, own)])
 
 
@@ -63,7 +67,11 @@ def _changed_by(declaration: ast.Declaration) -> set[str]:
     match declaration:
         case ast.Set(target=ast.Name()):
             return set()
-        case ast.Extend(extension=ast.Procedure(parameters=(), returns=None)):
+        case ast.Extend(
+            extension=ast.Procedure(parameters=(), returns=None)
+            | ast.Payment(parameters=())
+            | ast.Action(binders=())
+        ):
             return set()
     return _subjects(declaration)
 
@@ -107,6 +115,8 @@ def _moments_in(part: ast.Part) -> frozenset[str]:
         match node:
             case ast.Action() | ast.Reaction():
                 found.update(f"each {name}" for name in [d.text for d in node.decisions] or [_TURN])
+            case ast.Threat():
+                found.update([f"each {node.name.text}", DECLINE])
             case ast.Payment():
                 found.update([f"each {node.name.text}", PAY, STOP_PAYING])
             case ast.Pick():

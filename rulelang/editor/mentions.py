@@ -65,6 +65,9 @@ class Sort(Enum):
     FILE = "file"
     SHEET = "spreadsheet"
 
+    # An enum's own hash is written in Python, and these are in many keys.
+    __hash__ = object.__hash__
+
 
 class Verb(Enum):
     DECLARES = "declared"
@@ -110,6 +113,7 @@ HOLDINGS = (Sort.ZONE, Sort.VAR, Sort.GROUPS)
 ANY_CARD = "Card"
 _TYPES = (Sort.TABLE, Sort.CARD_TYPE, Sort.GROUP)
 _ACTIONS = (Sort.ACTION, Sort.REACTION, Sort.CHOICE)
+_NO_HOOKS = (Sort.STAGE, Sort.LOCAL, Sort.SEAT, Sort.CARD, Sort.SCENARIO, Sort.FILE, Sort.SHEET)
 _ENGINES_ACTIONS = (DECLINE, DONE, PAY, STOP_PAYING)
 _MOMENTS = (*_ACTIONS, Sort.PROCEDURE, Sort.PAYMENT, Sort.PHASE, Sort.STAGE, Sort.ENDING)
 _Local = (
@@ -231,15 +235,17 @@ class _Place:
                 yield from self._as(name, verb, sort, owner=holder if is_exact else None)
 
     def _set(self, node: ast.Set) -> Iterator[Mention]:
+        # What a scenario sets for itself is no change to the game.
+        verb = Verb.SETS if node is self.part else Verb.USES
         match node.target:
             case ast.Name() as option:
-                yield from self._as(option, Verb.SETS, Sort.OPTION)
+                yield from self._as(option, verb, Sort.OPTION)
                 yield from self._uses([node.value], Sort.WORD, owner=option.text)
             case ast.Attribute(whole=ast.Name() as row, name=column):
-                yield from self._as(row, Verb.SETS, Sort.ROW)
+                yield from self._as(row, verb, Sort.ROW)
                 yield from self._uses([column], Sort.COLUMN, owner=row.text)
             case ast.Attribute(whole=ast.Text() as card, name=field):
-                yield from self._as(card, Verb.SETS, Sort.CARD)
+                yield from self._as(card, verb, Sort.CARD)
                 own = ("copies", "name")
                 yield from self._uses([field], Sort.FIELD, owner=ANY_CARD, built_in=own)
 
@@ -259,7 +265,7 @@ class _Place:
             case ast.Use() | ast.WithVariant():
                 yield from uses([node.file], Sort.FILE)
             case ast.Hooks():
-                yield from uses(node.names, *(s for s in Sort if s.value in REMOVABLE), *_ACTIONS)
+                yield from uses(node.names, *(sort for sort in Sort if sort not in _NO_HOOKS))
             case ast.Option():
                 words = node.choices.items if isinstance(node.choices, ast.ListOf) else ()
                 for word in words:
@@ -320,7 +326,7 @@ class _Place:
             case ast.Wording(name=ast.Name() as name) if name.span != node.span:
                 yield from uses([name], *_ACTIONS, built_in=_ENGINES_ACTIONS)
             case ast.Run():
-                yield from uses([node.procedure.name], Sort.PROCEDURE)
+                yield from uses([node.procedure.name], Sort.PROCEDURE, Sort.STAGE)
             case ast.Unless():
                 yield from uses([node.threat.name], Sort.THREAT)
             case ast.Pays():

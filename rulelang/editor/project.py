@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import json
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
@@ -24,10 +25,17 @@ _MOST_FOLDERS = 2_000
 _NEVER_SEARCHED = ("node_modules", "__pycache__", "site-packages")
 #: What a library is put on when no game is known to use it.
 _STAND_IN = Source("<game>", 'game ""\nuse library')
+_LIBRARY = "library"
 
 
 def is_a_sheet(name: str) -> bool:
     return name.lower().endswith((".csv", ".tsv"))
+
+
+def claimed_by(name: str) -> str | None:
+    """For a file of claims, the file that they are about."""
+    stem = name.removesuffix(bundled.CLAIMS_SUFFIX)
+    return f"{stem}.rules" if stem != name else None
 
 
 class MendedFile(RulesFile):
@@ -45,11 +53,15 @@ class Desk(Reader):
         super().__init__()
         self._unsaved = unsaved
         self._kind = kind
+        #: The real path of each file that was looked for, whether or not it is there.
+        self.sought: set[str] = set()
 
     def has(self, path: str) -> bool:
+        self.sought.add(os.path.realpath(path))
         return os.path.realpath(path) in self._unsaved or super().has(path)
 
     def load(self, path: str, real: str) -> RulesFile:
+        self.sought.add(real)
         if real in self._unsaved:
             return self._kind(normalise(real, self._unsaved[real]), real, self)
         try:
@@ -59,7 +71,7 @@ class Desk(Reader):
 
     def document(self, name: str) -> RulesFile:
         """By its real path, or by any other name if it has never been saved."""
-        if os.path.isabs(name):
+        if os.path.isabs(name) or name not in self._unsaved:
             return self.read(name)
         return self._kind(normalise(name, self._unsaved[name]), "", self)
 
@@ -81,18 +93,13 @@ class Stack:
         """Raises RulesError if the files make no game."""
         return layers(self.game, list(self.variants), with_claims=True)
 
-    def has(self, name: str) -> bool:
-        with contextlib.suppress(RulelangError):
-            return any(layer.file.source.name == name for layer in self.layers())
-        return False
-
 
 def standing_alone(file: RulesFile) -> Stack:
     """A game or a variant is its own stack, and a library is put on an empty game."""
     if kind_of(file) is not ast.FileKind.LIBRARY:
         return Stack(file, file)
     game = RulesFile(_STAND_IN)
-    game.links["library"] = file
+    game.links[_LIBRARY] = file
     return Stack(file, game)
 
 
@@ -116,26 +123,44 @@ class Project:
             return standing_alone(desk.document(name))
         return Stack(desk.document(name), standing_alone(desk.document(top)).game)
 
+    def reread(self, stack: Stack, *, mending: bool = False) -> Stack:
+        """The same files, as this project has them."""
+        desk = Desk(self.unsaved, MendedFile if mending else RulesFile)
+        top = stack.game if stack.is_a_game else stack.game.links[_LIBRARY]
+        game = standing_alone(desk.document(top.source.name)).game
+        return Stack(desk.document(stack.file.source.name), game)
+
+    def text(self, name: str) -> str:
+        """A file as an editor would show it, or nothing if it cannot be read."""
+        if name in self.unsaved:
+            return self.unsaved[name]
+        if not os.path.isfile(name):
+            return ""
+        with contextlib.suppress(OSError), open(name, "rb") as file:
+            data = file.read(limits.FILE_BYTES)
+            return data.decode(json.detect_encoding(data), "replace")
+        return ""
+
     def _top(self, name: str, seen: set[str]) -> str:
         """The game or variant that takes in a file, or else the nearest to one."""
         seen.add(name)
         desk = Desk(self.unsaved, RulesFile)
-        if name.endswith(bundled.CLAIMS_SUFFIX):
-            rules = name.removesuffix(bundled.CLAIMS_SUFFIX) + ".rules"
+        if rules := claimed_by(name):
             return self._top(os.path.realpath(rules), seen) if desk.has(rules) else name
         if not is_a_sheet(name) and kind_of(desk.document(name)) is not ast.FileKind.LIBRARY:
             return name
         word = os.path.basename(name).removesuffix(".rules")
-        for other in self.files_with(word, near=name):
+        for other in self.files_with([word], near=name):
             if other not in seen and name in _named_by(desk.document(other)):
                 return self._top(other, seen)
         return name
 
-    def files_with(self, word: str, *, near: str) -> Iterator[str]:
-        """The rules files that have a word in them, open ones first and then the nearest."""
+    def files_with(self, words: Sequence[str], *, near: str) -> Iterator[str]:
+        """The rules files that have any of these words, open ones first and then the nearest."""
         for name in _distinct(self._rules_files(near)):
             with contextlib.suppress(RulelangError):
-                if word in Desk(self.unsaved, RulesFile).document(name).source.text:
+                text = Desk(self.unsaved, RulesFile).document(name).source.text
+                if any(word in text for word in words):
                     yield name
 
     def _rules_files(self, near: str) -> Iterator[str]:

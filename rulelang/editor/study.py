@@ -10,7 +10,7 @@ from rulelang import review
 from rulelang.check.game import checked
 from rulelang.check.model import Model
 from rulelang.editor import focus
-from rulelang.editor.catalogue import Catalogue
+from rulelang.editor.catalogue import Catalogue, catalogue_of
 from rulelang.editor.project import Stack
 from rulelang.errors import RulelangError
 from rulelang.meaning import Meaning
@@ -48,7 +48,7 @@ class Study:
 
     @cached_property
     def catalogue(self) -> Catalogue:
-        return Catalogue(node for declarations in self.files.values() for node in declarations)
+        return catalogue_of(*self.files.values())
 
     @cached_property
     def rules(self) -> Rules | None:

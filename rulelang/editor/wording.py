@@ -7,6 +7,7 @@ from rulelang.editor.mentions import Mention, Sort, Symbol, Verb
 from rulelang.errors import Span
 from rulelang.runtime.types import Kind, Type
 from rulelang.syntax import ast
+from rulelang.syntax.memory import remembered
 from rulelang.syntax.tokens import TOKEN
 from rulelang.variants.hooks import MARK
 
@@ -16,6 +17,11 @@ _LONGEST_HEADING = 200
 def as_written(name: str) -> str:
     """A hook that gives way is marked inside the compiler."""
     return name.removesuffix(MARK)
+
+
+def escaped(text: str) -> str:
+    """As it is written between quotes."""
+    return text.replace("\\", "\\\\").replace('"', '\\"')
 
 
 def type_words(type_: Type) -> str:
@@ -37,6 +43,7 @@ def heading(mention: Mention) -> str:
     return heading_of(node)
 
 
+@remembered
 def heading_of(node: ast.Node) -> str:
     source, start, end = node.span
     body = vars(node).get("body")
@@ -63,6 +70,7 @@ def note(catalogue: Catalogue, symbol: Symbol) -> str:
     return " ".join(filter(None, map(note_of, nodes)))
 
 
+@remembered
 def note_of(node: ast.Node) -> str:
     body = vars(node).get("body")
     return body.note.replace(MARK, "") if isinstance(body, ast.Block) else ""

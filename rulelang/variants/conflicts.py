@@ -56,6 +56,12 @@ class Conflicts:
         self._changes: list[Entry] = []
         self._additions: list[Entry] = []
 
+    def copy(self, layers: Sequence[Layer]) -> Conflicts:
+        other = Conflicts(layers)
+        other._variants, other._rests_on = {*self._variants}, self._rests_on
+        other._changes, other._additions = [*self._changes], [*self._additions]
+        return other
+
     def meet(self, variant: Layer) -> None:
         """Note the variant that is applied next."""
         self._variants.add(variant.file.source)

@@ -6,6 +6,7 @@ uses that can mean that file's own thing are left as they are.
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Iterable, Mapping, Set
 from typing import Any
@@ -34,14 +35,19 @@ def given_way(files: Files, rests_on: Mapping[str, frozenset[str]], libraries: S
         for name in (name for node in nodes if isinstance(node, ast.Hooks) for name in node.names):
             names[name.text] = name
             homes[name.text] = homes.get(name.text, frozenset()) | rests_on[text]
+    groups = [
+        (text, node.name.text)
+        for text, nodes in files.items()
+        for node in nodes
+        if isinstance(node, ast.GroupType)
+    ]
     for word, home in homes.items():
-        at_home = [node for text in home for node in files[text]]
-        hook = declared(at_home, word)
-        if any(isinstance(node, ast.GroupType) and node.name.text == word for node in at_home):
+        hook = _all({text: _declared_in(files[text], word) for text in home}, home)
+        if any(text in home and group == word for text, group in groups):
             raise names[word].fault("a group cannot be a hook, since its cards know it by its name")
         if not hook:
             raise names[word].fault(f"this file declares nothing called '{word}' to be a hook")
-        own = {text: declared(files[text], word) for text in files if text not in home}
+        own = {text: _declared_in(files[text], word) for text in files if text not in home}
         if any(roles & hook for roles in own.values()):
             for library in libraries - home:
                 own[library] = _all(own, (text for text in own if library in rests_on[text]))
@@ -50,6 +56,12 @@ def given_way(files: Files, rests_on: Mapping[str, frozenset[str]], libraries: S
                 for text, nodes in files.items()
             }
     return files
+
+
+@functools.lru_cache(maxsize=512)
+def _declared_in(file: tuple[ast.Declaration, ...], word: str) -> Role:
+    """An editor asks this of a game again after each keystroke in one of its variants."""
+    return declared(file, word)
 
 
 def _all(own: Mapping[str, Role], texts: Iterable[str]) -> Role:

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import copy
+import functools
 from collections.abc import Iterator
 
+import attrs
 from attrs import evolve
 
 from rulelang import limits
@@ -15,7 +18,9 @@ from rulelang.variants.layers import Layer
 from rulelang.variants.lines import Extensible, lines_in, swept
 from rulelang.variants.ordered import OrderedMap
 from rulelang.variants.parts import CLAIMS, REMOVABLE, key_of, keyword
+from rulelang.variants.roles import declared
 from rulelang.variants.rules import Change, Key, Rules
+from rulelang.variants.wrapping import PREVIOUS
 
 Parts = OrderedMap[Key, ast.Part]
 _TURN: Key = (ast.Flow, ast.Stage.TURN.value)
@@ -27,32 +32,19 @@ def merge(layers: list[Layer], with_claims: bool) -> Rules:
 
     What cannot be read or applied is left out too, and the result has it among its `problems`.
     """
-    headers = {layer: _header(layer) for layer in layers}
-    game = [layer for layer, top in headers.items() if top and top.kind is ast.FileKind.GAME][-1]
+    games = [x for x in layers if (top := _header(x)) and top.kind is ast.FileKind.GAME]
+    first, last = (_end_of(game, layers, with_claims) for game in (games[0], games[-1]))
+    merger = _with_first_game(layers, first, with_claims)
+    for place, layer in enumerate(layers[first:], first):
+        merger.apply(layer, is_above_game=place >= last)
     problems = [problem for layer in layers for problem in layer.file.problems]
     nodes = (node for layer in layers for node in layer.declarations)
     invalid = {word for node in nodes if isinstance(node, ast.Invalid) for word in node.words}
-    unread = set(invalid)
-    history: list[Change] = []
-    merger = _Merger(layers, with_claims)
-    is_above_game = False
-    last_of_game = (with_claims and game.file.claims()) or game.file
-    for layer, header in headers.items():
-        below = merger.parts
-        for node, failures in merger.apply(layer):
-            unread.update(n.text for n in node.walk() if isinstance(n, ast.Name | ast.Text))
-            if invalid.isdisjoint(_targets(node)):
-                problems += failures
-        is_variant = is_above_game or (header is not None and header.kind is ast.FileKind.VARIANT)
-        if is_variant or below:
-            history += [
-                Change(
-                    key, before and swept(before), after and swept(after), layer.file.source, header
-                )
-                for key, before, after in _differences(below, merger.parts)
-                if before or is_variant
-            ]
-        is_above_game |= layer.file is last_of_game
+    unread, game = set(invalid), games[-1]
+    for node, failures in merger.failed:
+        unread.update(n.text for n in node.walk() if isinstance(n, ast.Name | ast.Text))
+        if invalid.isdisjoint(_targets(node)):
+            problems += failures
     return Rules(
         header=game.file.header,
         notes=tuple(node.text for node in game.declarations if isinstance(node, ast.Note)),
@@ -60,9 +52,41 @@ def merge(layers: list[Layer], with_claims: bool) -> Rules:
         settings=merger.finished_settings(),
         problems=tuple(problems[: limits.PROBLEMS]),
         unread=frozenset(unread),
-        history=tuple(history),
+        history=tuple(merger.history),
         displays=tuple(n for x in layers for n in x.declarations if isinstance(n, ast.Display)),
     )
+
+
+def _end_of(game: Layer, layers: list[Layer], with_claims: bool) -> int:
+    """How many layers there are up to the last of a game's own."""
+    own = (game.file, with_claims and game.file.claims())
+    return max(count for count, layer in enumerate(layers, 1) if layer.file in own)
+
+
+@attrs.frozen
+class _Bottom:
+    """The first `count` of some layers. Two are equal if merging these comes to the same."""
+
+    key: tuple[object, ...]
+    with_claims: bool
+    layers: list[Layer] = attrs.field(eq=False)
+    count: int
+
+
+def _with_first_game(layers: list[Layer], count: int, with_claims: bool) -> _Merger:
+    """Many stacks begin with the same game, as after each keystroke in one of its variants."""
+    below = [(x.declarations, x.rests_on, x.builds_on) for x in layers[:count]]
+    # This is all that a later file can change in how an earlier one is read.
+    above = [layer for layer in layers[count:] if declared(layer.declarations, PREVIOUS)]
+    return _merged(_Bottom((*below, *above), with_claims, layers, count)).copy(layers)
+
+
+@functools.lru_cache(maxsize=8)
+def _merged(bottom: _Bottom) -> _Merger:
+    merger = _Merger(bottom.layers, bottom.with_claims)
+    for layer in bottom.layers[: bottom.count]:
+        merger.apply(layer, is_above_game=False)
+    return merger
 
 
 def _header(layer: Layer) -> ast.Header | None:
@@ -130,19 +154,43 @@ class _Merger:
         self.unwanted: list[tuple[Key, ast.Remove]] = []
         #: The cell or card that each `set` line in force is about.
         self.targets: dict[str, Path] = {}
+        #: Each declaration that could not be applied, with its problems.
+        self.failed: list[tuple[ast.Declaration, tuple[Problem, ...]]] = []
+        self.history: list[Change] = []
 
-    def apply(self, layer: Layer) -> Iterator[tuple[ast.Declaration, tuple[Problem, ...]]]:
-        """Apply a file, and yield each declaration that failed, with its problems."""
+    def copy(self, layers: list[Layer]) -> _Merger:
+        """For going on with these layers, which begin with those that are applied."""
+        other = copy.copy(self)
+        other.conflicts = self.conflicts.copy(layers)
+        other.gone, other.targets, other.extended = (
+            {**self.gone},
+            {**self.targets},
+            {*self.extended},
+        )
+        other.unwanted, other.failed = [*self.unwanted], [*self.failed]
+        other.history = [*self.history]
+        return other
+
+    def apply(self, layer: Layer, *, is_above_game: bool) -> None:
         self.conflicts.builds_on = layer.builds_on
-        header = _header(layer)
-        if header and header.kind is ast.FileKind.VARIANT:
+        header, below = _header(layer), self.parts
+        if is_variant := header is not None and header.kind is ast.FileKind.VARIANT:
             self.conflicts.meet(layer)
         for node in layer.declarations:
             try:
                 if node is not header:
                     self._take(node)
             except RulesError as error:
-                yield node, error.problems
+                self.failed.append((node, error.problems))
+        is_variant |= is_above_game
+        if is_variant or below:
+            self.history += [
+                Change(
+                    key, before and swept(before), after and swept(after), layer.file.source, header
+                )
+                for key, before, after in _differences(below, self.parts)
+                if before or is_variant
+            ]
 
     def finished_parts(self) -> Parts:
         parts = self.parts

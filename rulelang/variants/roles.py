@@ -5,13 +5,11 @@ Names of different roles do not meet: a step, a trigger and a variable may all b
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Iterable, Iterator
 from enum import Flag, auto
 from typing import NamedTuple
 
 from rulelang.syntax import ast
-from rulelang.syntax.memory import remembered
 from rulelang.variants.parts import CLAIMS, REMOVABLE, subject_of
 
 
@@ -54,17 +52,10 @@ def declared(nodes: Iterable[ast.Node], word: str) -> Role:
     """The roles in which these declarations bring in a name."""
     roles = NO_ROLE
     for node in (node for node in nodes if may_mention(node, word)):
-        if word not in (known := _declared_by(node)):
-            own = (mention.role for mention in mentions(node, word) if mention.declares)
-            known[word] = functools.reduce(Role.__or__, own, NO_ROLE)
-        roles |= known[word]
+        for mention in mentions(node, word):
+            if mention.declares:
+                roles |= mention.role
     return roles
-
-
-@remembered
-def _declared_by(node: ast.Node) -> dict[str, Role]:
-    """The answers so far, by word."""
-    return {}
 
 
 def may_mention(node: ast.Node, word: str) -> bool:

@@ -34,7 +34,7 @@ class Cell:
     column: str
 
     def fault(self, message: str, related: Cell | None = None) -> RulesError:
-        message = f"row {self.row}, column {self.column}: {message}"
+        message = f"row {self.row}, column {self.column}: " + message
         return fault(self.span, message, related.span if related else None)
 
 
