@@ -122,6 +122,8 @@ class Item(pytest.Item):
         assert isinstance(self.parent, RulesFile)
         self.file = self.parent
         self.claim = claim
+        #: The hook of pytest-lsp fails on an item without this, wherever both are installed.
+        self.funcargs: dict[str, object] = {}
 
     def runtest(self) -> None:
         try:
