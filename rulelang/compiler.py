@@ -27,7 +27,8 @@ from rulelang.variants.rules import Rules
 from rulelang.words import sizes_in_words, spaced
 
 if TYPE_CHECKING:
-    from rulelang.outline import Claims, Outline
+    from rulelang.claims import Claims
+    from rulelang.outline import Outline
 
 
 @contextlib.contextmanager
@@ -189,7 +190,7 @@ class Compilation:
 
     @functools.cached_property
     def claims(self) -> Claims:
-        from rulelang.outline import claims_of
+        from rulelang.claims import claims_of
 
         return claims_of(self.claimed_rules, self.own_files)
 

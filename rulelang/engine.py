@@ -13,13 +13,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from rulelang import review
+from rulelang.claims import (
+    Claims, Deed, Forced, Invariant, Possible, Scenario, Sees, Step, Then, Verb, Word, written,
+)  # fmt: skip
 from rulelang.compiler import Compilation
 from rulelang.errors import Problem, RulesError, Source
 from rulelang.game import Game, Name
-from rulelang.outline import (
-    Claims, Contents, Deed, Forced, Invariant, Member, Outline, Possible, Scenario, Sees, Step,
-    Then, Verb, Word, contents_of, heading_of, members_of, written,
-)  # fmt: skip
+from rulelang.outline import Contents, Member, Outline, contents_of, heading_of, members_of
 from rulelang.runtime.actions import (
     CHANCE, ActionKind, DecisionKind, Parameter, Part, cards_named, kind_of, name_of,
     typed_values, values_of, words_of,
