@@ -103,10 +103,10 @@ def player_texts(game: Game, mode: Mode, first_seat: int = 0) -> Iterator[tuple[
     """Each plain text and its most look-alikes, in an order that does not depend on which seat is
     called `p1`."""
     layout = engine.layout(game, mode.players)
-    has_marks = layout.has_card_variables
     names = [engine.seat_name((seat - first_seat) % mode.players) for seat in range(mode.players)]
     for kind, scattered in engine.actions(game, mode.players):
-        yield from _texts(layout, kind, [has_marks or each for each in scattered], names)
+        may_differ = [layout.has_card_variables or each for each in scattered]
+        yield from _texts(layout, kind, may_differ, names)
 
 
 def numbered(
@@ -180,20 +180,12 @@ def _words(
     ]
 
 
-def _field_values(layout: Layout, kind: ActionKind, field: Holding) -> list[Any]:
-    values: Iterable[Any]
-    match field.type.kind:
-        case Kind.ROW:
-            values = range(len(layout.tables[field.type.name].rows))
-        case Kind.PLAYER:
-            values = range(layout.players)
-        case Kind.CARD:
-            values = dict.fromkeys(layout.faces)
-        case Kind.BOOL | Kind.WORD:
-            values = layout.words.get(field.type.name, (False, True))
-        case _:
-            raise UsageError(
-                f"{field.span}: '{kind.name}' cannot be numbered, because there is no telling "
-                f"which values the field '{field.name}' can take; make it a row of a table"
-            )
-    return [*values, None] if field.type.optional else list(values)
+def _field_values(layout: Layout, kind: ActionKind, field: Holding) -> Sequence[Any]:
+    if field.type.kind is Kind.CARD:
+        return [*dict.fromkeys(layout.faces), *([None] if field.type.optional else [])]
+    if (values := layout.every_value(field.type)) is None:
+        raise UsageError(
+            f"{field.span}: '{kind.name}' cannot be numbered, because there is no telling "
+            f"which values the field '{field.name}' can take; make it a row of a table"
+        )
+    return values

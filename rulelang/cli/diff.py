@@ -12,8 +12,7 @@ import click
 import rulelang
 from rulelang import Game, engine
 from rulelang.cli import flags
-from rulelang.cli.proofs import overwrite
-from rulelang.cli.terminal import for_shell
+from rulelang.cli.terminal import for_shell, overwrite
 from rulelang.errors import UsageError, printable
 from rulelang.saving import write_atomically
 from rulelang.testing.differences import Diff

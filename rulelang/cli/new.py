@@ -12,7 +12,7 @@ from rulelang import UsageError, bundled, engine
 from rulelang.cli.terminal import for_shell
 from rulelang.errors import printable
 from rulelang.saving import write_atomically
-from rulelang.words import quoted, spaced
+from rulelang.words import capitalised, quoted, spaced
 
 _GAME = """\
 game {title}
@@ -84,7 +84,7 @@ def command(name: str, base: str | None) -> None:
     if os.path.lexists(path):
         raise UsageError(f"'{path}' already exists, and is left as it is")
     words = spaced(stem).replace("-", " ").translate(dict.fromkeys(map(ord, "\u201c\u201d\u201e")))
-    title = quoted(" ".join(word[:1].upper() + word[1:] for word in words.split()) or stem)
+    title = quoted(" ".join(map(capitalised, words.split())) or stem)
     write_atomically(
         path, _GAME.format(title=title) if base is None else _variant(title, base, path)
     )

@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-import sys
 from typing import Any
 
 import attrs
-import click
 
 from rulelang import Game
+from rulelang.cli.terminal import overwrite
 from rulelang.errors import counted
 from rulelang.testing.proving import SECONDS, Proof, prove
-
-_WIDTH = 72
 
 
 def attempt(game: Game, *, players: int | None, seconds: float | None) -> Proof:
@@ -24,11 +21,6 @@ def attempt(game: Game, *, players: int | None, seconds: float | None) -> Proof:
         return prove(game, players=players, seconds=seconds, progress=progress)
     finally:
         overwrite("")
-
-
-def overwrite(line: str) -> None:
-    if sys.stderr.isatty():
-        click.echo(f"\r{line:{_WIDTH}}\r", err=True, nl=False)
 
 
 def data(proof: Proof) -> dict[str, Any]:

@@ -8,12 +8,14 @@ import sys
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
 
+import click
 from rich.console import Console
 from rich.text import Text
 
 from rulelang.errors import printable
 
 _WIDEST_COLUMN = 36
+_PROGRESS_WIDTH = 72
 
 
 def console(*, stderr: bool = False) -> Console:
@@ -24,6 +26,12 @@ def text(words: str, style: str = "") -> Text:
     """Words with no markup read from them, and no control character left in them."""
     # As a span and not the text's own style, which would spread to whatever is added after it.
     return Text().append("\n".join(map(printable, words.split("\n"))), style)
+
+
+def overwrite(line: str) -> None:
+    """Show progress on a terminal, in place of the last such line. An empty one wipes it."""
+    if sys.stderr.isatty():
+        click.echo(f"\r{line:{_PROGRESS_WIDTH}}\r", err=True, nl=False)
 
 
 def for_shell(argument: str) -> str:

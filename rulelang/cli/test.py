@@ -15,7 +15,7 @@ import click
 from rulelang import Game
 from rulelang.bundled import CLAIMS_SUFFIX
 from rulelang.cli import flags, proofs, reports
-from rulelang.cli.terminal import for_shell
+from rulelang.cli.terminal import for_shell, overwrite
 from rulelang.errors import UsageError, counted, printable
 from rulelang.saving import write_atomically
 from rulelang.testing.accepting import Accepted, accept, why_left
@@ -136,12 +136,12 @@ def _progress() -> Iterator[Progress]:
         nonlocal due
         if (now := time.monotonic()) >= due:
             due, played = now + _SECONDS_BETWEEN_LINES, counted(games, "game")
-            proofs.overwrite(f"Searching: {done:.0%}, {played}, {counted(steps, 'step')}")
+            overwrite(f"Searching: {done:.0%}, {played}, {counted(steps, 'step')}")
 
     try:
         yield show
     finally:
-        proofs.overwrite("")
+        overwrite("")
 
 
 def _save(failure: Failure | None, path: str) -> str | None:

@@ -102,17 +102,7 @@ def possible_values(layout: Layout, items: Expr, type_: Type) -> tuple[Any, ...]
     """Every item that a list can ever hold, or None if there is no telling."""
     if (found := _items(layout, items)) is not None:
         return tuple(dict.fromkeys(found))
-    every: Iterable[Any]
-    match type_.kind:
-        case Kind.PLAYER:
-            every = range(layout.players)
-        case Kind.ROW:
-            every = range(len(layout.tables[type_.name].rows))
-        case Kind.BOOL | Kind.WORD:
-            every = layout.words.get(type_.name, (False, True))
-        case _:
-            return None
-    return (*every, None) if type_.optional else tuple(every)
+    return layout.every_value(type_)
 
 
 def _items(layout: Layout, items: Expr) -> list[Any] | None:

@@ -88,12 +88,7 @@ class _Reader:
         self.names = list(map(quoted, layout.names))
         self.orders = {zone.name: zone.type.name for zone in other.zones}
         #: What groups have on the other side.
-        self.shared = {
-            (kind, holding.name)
-            for holdings in (other.group_fields, other.group_variables)
-            for kind in holdings
-            for holding in holdings[kind]
-        }
+        self.shared = {(k, h.name) for k in other.group_fields for h in other.group_holdings(k)}
 
     def facts(self) -> Iterator[tuple[str, _Fact]]:
         layout = self.layout
@@ -109,8 +104,7 @@ class _Reader:
                     yield f"order of {name}", _Fact(read, lists if is_listed else ())
         for home in layout.group_lists:
             kind = home.type.item.name
-            declared = (*layout.group_fields[kind], *layout.group_variables[kind])
-            fields = [field for field in declared if (kind, field.name) in self.shared]
+            fields = [f for f in layout.group_holdings(kind) if (kind, f.name) in self.shared]
             fields.sort(key=attrgetter("name"))
             is_raw = not any(_holds_places(field.type) for field in fields)
             for address in home.addresses:

@@ -26,9 +26,8 @@ from rulelang.runtime.looks import Looked
 from rulelang.runtime.naming import (
     UNSEEN,
     Names,
-    group_label,
+    argument_label,
     in_words,
-    label,
     place_name,
     seat_name,
     seen_by,
@@ -235,13 +234,10 @@ def _action_words(layout: Layout, step: Step, seat: Watcher, names: Names) -> tu
     words, places, slots = [step.action.name], [], step.earlier.slots
     for parameter, value in typed_values(step.action):
         type_ = parameter.type
+        word = argument_label(layout, slots, value, type_, names)
         if type_.kind == Kind.GROUP:
-            fields = [slots[value + field.address] for field in layout.group_fields[type_.name]]
-            words.append(group_label(layout, type_.name, fields, names))
             places.append(place_name(layout, slots, value))
-            continue
-        word = label(layout, value, type_, names)
-        if type_.kind == Kind.CARD and seat is not None and value is not None:
+        elif type_.kind == Kind.CARD and seat is not None and value is not None:
             if is_among(seat, layout.card_audience(slots, value)):
                 places.append(_whereabouts(layout, slots, value, seat))
             elif not is_named(layout, step, value, seat):

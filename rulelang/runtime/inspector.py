@@ -201,8 +201,7 @@ class Zone(_Named):
         layout, slots = reader.layout, reader.slots
         names = {"owner": reader.later(layout.owner(slots, address), PLAYER)}
         if address >= layout.groups_from:
-            kind = layout.group_type(slots, address)
-            for field in (*layout.group_fields[kind], *layout.group_variables[kind]):
+            for field in layout.group_holdings(layout.group_type(slots, address)):
                 names[field.name] = reader.later(slots[address + field.address], field.type)
         return names
 

@@ -13,6 +13,7 @@ they form.
 from __future__ import annotations
 
 from array import array
+from collections.abc import Iterable
 from enum import StrEnum, auto
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -206,6 +207,24 @@ class Layout:
     @property
     def all_group_variables(self) -> list[Holding]:
         return [variable for own in self.group_variables.values() for variable in own]
+
+    def group_holdings(self, kind: str) -> list[Holding]:
+        """The fields of a type of group, then its variables."""
+        return [*self.group_fields[kind], *self.group_variables[kind]]
+
+    def every_value(self, type_: Type) -> tuple[Any, ...] | None:
+        """All the players, rows, truth values or words of a type. None for any other type."""
+        every: Iterable[Any]
+        match type_.kind:
+            case Kind.PLAYER:
+                every = range(self.players)
+            case Kind.ROW:
+                every = range(len(self.tables[type_.name].rows))
+            case Kind.BOOL | Kind.WORD:
+                every = self.words.get(type_.name, (False, True))
+            case _:
+                return None
+        return (*every, None) if type_.optional else tuple(every)
 
     def variables_of(self, card: int) -> list[Holding]:
         """The variables that a card has, by its types."""

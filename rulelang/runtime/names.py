@@ -9,8 +9,7 @@ from rulelang import limits
 from rulelang.errors import UsageError
 from rulelang.runtime.actions import Action, typed_values
 from rulelang.runtime.layout import NAMES, Layout, Slots
-from rulelang.runtime.naming import group_label, label, place_name, seat_name
-from rulelang.runtime.types import Kind
+from rulelang.runtime.naming import argument_label, place_name, seat_name
 from rulelang.words import spaced
 
 Names = tuple[str, ...]
@@ -51,15 +50,9 @@ def action_with_names(layout: Layout, slots: Slots, action: Action) -> str:
     """A legal action's text, with the names of the players in it."""
 
     def spelt(names: Names | None) -> str:
-        words = [action.name]
-        for parameter, value in typed_values(action):
-            type_ = parameter.type
-            if type_.kind is Kind.GROUP:
-                fields = [slots[value + f.address] for f in layout.group_fields[type_.name]]
-                words.append(group_label(layout, type_.name, fields, names))
-            elif not parameter.is_silent:
-                words.append(label(layout, value, type_, names))
-        return " ".join(words)
+        spoken = ((value, each.type) for each, value in typed_values(action) if not each.is_silent)
+        words = (argument_label(layout, slots, value, type_, names) for value, type_ in spoken)
+        return " ".join([action.name, *words])
 
     # What follows its values is the number that tells it from actions which read alike.
     return spelt(slots[NAMES]) + action.removeprefix(spelt(None))

@@ -77,6 +77,16 @@ def group_label(layout: Layout, group_type: str, fields: Any, names: Names = Non
     return " ".join(words) or group_type
 
 
+def argument_label(
+    layout: Layout, slots: Slots, value: Any, type_: Type, names: Names = None
+) -> str:
+    """`label` for any value of an action, even a group, whose fields are in the slots."""
+    if type_.kind is not Kind.GROUP:
+        return label(layout, value, type_, names)
+    fields = [slots[value + field.address] for field in layout.group_fields[type_.name]]
+    return group_label(layout, type_.name, fields, names)
+
+
 def place_name(layout: Layout, slots: Slots, zone: int, names: Names = None) -> str:
     """A zone or group in words: "draw pile", "p1's hand", "p2's red pile"."""
     if zone < layout.groups_from:

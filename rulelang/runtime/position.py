@@ -48,8 +48,7 @@ def position(machine: Machine, slots: Slots) -> Hashable:
         return [slots[h.address + offset] for h in holdings if h.type.kind not in _PLACED]
 
     def group_holdings(address: int) -> list[Holding]:
-        kind = layout.group_type(slots, address)
-        return [*layout.group_fields[kind], *layout.group_variables[kind]]
+        return layout.group_holdings(layout.group_type(slots, address))
 
     def contents(zone: int) -> Any:
         placed = zones.placed(slots, zone)

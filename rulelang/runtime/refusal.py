@@ -11,7 +11,7 @@ from rulelang.runtime.actions import Action, ActionKind, kind_of, words_of
 from rulelang.runtime.layout import ASK, Layout, Slots
 from rulelang.runtime.machine import OVER
 from rulelang.runtime.names import person
-from rulelang.runtime.naming import group_label, label
+from rulelang.runtime.naming import argument_label
 from rulelang.runtime.trace import Trace
 from rulelang.runtime.types import Kind
 
@@ -138,7 +138,4 @@ class Inquiry:
 
     def _words(self, index: int, value: Any) -> list[str]:
         type_ = self.kind.parameters[index].type
-        if type_.kind != Kind.GROUP:
-            return words_of(label(self.layout, value, type_))
-        fields = [self.slots[value + f.address] for f in self.layout.group_fields[type_.name]]
-        return words_of(group_label(self.layout, type_.name, fields))
+        return words_of(argument_label(self.layout, self.slots, value, type_))

@@ -90,7 +90,7 @@ class _Forms:
 
     def _list(self, holding: Holding, home: int) -> _Piece:
         layout, kind, texts = self._layout, holding.type.item.name, self._groups
-        own = [*layout.group_fields[kind], *layout.group_variables[kind]]
+        own = layout.group_holdings(kind)
         if any(each.type.kind not in PLAIN_KINDS or each.is_secret for each in own):
             return lambda viewer, _: encode(viewer.groups(holding, home))
         identity, fields_end = layout.group_id, at.GROUP_FIELDS + len(layout.group_fields[kind])
