@@ -4,8 +4,8 @@ python -m tests.benchmarks.editor [--rounds 5]
 
 A cold load is `rulelang.load` of that house rule in a fresh process, with the parser's tables on
 the disk. It is given both with the import of rulelang and without. The server's figures are all the
-CPU time of its process from the edit to the answer, the protocol included. No text is sent twice.
-Each round measures everything, and a figure is the median of the rounds.
+CPU time of its process from the edit to the answer, the protocol included. No text is sent twice,
+and the server keeps no completions. A figure is the median of the rounds.
 """
 
 import argparse
@@ -83,8 +83,8 @@ def measure(editor, path, numbers):
 
     costs = {f"errors after {name}": spent(lambda e=e: edit(*e)) for name, e in EDITS.items()}
     for name, (line, wanted) in COMPLETIONS.items():
-        both = spent(lambda line=line, wanted=wanted: complete(edit(line), wanted))
-        costs[f"completing {name}"] = both - spent(lambda line=line: edit(line))
+        editor.settled(uri := edit(line))
+        costs[f"completing {name}"] = spent(lambda uri=uri, wanted=wanted: complete(uri, wanted))
     editor.close()
     return costs
 
