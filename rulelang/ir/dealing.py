@@ -30,8 +30,7 @@ def dealing_of(program: Program) -> Dealing:
         _is_plain(body, secrecy) for body in calls.bodies(secrecy.marked())
     ):
         return Dealing.INTRICATE
-    in_groups = (each for group in layout.group_variables.values() for each in group)
-    variables = (*layout.variables, *in_groups)
+    variables = (*layout.variables, *layout.all_group_variables)
     keeps = any(v.is_secret or v.is_per_card or holds_cards(v.type) for v in variables)
     return Dealing.KEEPING if keeps or _asks_between_turns(program) else Dealing.PLAIN
 
@@ -46,10 +45,9 @@ def _is_followed(program: Program, zone: int) -> bool:
 
 def _is_plain(body: list[Stmt], secrecy: Secrecy) -> bool:
     """Whether the only hidden cards that a rule gets hold of are those that players name."""
-    inside = list(ir.statements_in(body))
-    parts = (part for stmt in inside for each in ir.operands_of(stmt) for part in ir.walk(each))
+    parts = (part for each in ir.expressions_in(body) for part in ir.walk(each))
     reads = Counter(part.local for part in parts if isinstance(part, Read))
-    for stmt in inside:
+    for stmt in ir.statements_in(body):
         looks = Looks(secrecy.layout, secrecy.hidden)
         match stmt:
             case ir.Reveal() | ir.Tell(event=Look.SEARCH | Look.BY_CHANCE):
@@ -79,7 +77,7 @@ def _asks_between_turns(program: Program) -> bool:
         if isinstance(stmt, ir.Run) and (stmt.is_turn or stmt.routine in lasting)
     ]:
         lasting.update(more)
-    inside = (stmt for name in lasting for stmt in ir.statements_in(bodies[name]))
-    parts = (part for stmt in inside for each in ir.operands_of(stmt) for part in ir.walk(each))
+    inside = (each for name in lasting for each in ir.expressions_in(bodies[name]))
+    parts = (part for each in inside for part in ir.walk(each))
     addresses = (part.address for part in parts if isinstance(part, ir.Load))
     return any(isinstance(each, Const) and each.value == RESULT for each in addresses)

@@ -16,8 +16,7 @@ class Keeping:
         layout, routines = program.layout, program.routines
         self._pausing = calls.reaching(program, (ir.Ask,))
         self._slots = {a for each in layout.variables if each.is_secret for a in each.addresses}
-        in_groups = (each for group in layout.group_variables.values() for each in group)
-        self._offsets = {each.address for each in in_groups if each.is_secret}
+        self._offsets = {each.address for each in layout.all_group_variables if each.is_secret}
         self._storing: set[str] = set()
         while (self._slots or self._offsets) and (
             more := [
@@ -39,7 +38,7 @@ class Keeping:
         held: set[Local] = set()
         for line in reversed(body):
             inside = list(ir.statements_in([line]))
-            used.update(*(each.free for stmt in inside for each in ir.operands_of(stmt)))
+            used.update(*(each.free for each in ir.expressions_in([line])))
             held |= used if any(map(self._pauses, inside)) else set()
             _spread(inside, self._pauses, kept, held)
         return kept

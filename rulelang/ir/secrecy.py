@@ -51,7 +51,7 @@ def _is_handed_whole(expr: Expr) -> bool:
 class Secrecy:
     def __init__(self, program: Program) -> None:
         self.program, self.layout = program, (layout := program.layout)
-        seen_by_all = (1 << layout.players) - 1
+        seen_by_all = layout.everyone
         self.hidden = tuple(z for z in layout.zone_addresses if layout.audience(z) != seen_by_all)
         self._keeping = Keeping(program)
         self._answers = {slot for answers, _ in layout.sealed for slot in answers.addresses}

@@ -203,7 +203,7 @@ class Journal(Zones):
     def __init__(self, layout: Layout) -> None:
         super().__init__(layout)
         self._holdings = {address: v for v in layout.variables for address in v.addresses}
-        self._everyone = (1 << layout.players) - 1
+        self._everyone = layout.everyone
         self._hidden = {z for z in layout.zone_addresses if layout.audience(z) != self._everyone}
         self._copies_of_face: dict[int, int] = {}
         for card, face in enumerate(layout.faces):

@@ -87,9 +87,7 @@ class _Shuffle(Redeal):
             raise AttributeError(name)
         state, seat, zones, pools, seed = self._from
         slots, piles = state._slots, state._machine.zones
-        places = [
-            c for z in zones for c in (*piles.placed(slots, z), *MEMBERS[piles.bag(slots, z)])
-        ]
+        places = [card for zone in zones for card in piles.placed_then_bag(slots, zone)]
         below, new = Generator(seed ^ _DEALING_STREAM).below, {card: card for card in places}
         for pool in pools:
             left = list(MEMBERS[pool])

@@ -173,6 +173,10 @@ class Zones:
         """The cards of a zone that have no position."""
         return int(slots[zone] & ~gather(self.placed(slots, zone)))
 
+    def placed_then_bag(self, slots: Slots, zone: int) -> tuple[int, ...]:
+        """All the cards of a zone, in the order in which a re-deal lists their places."""
+        return *self.placed(slots, zone), *MEMBERS[self.bag(slots, zone)]
+
     def next_card(self, slots: Slots, zone: int) -> int | None:
         """The card that a draw takes, or None if chance must pick it from the bag."""
         placed = self.placed(slots, zone)

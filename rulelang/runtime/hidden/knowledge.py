@@ -274,7 +274,7 @@ def knowledge_of(machine: Machine, last: Step, watchers: int) -> Knowledge:
     known, steps = last.since(key)
     if not steps:
         return known  # type: ignore[no-any-return]
-    everyone = (1 << machine.layout.players) - 1
+    everyone = machine.layout.everyone
     undoing = [s for s in steps if s.redeal and watchers not in (everyone, 1 << s.redeal.seat)]
     if undoing:
         # What the other seats saw in private did not happen in this deal.

@@ -107,7 +107,7 @@ def undoes_the_past(layout: Layout, step: Step, seat: Watcher) -> bool:
 def _has_secrets(layout: Layout, last: Step) -> bool:
     """Whether some seats have, so far, seen what others have not."""
     found, steps = last.since("has secrets")
-    public = (0, (1 << layout.players) - 1, at.EVERYONE)
+    public = (0, layout.everyone, at.EVERYONE)
     for step in steps:
         if found:
             break

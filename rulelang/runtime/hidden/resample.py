@@ -62,7 +62,7 @@ def will_do(trace: Trace, seat: int) -> bool:
         if cache[key] and not is_large(layout):
             doubts = knowledge_of(trace.machine, trace.step, 1 << seat).doubts
             # No past goes back beyond a re-deal, and another seat may need one that does.
-            is_safe = are_all_possible(trace, (1 << layout.players) - 1)
+            is_safe = are_all_possible(trace, layout.everyone)
             cache[key] = is_safe and not doubts.is_mingled and not doubts.is_uneven
     return cache[key]  # type: ignore[no-any-return]
 
@@ -177,7 +177,7 @@ def copies_of(layout: Layout) -> dict[int, int]:
 def _unseen(machine: Machine, slots: Slots, seat: Knower, knowledge: Knowledge) -> Unseen:
     layout, zones = machine.layout, machine.zones
     hidden = [zone for zone in knowledge.hidden_zones if slots[zone]]
-    cards = [c for z in hidden for c in (*zones.placed(slots, z), *MEMBERS[zones.bag(slots, z)])]
+    cards = [card for zone in hidden for card in zones.placed_then_bag(slots, zone)]
     references, marks, unseen = [], [], sorted(knowledge.set_unseen)
     for variable in layout.variables:
         set_unseen = [address for address in unseen if address in variable.addresses]

@@ -52,7 +52,7 @@ class _Earlier:
 
     def __init__(self, trace: Trace) -> None:
         machine = twin_machine(trace.machine)
-        everyone, step = Public((1 << machine.layout.players) - 1), twins_of(trace)[-1]
+        everyone, step = Public(machine.layout.everyone), twins_of(trace)[-1]
         self._redeals, steps = [], []
         while step.redeal is not None and step.earlier is not None:
             self._redeals.append(step.redeal)
@@ -170,11 +170,9 @@ class Stretch:
         unseen, allowed = resample.room(machine, twin, seat)
         in_full |= has_finer_points(machine, unseen)
         if is_known:
-            spots = zip(unseen.cards, allowed, strict=True)
-            fits = sorted((own[c], cards) for c, cards in spots) == sorted(
-                (faces[c], cards) for c, cards in zip(unseen.cards, allowed, strict=True)
-            )
-            return (None, twin if in_full else None) if fits else None
+            spots = list(zip(unseen.cards, allowed, strict=True))
+            real, dealt = (sorted((of[c], cards) for c, cards in spots) for of in (own, faces))
+            return (None, twin if in_full else None) if real == dealt else None
         copies = resample.copies_of(machine.layout)
         mix = [cards & copies[faces[c]] for c, cards in zip(unseen.cards, allowed, strict=True)]
         if (cards := one_each(mix)) is None:

@@ -208,10 +208,7 @@ class Trial:
         unseen = room(machine, real, seat)[0]
         if unseen.secrets or has_finer_points(machine, unseen):
             return False
-        places = [
-            (address, type_)
-            for _, address, type_ in unseen_places(machine.layout, real.slots, seat)
-        ]
+        addresses = [address for _, address, _ in unseen_places(machine.layout, real.slots, seat)]
 
         def held(slots: Slots, faces: Faces) -> list[Any]:
             values = [
@@ -219,7 +216,7 @@ class Trial:
                 *((slots[address], type_) for address, type_ in unseen.references),
             ]
             marks = [_mark(value, type_, slots, faces) for value, type_ in values]
-            return [paused_rules(slots[ASK]), marks, [slots[address] for address, _ in places]]
+            return [paused_rules(slots[ASK]), marks, [slots[address] for address in addresses]]
 
         is_as_long = len(step.slots) == len(real.slots)
         return is_as_long and held(step.slots, self._faces) == held(real.slots, after)
