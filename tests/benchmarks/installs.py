@@ -83,7 +83,9 @@ def installs(wheel, sdist, clone):
     yield Install("sdist, no compiler", sdist.as_uri(), ("pettingzoo",), has_compiler=False)
     # One at a time, so that no extra can lean on what another brings.
     yield from (Install(f"wheel[{extra}]", wheel.as_uri(), (extra,)) for extra in extras)
-    yield Install("git, every extra", f"git+{clone.as_uri()}", extras)
+    # Older pips refuse `name[extra] @ URL` if the URL has no host.
+    url = clone.as_uri().replace("file://", "git+file://localhost", 1)
+    yield Install("git, every extra", url, extras)
 
 
 def main(words):
