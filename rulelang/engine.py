@@ -10,9 +10,10 @@ from __future__ import annotations
 import functools
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from rulelang import review
+from rulelang import native, review
 from rulelang.claims import (
     Claims, Deed, Forced, Invariant, Possible, Scenario, Sees, Step, Then, Verb, Word, written,
 )  # fmt: skip
@@ -31,6 +32,7 @@ from rulelang.runtime.choosing import (
 )  # fmt: skip
 from rulelang.runtime.contrasts import Contrast, Contraster
 from rulelang.runtime.event import Event
+from rulelang.runtime.gauges import Gauges, Survey
 from rulelang.runtime.layout import Holding, Layout, SeenBy
 from rulelang.runtime.machine import Mode, Point, PointKind
 from rulelang.runtime.merging import exact_position, monitored
@@ -76,6 +78,7 @@ __all__ = [
     "Deed",
     "Event",
     "Forced",
+    "Gauges",
     "Generator",
     "Holding",
     "Invariant",
@@ -95,6 +98,7 @@ __all__ = [
     "SeenBy",
     "Sees",
     "Step",
+    "Survey",
     "Then",
     "Type",
     "Verb",
@@ -165,6 +169,9 @@ def __getattr__(name: str) -> Any:
     return readings if name == "readings" else observing
 
 
+_Twin = TypeVar("_Twin", bound=Callable[..., object])
+
+
 def compilation_of(game: Game) -> Compilation:
     """The stages of a game, trees and all. Only the rulebook and the mutants may ask for it."""
     return game._compilation
@@ -187,6 +194,13 @@ def _samplers() -> Callable[[State, int], Callable[[int], State]]:
         return dealing_of(rules.program(mode))
 
     return functools.partial(sampler, judge)
+
+
+def fastest(plain: _Twin) -> _Twin:
+    """The class or function of this name in the native back end, if that is in use."""
+    if not native.is_chosen():
+        return plain
+    return getattr(import_module("rulelang.native._narrow"), plain.__name__)  # type: ignore[no-any-return]
 
 
 def turns_between(before: State, after: State) -> int:

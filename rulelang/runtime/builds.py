@@ -21,6 +21,8 @@ class Build:
         self.span = machine.span
         #: What coverage counts.
         self.points = machine.points
+        #: The points that play in Python has reached, and that are not yet among the `marks`.
+        self.unmarked = machine.reached
         #: Whether each measure takes a seat.
         self.measures = {name: takes_seat for name, (_, takes_seat) in machine.measures.items()}
         self.actions = [kind for each in machine.decisions.values() for kind in each.actions]

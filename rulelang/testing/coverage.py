@@ -83,11 +83,13 @@ class Tally:
 
     def add_cards(self, state: State, actions: Iterable[Action]) -> None:
         """Count the cards that these steps named, and those that have left their first zone."""
+        if self.cards <= self.used_cards:
+            return
         layout = engine.layout_of(state)
         moved = zip(layout.names, layout.homes, engine.places_of(state), strict=True)
         self.used_cards.update(name for name, home, zone in moved if home != zone)
         if not self.cards <= self.used_cards:
-            self.used_cards.update(layout.names[c] for a in actions for c in cards_named(a))
+            self.used_cards.update(layout.names[c] for a in {*actions} for c in cards_named(a))
 
     def names_near_gaps(self) -> set[str]:
         """The names that are used by the parts of the rules which have an unreached line."""

@@ -7,19 +7,21 @@ steps, not time: a seed always gives the same games.
 
 from __future__ import annotations
 
-import functools
+import heapq
 import random
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from operator import attrgetter, itemgetter
 from typing import Any
 
 from rulelang import Game, PlayError, RulesError, State, UsageError, engine
 from rulelang.testing import checks
+from rulelang.testing.archive import Archive, Library, Moment, Shelf
 from rulelang.testing.checks import Watch
 from rulelang.testing.coverage import Tally
 from rulelang.testing.findings import Finding, Transition, finding_of
 from rulelang.testing.memory import Kept
-from rulelang.testing.novelty import Archive, Moment, Novelty, Site
+from rulelang.testing.novelty import Novelty, Site
 from rulelang.testing.starts import Start, Trial, laying_out
 from rulelang.testing.steering import NO_WISH, Wish
 from rulelang.testing.tables import (
@@ -31,12 +33,21 @@ from rulelang.testing.tables import (
 )
 from rulelang.testing.walks import LONG_TURN, Shared, Walk, Watched
 
-#: The default search stops at whichever of these comes first.
-STEPS, GAMES = 130_000, 3_000
+#: The default search stops after so many steps, or so many whole games from the setup.
+STEPS, WHOLE_GAMES = 600_000, 1_500
+#: A search for a number of games is made in parts of this many.
+GAMES = 3_000
 _WHOLE_GAME_STEPS = 1_000
 _RESUMED_STEPS = (20, 60, 200)
 _WISHFUL_STEPS = (12, 30, 80)
 _LEAST_SPACING = 10
+#: After the first games, measures are tried in one of so many that are left unfinished.
+_MEASURED = 4
+#: A position has many facts of standing, so each counts for little in its scenario's promise.
+_STANDING_SHARE = 0.02
+#: Compiling a table takes about as long as so many steps for each point of its rules.
+_STEPS_PER_POINT = 20
+_spent = attrgetter("spent")
 #: How often a variant's search deals a hand that led to its lines, and plays how many steps more.
 _DEALING, _DEALT_STEPS = 0.2, 30
 #: The scenarios' share of the steps, where that of the rules as given is 1. They wait for so many
@@ -75,13 +86,16 @@ class Hunt:
         self.game = game
         self.players = players
         self.rng = random.Random(seed)
-        self.novelty = Novelty(game, tally)
+        self.novelty = Novelty(game, tally, self.rng)
+        self._library = Library(*(Shelf(self.novelty.census, self.rng) for _ in Library._fields))
         self.shared = Shared(self.rng, self.novelty, watches)
-        self.games = self.inconclusive = 0
+        self.games = self.whole_games = self.inconclusive = 0
         self.tables: list[Table] = []
         self._passes = tally.contents.closing_actions
         self._saves_left = saves
-        self._steps_to_finish = self._scenario_games = 0
+        self._steps_to_finish = 0
+        #: What the tables so far took to compile, in steps. The next waits for as many.
+        self._compiling = 0
         plain = plain_tables(game, players)
         sizes = [table.players for table in plain] if players else list(game.players)
         varied = list(varied_options(game, self.rng, tally.names_near_gaps()))[:most_varied]
@@ -93,38 +107,50 @@ class Hunt:
         self._scenes = self._venue(iter(()), _SCENARIO_SHARE)
         self._starts = {start.scenario: start for start in starts}
         self._trial = Trial(game, watches)
-        #: For each scenario that has been played: its site, and the steps that lay it out.
-        self._sites: dict[str, tuple[Site, int]] = {}
-        #: The points of note that each scenario reaches by its own steps, and how many reach each.
-        self._notable: dict[str, list[int]] = {}
-        self._reachers: Counter[int] = Counter()
+        #: For each scenario that has been played: its position, once it is laid out.
+        self._positions: dict[str, Moment] = {}
+        #: The things of note that each scenario shows, with their worths, and how many show each.
+        self._notable: dict[str, dict[Hashable, float]] = {}
+        self._reachers: Counter[Hashable] = Counter()
+        self._promises: dict[str, float] = {}
 
     @property
     def steps(self) -> int:
         return self.shared.steps
 
     def _venue(self, tables: Iterator[Table], share: float) -> _Venue:
-        return _Venue(Archive(self.novelty, self.rng), tables, share)
+        return _Venue(Archive(self.novelty, self._library, self.rng), tables, share)
 
     def run(self, games: int | None, steps: int, may_go_on: Callable[[], bool]) -> Finding | None:
         """Play this many games, or by default a fixed amount. Return the first fault found.
 
         Each table size gets a game, even if that makes more than were asked for.
         """
-        # However short the games are, each table gets its turn within the first half of them.
-        spacing = max(_LEAST_SPACING, (games or GAMES) // (2 * len(self._venues)))
+        # However short the search is, each table gets its turn within the first half of it.
+        share = 1 / (2 * len(self._venues))
+        spacing, longest_wait = (
+            share * (games or WHOLE_GAMES),
+            share * (steps if not games else 40 * games),
+        )
         while games != 0:
-            left = (games or GAMES) - self.games if games or self.steps < steps else 0
+            if games:
+                left = games - self.games
+            else:
+                left = WHOLE_GAMES - self.whole_games if self.steps < steps else 0
             left = left if may_go_on() else 0
             untried = [venue for venue in self._plain.values() if venue.site is None]
             if left <= 0 and not untried:
                 break
-            venue = min(self._venues, key=lambda venue: venue.spent)
-            paced = self.games if games else self.games - self._scenario_games
+            opened = [venue for venue in self._venues if venue.site]
+            paced = self.games if games else self.whole_games
+            is_due = paced >= max(_LEAST_SPACING, spacing) * len(opened) or self.steps >= min(
+                self._compiling, longest_wait * len(opened)
+            )
+            venue = min(opened or untried or self._venues, key=_spent)
             if left <= len(untried):
                 venue = untried[0]
-            elif paced >= spacing * len(self.tables) and self._unopened():
-                least, venue = venue.spent, self._unopened()[0]
+            elif is_due and len(opened) < len(self._venues):
+                least, venue = venue.spent, next(v for v in self._venues if v.site is None)
                 venue.spent = least
             elif self._is_a_scenario_due():
                 if finding := self._scenario_game():
@@ -140,12 +166,9 @@ class Hunt:
             self.games += 1
             if finding := self._one_game(venue, venue.site):
                 return finding
-            has_more = not self.novelty.unreached.isdisjoint(venue.site.numbers)
+            has_more = not self.novelty.unreached.isdisjoint(venue.site.points)
             venue.spent += (self.steps - before + 1) / (venue.share * (3 if has_more else 1))
         return None
-
-    def _unopened(self) -> list[_Venue]:
-        return [venue for venue in self._venues if venue.site is None]
 
     def _open(self, venue: _Venue) -> Finding | None:
         for table in venue.tables:
@@ -156,15 +179,13 @@ class Hunt:
             except RulesError as error:
                 return Finding(table, (), PlayError(error.problems[0]))
             self.tables.append(table)
-            # The other tables wait a little, since each of them must be compiled.
-            for index, other in enumerate(self._unopened()):
-                other.spent = max(other.spent, venue.spent + 500 * (index + 1))
+            self._compiling += _STEPS_PER_POINT * len(venue.site.points)
             break
         return None
 
     def _one_game(self, venue: _Venue, site: Site) -> Finding | None:
         before = self.steps
-        if venue.archive.spots and venue.lead > 0:
+        if venue.archive and venue.lead > 0:
             deals = self.novelty.sources and self.rng.random() < _DEALING
             finding = self._deal(venue.archive, site) if deals else self._resume(venue.archive)
             venue.lead -= self.steps - before + 1
@@ -178,6 +199,7 @@ class Hunt:
             ends.append(self._play_out(state) if is_plain and not state.is_over else state)
             return ends[0]
 
+        self.whole_games += 1
         ends: list[State] = []
         return self._tried(site, whole_game) or self._try_saving(site.table, ends[0])
 
@@ -187,10 +209,9 @@ class Hunt:
         start = spot.moment if rng.random() < 0.5 else rng.choice(spot.earlier)
         wish = self._wish(start.site, 0.7)
         if rng.random() < (0.2 if start is spot.moment else 0.7):
-            wish = wish.joined(spot.way.wish())
+            wish = wish.joined(spot.way.wish)
         if start.site.table.scenario and start.site.table.scenario not in self._starts:
-            spot.uses += 1_000  # Its scenario has turned out to be a sketch.
-            return None
+            return None  # Its scenario has turned out to be a sketch.
         walk = Walk(self.shared, archive, start, wish)
         length = rng.choice(_RESUMED_STEPS if wish is NO_WISH else _WISHFUL_STEPS)
         return self._tried(start.site, lambda: walk.play(length, probes=rng.random() < 0.6))
@@ -218,77 +239,92 @@ class Hunt:
     def _scenario_game(self) -> Finding | None:
         """Each scenario is played out in turn, and the rare things in those games are followed."""
         venue, before, rng = self._scenes, self.steps, self.rng
-        if venue.archive.spots and venue.lead > 0:
+        if venue.archive and venue.lead > 0:
             finding = self._resume(venue.archive)
             venue.lead -= self.steps - before + 1
         else:
-            unplayed = (start for name, start in self._starts.items() if name not in self._sites)
+            unplayed = (
+                start for name, start in self._starts.items() if name not in self._positions
+            )
             is_first = (start := next(unplayed, None)) is not None
             start = start or self._promising_start()
-            script = start.steps if is_first else start.steps[: rng.randint(0, len(start.steps))]
+            followed = rng.randint(0, len(start.steps)) if rng.random() < 0.7 else 0
+            script = start.steps if is_first else start.steps[:followed]
             finding = self._follow(
                 venue.archive, start, script, 0 if is_first else rng.choice(_WISHFUL_STEPS)
             )
             venue.lead += (self.steps - before + 1) * (0 if is_first else 1)
         venue.spent += self.steps - before + 1
         self.games += 1
-        self._scenario_games += 1
         return finding
 
     def _promising_start(self) -> Start:
         """Likeliest is one that is unusually near a claim's edge, or a variant's lines."""
-        worth, reachers = self.novelty.worth, self._reachers
-        weights = [
-            2 + sum(worth(point) / reachers[point] for point in self._notable.get(name, ()))
-            for name in self._starts
-        ]
-        return self.rng.choices(list(self._starts.values()), weights)[0]
+        if len(self._promises) != len(self._starts):
+            reachers = self._reachers
+            self._promises = {
+                name: 2 + sum(w / reachers[t] for t, w in self._notable.get(name, {}).items())
+                for name in self._starts
+            }
+        return self.rng.choices(list(self._starts.values()), list(self._promises.values()))[0]
 
     def _follow(
         self, archive: Archive, start: Start, script: Sequence[str], length: int
     ) -> Finding | None:
-        if start.scenario not in self._sites:
-            self._sites[start.scenario] = (
-                self.novelty.site(start.table, start.build),
-                laying_out(start),
-            )
-        site, fixed = self._sites[start.scenario]
+        known = self._positions.get(start.scenario)
+        site = known.site if known else self.novelty.site(start.table, start.build)
 
         def game() -> State:
-            state = functools.reduce(State.apply, start.steps[:fixed], start.state())
-            walk = Walk(self.shared, archive, Moment(site, state, fixed), self._wish(site, 0.8))
-            state = walk.play(length, script[fixed:], probes=True)
-            if start.scenario not in self._notable:
-                points = (site.numbers[index] for index in sorted(walk.reached))
-                notable = [point for point in points if self.novelty.worth(point) > 1]
-                self._notable[start.scenario] = notable
-                self._reachers.update(notable)
+            position = self._positions[start.scenario] = known or _laid_out(site, start)
+            walk = Walk(self.shared, archive, position, self._wish(site, 0.8))
+            state = walk.play(length, script[position.depth :], probes=True)
+            if not known:
+                self._notable[start.scenario] = notable = self._of_note(walk)
+                self._reachers.update(notable.keys())
             return state
 
         return self._tried(site, game)
 
+    def _of_note(self, walk: Walk) -> dict[Hashable, float]:
+        """Those of a scenario's points, and of its position's standings, that are worth much."""
+        points, facts = self.novelty.worths, self.novelty.shapes.worths
+        surveyor = walk.site.surveyor
+        standings = sorted(surveyor.standings(surveyor.read(walk.start.state)))
+        return {
+            **{p: points[p] for p in sorted(set[int]().union(*walk.reached)) if points[p] > 1},
+            **{("standing", s): facts[s] * _STANDING_SHARE for s in standings if facts[s] > 1},
+        }
+
     def _tried(self, site: Site, game: Callable[[], State]) -> Finding | None:
         """Play a game, and check how it ends."""
         try:
-            site.build.take_reached()
+            site.take()
             state = game()
-            last: list[Watch] = [checks.within_bounds, checks.measures_work]
-            for watch in last[:1] if state.is_chance else last:
+            for watch in self._last_checks(site, state):
                 try:
                     watch(state)
                 except PlayError as error:
                     error.state = state
                     raise Watched(error, watch) from None
-            self.novelty.collect(site, site.build.take_reached())
             return None
         except Watched as seen:
             finding = finding_of(site.table, seen.error, seen.watch)
         except PlayError as error:
             finding = finding_of(site.table, error)
+        finally:
+            self.novelty.collect(site.take())
         if (name := site.table.scenario) and self._trial.is_a_sketch(self._starts[name]):
             del self._starts[name]
             return None
         return finding
+
+    def _last_checks(self, site: Site, state: State) -> Iterator[Watch]:
+        scores, longest = site.bounds
+        if longest is not None or (scores and state.is_over):
+            yield checks.within_bounds
+        is_due = state.is_over or self.games < GAMES or self.games % _MEASURED == 0
+        if is_due and site.build.measures and not state.is_chance:
+            yield checks.measures_work
 
     def _play_out(self, state: State) -> State:
         """See whether a long game ends, unless that has had its share of the search."""
@@ -353,19 +389,28 @@ class Hunt:
 
     def rare_games(self) -> Iterator[Kept]:
         """The games to the rarest spots, at tables that every search compiles in any case."""
-        weights = {
-            spot: weight
+        moments = [
+            (weight, spot.moment)
             for venue in (*self._plain.values(), self._scenes)
-            for spot, (weight, _) in venue.archive.weights().items()
+            for weight, spot in venue.archive.sights.weighed()
             if 0 < spot.moment.depth <= _LONGEST_KEPT
             and (spot.moment.site.table.scenario or spot.moment.site.table in self._plain)
-        }
-        for spot in sorted(weights, key=weights.__getitem__, reverse=True)[:_RARE_GAMES_KEPT]:
-            yield self.to_keep(spot.moment.site.table, engine.explicit_steps(spot.moment.state))
+        ]
+        for _, moment in heapq.nlargest(_RARE_GAMES_KEPT, moments, key=itemgetter(0)):
+            yield self.to_keep(moment.site.table, engine.explicit_steps(moment.state))
 
     def to_keep(self, table: Table, steps: Sequence[str], has_failed: bool = False) -> Kept:
         options = {k: v for k, v in table.game.options.items() if v != self.game.options[k]}
         return Kept(table.players, options, table.scenario, list(steps), has_failed)
+
+
+def _laid_out(site: Site, start: Start) -> Moment:
+    depth = laying_out(start)
+    site.take()
+    state = start.state()
+    for step in start.steps[:depth]:
+        state = state.apply(step)
+    return Moment(site, state, depth)
 
 
 def _tables(game: Game, choices: list[dict[str, Any]], sizes: list[int]) -> Iterator[Table]:

@@ -16,7 +16,7 @@ from rulelang.errors import Problem
 from rulelang.testing import shrinking
 from rulelang.testing.findings import Finding
 from rulelang.testing.lockstep import LEGAL, Dealer, Lockstep, Pair
-from rulelang.testing.steering import Style
+from rulelang.testing.steering import NO_WISH, Catalogue, Style, Tastes
 from rulelang.testing.tables import Table
 
 _FRESH_DECISIONS = (4, 12, 40, 400)
@@ -108,10 +108,12 @@ class Hunt:
     def run(self, steps: int) -> Pair | None:
         lock, rng = self._lock, self._rng
         starts = itertools.cycle(lock.scenarios or ("",))
-        end, lead = lock.steps + steps, 0
+        end, lead, catalogue = lock.steps + steps, 0, Catalogue(lock.build.layout)
         while lock.steps < end and not (self._best and self._best.decisions == 0):
             before, had_none = lock.steps, self._best is None
-            style = Style(rng, lock.build.layout, self._taken)
+            style = engine.fastest(Style)(
+                rng.random, catalogue, self._taken, Tastes.drawn(rng), NO_WISH
+            )
             dealer = partial(self._evenly, style)
             is_fresh = lead <= 0 or not self._archive or not had_none
             pair = lock.start(dealer, next(starts)) if is_fresh else self._somewhere_rare()

@@ -7,6 +7,7 @@ number of workers changes how soon the result comes, and not what it is.
 from __future__ import annotations
 
 import contextlib
+import gc
 import itertools
 import math
 import pickle
@@ -23,7 +24,7 @@ from rulelang.testing import memory as kept_games
 from rulelang.testing.checks import Watch
 from rulelang.testing.coverage import Tally
 from rulelang.testing.findings import Finding, Transition
-from rulelang.testing.hunting import GAMES, STEPS, Hunt
+from rulelang.testing.hunting import GAMES, STEPS, WHOLE_GAMES, Hunt
 from rulelang.testing.memory import Kept
 from rulelang.testing.starts import usable
 from rulelang.testing.tables import Table
@@ -34,6 +35,9 @@ __all__ = ["GAMES", "STEPS", "Progress", "Search"]
 Progress = Callable[[int, int, float], object]
 #: A table, and steps from its setup.
 Sighting = tuple[Table, tuple[str, ...]]
+
+#: It is given one hunt's games, steps and whole games so far.
+_Teller = Callable[[int, int, int], object]
 
 _SAVES = 3
 _SECONDS_BETWEEN_NEWS = 0.2
@@ -70,7 +74,15 @@ class _Part:
     #: They count from when it begins, so a worker's start-up is not taken out of them.
     seconds: float = math.inf
 
-    def run(self, tell: Callable[[int, int], object] | None = None) -> _Result:
+    def run(self, tell: _Teller | None = None) -> _Result:
+        # Looking for cycles would take a fifth of the time, and only a caller's code makes many.
+        with contextlib.ExitStack() as stack:
+            if gc.isenabled() and not self.watches:
+                stack.callback(gc.enable)
+                gc.disable()
+            return self._run(tell)
+
+    def _run(self, tell: _Teller | None) -> _Result:
         deadline = time.monotonic() + self.seconds
         tally, starts = self.tally.copy(), list(usable(self.game, self.players, self.starts))
         search = Hunt(
@@ -86,7 +98,7 @@ class _Part:
 
         def may_go_on() -> bool:
             if tell:
-                tell(search.games, search.steps)
+                tell(search.games, search.steps, search.whole_games)
             return time.monotonic() < deadline
 
         finding = next(filter(None, map(search.replay, self.kept or ())), None)
@@ -148,10 +160,14 @@ class Search:
         _expect_limits(games, seconds, workers)
         began = time.monotonic()
 
-        def tell(more_games: int = 0, more_steps: int = 0) -> None:
+        def tell(more_games: int = 0, more_steps: int = 0, whole: int = 0) -> None:
             played, taken = self.games + more_games, self.steps + more_steps
             shares = (
-                [played / games] if games else [] if seconds else [played / GAMES, taken / steps]
+                [played / games]
+                if games
+                else []
+                if seconds
+                else [whole / WHOLE_GAMES, taken / steps]
             )
             shares += [(time.monotonic() - began) / seconds] if seconds else []
             if progress:

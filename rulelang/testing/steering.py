@@ -3,22 +3,28 @@
 Uniform play does a little of everything, and so seldom gets far with anything. Here each game
 favours some actions, words and cards and shuns others (swarm testing), and leans toward the
 actions that have been taken least.
+
+The native back end has a twin of `Style`, which makes the same choices.
 """
 
 from __future__ import annotations
 
 import math
 import random
-from collections.abc import Hashable, Mapping
+from bisect import bisect
+from collections import Counter
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from rulelang import Action, State, engine
-from rulelang.engine import Kind, Layout, name_of
+from rulelang.engine import CHANCE, Kind, Layout, scramble
 
-_CARD = Kind.CARD
+#: A liking is a whole number, and this much more makes a choice e times as likely.
+_UNIT = 256
 #: How much more a game likes to draw or use the cards of its wish, and how much less to part with
-#: them, on the scale of the tastes.
-_RIGGING, _KEEPING = 7.0, 6.0
+#: them.
+_RIGGING, _KEEPING, _STRONGEST = 7 * _UNIT, 6 * _UNIT, 50 * _UNIT
 
 
 class Wish(NamedTuple):
@@ -35,113 +41,162 @@ class Wish(NamedTuple):
 
     def joined(self, other: Wish) -> Wish:
         cards, actions = self.cards | other.cards, self.actions | other.actions
-        return self._replace(cards=cards, actions=actions, points=self.points | other.points)
+        return Wish(cards, actions, self.points | other.points, self.deal, self.passes)
 
     def shared_with(self, other: Wish) -> Wish:
         cards, actions = self.cards & other.cards, self.actions & other.actions
-        return self._replace(cards=cards, actions=actions, points=self.points & other.points)
+        return Wish(cards, actions, self.points & other.points, self.deal, self.passes)
 
 
 NO_WISH = Wish()
 
 
-class _Tastes(dict[Hashable, float]):
-    """A random liking for anything, on a logarithmic scale, made up when first asked for."""
+class Tastes(NamedTuple):
+    """A seed for one game's likings, and how strong each sort of liking is."""
 
-    def __init__(self, rng: random.Random, strength: float) -> None:
-        self.rng = rng
-        self.strength = strength
+    seed: int
+    #: For kinds of action: that which all the seats share, and each seat's own.
+    shared: int
+    personal: int
+    #: For the values in an action, and in an outcome of chance.
+    words: int
+    luck: int
+    #: How often a wished action is taken when it can be.
+    resolve: float
 
-    def __missing__(self, key: Hashable) -> float:
-        self[key] = liking = (2 * self.rng.random() - 1) * self.strength
-        return liking
+    @classmethod
+    def drawn(cls, rng: random.Random) -> Tastes:
+        draw = rng.random
+        return cls(
+            rng.getrandbits(60),
+            (3, 6, 10)[int(3 * draw())],
+            (0, 2, 8)[int(3 * draw())],
+            (0, 2, 6)[int(3 * draw())],
+            (0, 3, 6)[int(3 * draw())],
+            (0.4, 0.8, 0.95)[int(3 * draw())],
+        )
+
+
+class Traits(NamedTuple):
+    """What there is to like about an action. Whatever can be liked has a number."""
+
+    name: str
+    kind: int
+    values: tuple[int, ...]
+    #: The names of the cards among its values.
+    cards: tuple[str, ...]
+
+
+class Catalogue(dict[Action, Traits]):
+    """The traits of the actions at one table, worked out as each is first met."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+        #: The names of all those actions.
+        self.names: set[str] = set()
+        self._numbers: dict[Hashable, int] = {}
+
+    def __missing__(self, action: Action) -> Traits:
+        layout, name = self.layout, engine.name_of(action)
+        values: list[Hashable] = []
+        for parameter, value in engine.typed_values(action):
+            if parameter.type.kind != Kind.CARD or value is None:
+                values.append((parameter.type.kind, value))
+                continue
+            # Cards that share a field's value are liked together, so that sets come together.
+            fields = layout.card_fields.items()
+            values.append(layout.faces[value])
+            values += [(field, each[value]) for field, (_, each) in fields if value in each]
+        numbers = tuple(self._number((name == CHANCE, value)) for value in values)
+        cards = tuple(layout.names[card] for card in engine.cards_named(action))
+        self.names.add(name)
+        traits = self[action] = Traits(name, self._number(name), numbers, cards)
+        return traits
+
+    def _number(self, key: Hashable) -> int:
+        return self._numbers.setdefault(key, len(self._numbers))
 
 
 class Style:
-    """One game's tastes. `taken` says how often each action has been taken in earlier games."""
+    """One game's way of choosing. `taken` says how often each action was taken in earlier games."""
 
     def __init__(
         self,
-        rng: random.Random,
-        layout: Layout,
-        taken: Mapping[str, int] | None = None,
-        wish: Wish = NO_WISH,
+        draw: Callable[[], float],
+        catalogue: Catalogue,
+        taken: Mapping[str, int],
+        tastes: Tastes,
+        wish: Wish,
     ) -> None:
-        self.rng = rng
-        self.layout = layout
-        self.taken = taken or {}
-        self.wish = wish
-        #: How often a wished action is taken when it can be.
-        self.resolve = 0.0 if wish is NO_WISH else rng.choice((0.4, 0.8, 0.95))
-        self.undealt = list(wish.deal)
-        self.shared = _Tastes(rng, rng.choice((1.5, 3, 5)))
-        self.personal = _Tastes(rng, rng.choice((0, 1, 4)))
-        self.words = _Tastes(rng, rng.choice((0, 1, 3)))
-        self.luck = _Tastes(rng, rng.choice((0, 1.5, 3)))
-        self.kinds: list[dict[str, float]] = [{} for _ in range(layout.players)]
-        self.weights: dict[str, float] = {}
+        self._draw = draw
+        self._catalogue = catalogue
+        self._taken = taken
+        self._tastes = tastes
+        self._wish = wish
+        self._undealt = Counter(wish.deal)
+        self._likings: dict[int, int] = {}
+        self._kind_weights: dict[int, float] = {}
+        self._weights: dict[Action, float] = {}
 
     def choose(self, state: State) -> Action:
-        actions, seat = state.actions, state.player
-        if len(actions) == 1:
-            return actions[0]
+        actions, seat, catalogue, wish = state.actions, state.player, self._catalogue, self._wish
         if seat is None:
-            return (self.undealt and self._dealt(actions)) or self._among(actions)
+            return (self._undealt and self._dealt(actions)) or self._among(actions)
         # The kind comes first, so that an action with many values does not crowd out the rest.
-        by_kind: dict[str, list[Action]] = {}
+        by_name: dict[str, list[Action]] = {}
         for action in actions:
-            by_kind.setdefault(name_of(action), []).append(action)
-        if self.resolve and self.rng.random() < self.resolve:
-            for names in self.wish.actions, self.wish.passes:
-                if wished := {name: alike for name, alike in by_kind.items() if name in names}:
-                    by_kind = wished
+            by_name.setdefault(catalogue[action].name, []).append(action)
+        kinds = list(by_name.values())
+        if len(kinds) == 1:
+            return self._among(actions)
+        if (wish.actions or wish.passes) and self._draw() < self._tastes.resolve:
+            for names in wish.actions, wish.passes:
+                if wished := [alike for name, alike in by_name.items() if name in names]:
+                    kinds = wished
                     break
-        known = self.kinds[seat]
-        weights = [known.get(name) or self._weigh_kind(seat, name) for name in by_kind]
-        alike = list(by_kind.values())[self._index(weights)]
-        return alike[0] if len(alike) == 1 else self._among(alike)
+        weights = [self._weigh_kind(seat, catalogue[alike[0]]) for alike in kinds]
+        return self._among(kinds[self._index(weights)])
 
-    def _dealt(self, outcomes: tuple[Action, ...]) -> Action | None:
+    def _dealt(self, outcomes: Sequence[Action]) -> Action | None:
         for outcome in outcomes:
-            for card in engine.cards_named(outcome):
-                if (name := self.layout.names[card]) in self.undealt:
-                    self.undealt.remove(name)
+            for name in self._catalogue[outcome].cards:
+                if name in self._undealt:
+                    self._undealt -= Counter([name])
                     return outcome
         return None
 
-    def _among(self, actions: tuple[Action, ...] | list[Action]) -> Action:
-        known = self.weights
+    def _among(self, actions: Sequence[Action]) -> Action:
+        if len(actions) == 1:
+            return actions[0]
+        known = self._weights
         return actions[self._index([known.get(a) or self._weigh(a) for a in actions])]
 
     def _index(self, weights: list[float]) -> int:
-        point = self.rng.random() * sum(weights)
-        for index, weight in enumerate(weights):
-            point -= weight
-            if point < 0:
-                return index
-        return len(weights) - 1
+        sums = list(accumulate(weights))
+        return bisect(sums, self._draw() * sums[-1], 0, len(sums) - 1)
 
-    def _weigh_kind(self, seat: int, name: str) -> float:
-        liking = self.shared[name] + self.personal[seat, name]
-        weight = self.kinds[seat][name] = math.exp(liking) / math.sqrt(1 + self.taken.get(name, 0))
+    def _liking(self, number: int) -> int:
+        if (liking := self._likings.get(number)) is None:
+            liking = self._likings[number] = (scramble(self._tastes.seed + number) >> 56) - 128
+        return liking
+
+    def _weigh_kind(self, seat: int, traits: Traits) -> float:
+        own = (seat + 1) << 32 | traits.kind
+        if (weight := self._kind_weights.get(own)) is None:
+            tastes, taken = self._tastes, self._taken.get(traits.name, 0)
+            liking = tastes.shared * self._liking(traits.kind) + tastes.personal * self._liking(own)
+            weight = self._kind_weights[own] = math.exp(liking / _UNIT) / math.sqrt(1 + taken)
         return weight
 
     def _weigh(self, action: Action) -> float:
-        name = action.name
-        tastes = self.luck if name == engine.CHANCE else self.words
-        liking = 0.0
-        for parameter, value in engine.typed_values(action):
-            if parameter.type.kind != _CARD or value is None:
-                liking += tastes[parameter.type.kind, value]
-                continue
-            if self.layout.names[value] in self.wish.cards:
-                is_used = name == engine.CHANCE or name in self.wish.actions
-                liking += _RIGGING if is_used else -_KEEPING
-            elif name != engine.CHANCE and self.layout.names[value] in self.wish.deal:
+        name, _, values, cards = self._catalogue[action]
+        wish, is_chance = self._wish, name == CHANCE
+        strength = self._tastes.luck if is_chance else self._tastes.words
+        liking = strength and strength * sum(map(self._liking, values))
+        for card in cards:
+            if card in wish.cards:
+                liking += _RIGGING if is_chance or name in wish.actions else -_KEEPING
+            elif not is_chance and card in wish.deal:
                 liking -= _KEEPING
-            # Cards that share a field's value are liked together, so that sets come together.
-            fields = self.layout.card_fields.items()
-            traits = [(field, values[value]) for field, (_, values) in fields if value in values]
-            liking += tastes[self.layout.faces[value]] + sum(map(tastes.__getitem__, traits))
-        weight = self.weights[action] = math.exp(max(-50, min(50, liking)))
+        weight = self._weights[action] = math.exp(max(-_STRONGEST, min(_STRONGEST, liking)) / _UNIT)
         return weight

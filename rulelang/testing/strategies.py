@@ -15,7 +15,7 @@ from rulelang import Game, State, UsageError, engine
 from rulelang.engine import Mode, Option
 from rulelang.errors import install_hint
 from rulelang.testing import checks
-from rulelang.testing.steering import Style
+from rulelang.testing.steering import NO_WISH, Catalogue, Style, Tastes
 from rulelang.testing.tables import Table, expect_game, open_options
 from rulelang.words import quoted
 
@@ -90,12 +90,12 @@ def options(game: Game) -> st.SearchStrategy[dict[str, Any]]:
 
 def steered(state: State, seed: int, decisions: int) -> Iterator[State]:
     """The states of a game that goes on from here, for at most so many decisions."""
-    rng = random.Random(seed)
+    rng, catalogue = random.Random(seed), Catalogue(engine.layout_of(state))
     for count in range(decisions):
         if state.is_over:
             return
         if count < _STEERED and count % 250 == 0:
-            style = Style(rng, engine.layout_of(state))
+            style = engine.fastest(Style)(rng.random, catalogue, {}, Tastes.drawn(rng), NO_WISH)
         state = (
             state.apply(style.choose(state)) if count < _STEERED else checks.at_random(state, rng)
         )

@@ -1,30 +1,38 @@
-"""One game of a search: steer it, rig its chance, and note what is new in it."""
+"""One game of a search: steer it, rig its chance, and then note what was new in it."""
 
 from __future__ import annotations
 
 import random
-from collections import deque
-from collections.abc import Hashable, Iterable, Sequence
+from bisect import bisect_right
+from collections.abc import Hashable, Sequence
+from itertools import compress, count, pairwise
+from operator import attrgetter, ne
 
 import attrs
 
 from rulelang import Action, PlayError, State, engine
 from rulelang.engine import name_of
 from rulelang.testing import checks
+from rulelang.testing.archive import Archive, Moment, Shelf, Spot
+from rulelang.testing.census import Points, point_of
 from rulelang.testing.checks import Watch
-from rulelang.testing.findings import Transition, look
-from rulelang.testing.novelty import CHANGED, Archive, Moment, Novelty, Spot
-from rulelang.testing.steering import NO_WISH, Style, Wish
+from rulelang.testing.findings import Decision, Transition, look
+from rulelang.testing.novelty import Novelty
+from rulelang.testing.steering import NO_WISH, Style, Tastes, Wish
 from rulelang.testing.wishes import Way
 
 LONG_TURN = 400
-_MOST_REPEATS = 6
-#: How many steps before a thing count as having led to it.
-_WAY_STEPS = 6
-#: The most outcomes of one chance step that are tried, and how often a dull step is tried again.
-_PROBES, _PATIENCE = 16, 12
-#: How much more an outcome promises for a point that is on the way to a wish.
-_ON_THE_WAY = 40
+#: How many steps before a thing count as having led to it, and how many count toward repeats.
+_WAY_STEPS, _TURN_STEPS = 6, 30
+#: The most outcomes of one chance step that are tried, at first and once it has been dull, and how
+#: often a dull step is tried again.
+_PROBES, _FEWER_PROBES, _PATIENCE = 16, 6, 12
+#: The fewest steps between two states whose shapes are looked at, and how often sizes are too.
+_SURVEY_STEPS, _WITH_SIZES = 40, 0.5
+#: Early in a search it is less: one step for so many that have been taken.
+_EARLY_STEPS = 4_000
+
+_turns_of = attrgetter("turns")
 
 
 class Watched(Exception):
@@ -41,6 +49,7 @@ class Shared:
     novelty: Novelty
     watches: Sequence[Watch | Transition]
     steps: int = 0
+    style: type[Style] = attrs.Factory(lambda: engine.fastest(Style))
     #: For each `possible` claim, the earliest moment at which it has held in a game from the setup.
     possible: dict[str, Moment] = attrs.Factory(dict)
     #: For each chance step in the rules, how often in a row all its outcomes have done the same.
@@ -48,25 +57,25 @@ class Shared:
 
 
 class Walk:
+    """While it plays it only keeps a trail, which is gone through in bulk afterwards."""
+
     def __init__(
         self, shared: Shared, archive: Archive, start: Moment, wish: Wish = NO_WISH
     ) -> None:
         self.shared = shared
         self.novelty = shared.novelty
         self.archive = archive
+        self.start = start
+        self.site = start.site
         self.wish = wish
-        self.site, self.state, self.depth, self.last, self.repeats = start
-        #: The build's points that this game has reached.
-        self.reached: set[int] = set()
-        #: What has been seen in this game: points by what they came with, and other things.
-        self._seen: dict[Hashable, set[int]] = {}
-        self._sights: set[Hashable] = set()
-        self._turn_starts = deque([start], 2)
-        #: The latest steps, each with the points that it reached.
-        self._recent: deque[tuple[Action, set[int]]] = deque(maxlen=_WAY_STEPS)
-        #: The points of this turn, and the rarest of them that a variant has written.
-        self._in_turn: set[int] = set()
-        self._focus: int | None = None
+        #: Each state, with the points on the way to it and to its legal actions.
+        self.states: list[State] = []
+        self.reached: list[Points] = []
+        #: The action that follows each state but the last.
+        self.actions: list[Action] = []
+        #: The indices of the states with which turns begin.
+        self._turn_starts: list[int] = []
+        self._moments: dict[int, Moment] = {0: start}
 
     def play(self, length: int, script: Sequence[str] = (), probes: bool = False) -> State:
         """Follow the script as far as it is legal, then play `length` steps more.
@@ -74,167 +83,182 @@ class Walk:
         With `probes`, chance tries several outcomes and goes on with one that does something rare.
         Raises PlayError or Watched.
         """
-        shared, build, novelty = self.shared, self.site.build, self.novelty
-        style = Style(shared.rng, build.layout, novelty.taken, self.wish)
-        state, played, todo = self.state, list[Action](), deque(script)
-        turn, turn_began, indices = state.turns, 0, set[int]()
         try:
-            while True:
-                self.state, actions = state, state.actions
-                if state.player is not None or not actions:
-                    self._watch(state)
-                    novelty.tally.add_legal(actions)
-                self._notice(played[-1] if played else None, indices | build.take_reached())
-                if state.turns != turn:
-                    turn, turn_began = state.turns, len(played)
-                    self._begin_turn(turn)
-                elif len(played) - turn_began == LONG_TURN:
-                    checks.turn_can_end(state)
-                if is_scripted := bool(todo) and todo[0] in actions:
-                    action = actions[actions.index(todo.popleft())]
-                elif actions and length > 0:
-                    todo.clear()
-                    action, length = style.choose(state), length - 1
-                else:
-                    return state
-                played.append(action)
-                self.depth += 1
-                if state.player is not None:
-                    self.last = state, action
-                if probes and state.player is None and not is_scripted and actions[1:]:
-                    played[-1], state, indices = self._probe(state, action)
-                else:
-                    state, indices = state.apply(action), set()
+            self._follow(script)
+            self._steer(length, probes)
         finally:
-            shared.steps += len(played)
-            novelty.taken.update(map(name_of, played))
-            novelty.collect(self.site, self.reached | build.take_reached())
-            novelty.tally.add_cards(state, played)
+            self.shared.steps += len(self.actions)
+            if self.states:
+                self._take_in()
+                # What a watch objects to came before any fault that ended the game.
+                self._watch()
+        for began, ended in pairwise([0, *self._turn_starts, len(self.states)]):
+            if ended - began > LONG_TURN:
+                checks.turn_can_end(self.states[began + LONG_TURN])
+        return self.states[-1]
 
-    def _watch(self, state: State) -> None:
-        for watch in self.shared.watches:
-            try:
-                look(watch, self.last, state)
-            except PlayError as error:
-                raise Watched(error, watch) from None
+    def _follow(self, script: Sequence[str]) -> None:
+        state, steps = self.start.state, iter(script)
+        while True:
+            legal = state.actions
+            self.states.append(state)
+            self.reached.append(self.site.take())
+            if (step := next(steps, None)) is None or step not in legal:
+                return
+            self.novelty.tally.add_legal(legal)
+            self.actions.append(legal[legal.index(step)])
+            state = state.apply(self.actions[-1])
 
-    def _probe(self, state: State, first: Action) -> tuple[Action, State, set[int]]:
-        """An outcome of chance, the state after it, and the points on the way."""
-        shared, site, question = self.shared, self.site, engine.question_of(state)
-        dullness = shared.dullness.get(question, 0)
-        others = [action for action in state.actions if action != first]
-        if dullness >= _PATIENCE and shared.rng.random() * dullness > 0.2:
-            return first, state.apply(first), set()
-        most = _PROBES - 1 if dullness == 0 and len(others) < _PROBES else 5
-        tried = [first, *shared.rng.sample(others, min(len(others), most))]
+    def _steer(self, length: int, probes: bool) -> None:
+        rng, take = self.shared.rng, self.site.take
+        tastes, catalogue = Tastes.drawn(rng), self.site.catalogue
+        choose = self.shared.style(
+            rng.random, catalogue, self.novelty.taken, tastes, self.wish
+        ).choose
+        states, reached, actions = self.states, self.reached, self.actions
+        state = states[-1]
+        legal = state.actions
+        for _ in range(length):
+            if not legal:
+                return
+            action = choose(state)
+            if probes and state.player is None and len(legal) > 1:
+                action = self._probe(state, action)
+            actions.append(action)
+            state = state.apply(action)
+            legal = state.actions
+            states.append(state)
+            reached.append(take())
+
+    def _probe(self, state: State, first: Action) -> Action:
+        """An outcome of chance: `first`, unless another reaches points that it does not."""
+        shared, take, question = self.shared, self.site.take, engine.question_of(state)
+        dullness, legal, rng = shared.dullness.get(question, 0), state.actions, shared.rng
+        if dullness >= _PATIENCE and rng.random() * dullness > 0.2:
+            return first
+        tried: Sequence[Action] = legal
+        if len(legal) > (_FEWER_PROBES if dullness or len(legal) > _PROBES else _PROBES):
+            tried = [first, *rng.choices(legal, k=_FEWER_PROBES - 1)]
+        outcomes = []
+        for outcome in tried:
+            state.apply(outcome)
+            outcomes.append(take())
         shared.steps += len(tried) - 1
-        results = [(action, state.apply(action), site.build.take_reached()) for action in tried]
-        common = set.intersection(*(indices for _, _, indices in results))
-        promises = [
-            self._promise(site.numbers[index] for index in sorted(indices - common))
-            for _, _, indices in results
-        ]
+        promises = self.novelty.census.promises(outcomes, self.wish.points)
         shared.dullness[question] = 0 if any(promises) else dullness + 1
-        return shared.rng.choices(results, promises)[0] if any(promises) else results[0]
+        return rng.choices(tried, promises)[0] if any(promises) else first
 
-    def _promise(self, points: Iterable[int]) -> float:
-        novelty, on_the_way = self.novelty, self.wish.points
-        return sum(
-            (_ON_THE_WAY if point in on_the_way or point in novelty.changed else 1)
-            / (1 + novelty.hits[point])
-            for point in points
-        )
+    def _watch(self) -> None:
+        last, watches = self.start.last, self.shared.watches
+        for index, state in enumerate(self.states if watches else ()):
+            if index and self.states[index - 1].player is not None:
+                last = self.states[index - 1], self.actions[index - 1]
+            for watch in () if state.is_chance else watches:
+                try:
+                    look(watch, last, state)
+                except PlayError as error:
+                    raise Watched(error, watch) from None
 
-    def _notice(self, action: Action | None, indices: set[int]) -> None:
-        """Take in the points that one step has reached."""
-        if not indices:
-            return
-        novelty, numbers = self.novelty, self.site.numbers
-        self.reached |= indices
-        points = {numbers[index] for index in indices}
-        novelty.hits.update(points)
-        if action:
-            self._recent.append((action, points))
-        name = name_of(action) if action else ""
-        if news := points - self._seen.setdefault(name, set()):
-            self._seen[name] |= news
-            self._note_points(name, sorted(news))
-        for point in sorted(points & novelty.counted):
-            if (times := self.repeats.count(point) + 1) <= _MOST_REPEATS:
-                self.repeats += (point,)
-                if times > 1:
-                    self._note_sights([(point, "times", times)], novelty.worth(point))
-        if novelty.changed:
-            self._pair(points)
+    def _take_in(self) -> None:
+        novelty, states, tally = self.novelty, self.states, self.novelty.tally
+        names = list(map(name_of, self.actions))
+        novelty.taken.update(names)
+        if tally.never_legal:
+            tally.never_legal -= self.site.catalogue.names
+            tally.add_legal(states[-1].actions)
+        tally.add_cards(states[-1], self.actions)
+        turns = list(map(_turns_of, states))
+        self._turn_starts = list(compress(count(1), map(ne, turns, turns[1:])))
+        names = ["", *names[: len(states) - 1]]
+        earlier, depth = [*self.start.turn], self.start.depth
+        news = novelty.census.take_in(names, self.reached, self._turn_starts, earlier, depth)
+        for index, things, pairs in news:
+            self._note(index, things, pairs)
+        if self._turn_starts:
+            self._survey()
 
-    def _note_points(self, name: str, points: list[int]) -> None:
-        novelty = self.novelty
-        for point in points:
-            if point in novelty.changed:
-                novelty.wishes.add(point, self._way())
-            elif point in novelty.possibles and not self.site.table.scenario:
-                claim, now = novelty.possibles[point], self._now()
+    def _note(self, index: int, things: list[int], pairs: list[int]) -> None:
+        novelty, archive, depth = self.novelty, self.archive, self.start.depth + index
+        points, worth = set(map(point_of, things)), novelty.worths
+        novelty.collect(points)
+        for point in sorted(points & novelty.changed):
+            novelty.wishes.add(point, self._way(index))
+        if novelty.possibles and not self.site.table.scenario:
+            for point in sorted(novelty.possibles.keys() & points):
+                claim, now = novelty.possibles[point], self._moment(index)
                 best = self.shared.possible.setdefault(claim, now)
                 self.shared.possible[claim] = min(best, now, key=_lateness)
-        if spot := self._note({(name, point): novelty.worth(point) for point in points}):
-            for point in points:
-                if point in novelty.gaps:
-                    self.archive.add_edge(point, spot)
+        if not novelty.changed.isdisjoint(points):
+            pairs += [thing for thing in things if point_of(thing) in novelty.changed]
+        if pairs and (wanted := archive.changes.wanted(pairs, depth)):
+            worths = {thing: worth[point_of(thing)] for thing in wanted}
+            archive.changes.add(self._spot(index), worths)
+        if things and (wanted := archive.sights.wanted(things, depth)):
+            worths = {thing: worth[point_of(thing)] for thing in wanted}
+            archive.sights.add(spot := self._spot(index), worths)
+            for point in sorted(novelty.gaps.keys() & points):
+                archive.add_edge(point, spot)
 
-    def _pair(self, points: set[int]) -> None:
-        """Each point is new ground again in a turn with another of the variant's lines."""
-        novelty = self.novelty
-        self._in_turn |= points
-        if changed := sorted(points & novelty.changed):
-            rivals = changed if self._focus is None else [self._focus, *changed]
-            self._focus = min(rivals, key=novelty.hits.__getitem__)
-        if (focus := self._focus) is None:
-            return
-        if news := self._in_turn - self._seen.setdefault(focus, set()):
-            self._seen[focus] |= news
-            self._note({(focus, p): max(CHANGED, 2 * novelty.worth(p)) for p in sorted(news)})
+    def _survey(self) -> None:
+        """Look at the shapes of some of the states with which turns begin."""
+        surveyor, archive, draw = self.site.surveyor, self.archive, self.shared.rng.random
+        spacing = min(_SURVEY_STEPS, self.shared.steps // _EARLY_STEPS)
+        due = min(self._turn_starts[-1], spacing * draw())
+        seen: set[int] = set()
+        for index in self._turn_starts:
+            if index >= due:
+                due, survey = index + spacing, surveyor.read(self.states[index])
+                self._shelve(index, archive.standings, surveyor.standings(survey), seen)
+                if spacing < _SURVEY_STEPS or draw() < _WITH_SIZES:
+                    self._shelve(index, archive.sights, surveyor.sizes(survey), seen)
 
-    def _begin_turn(self, turn: int) -> None:
-        self.repeats, self._in_turn, self._focus = (), set(), None
-        if turn < 16 or turn % 4 == 0:
-            self._note_sights(_shapes(self.state), 1.0)
-        if not self.state.is_over:
-            self._turn_starts.append(self._now())
+    def _shelve(self, index: int, shelf: Shelf, facts: set[int], seen: set[int]) -> None:
+        depth = self.start.depth + index
+        rare = self.novelty.census.rare_among(sorted(facts - seen), depth)
+        seen |= facts
+        if rare and (wanted := shelf.wanted(rare, depth)):
+            worths = self.novelty.shapes.worths
+            shelf.add(self._spot(index), {fact: worths[fact] for fact in wanted})
 
-    def _note_sights(self, sights: Iterable[Hashable], worth: float) -> None:
-        if news := {sight: worth for sight in sights if sight not in self._sights}:
-            self._sights.update(news)
-            self._note(news)
-
-    def _note(self, worths: dict[Hashable, float]) -> Spot | None:
-        things = list(worths)
-        self.novelty.visits.update(things)
-        if not (wanted := self.archive.wanted(things, self.depth)):
-            return None
-        earlier = list(self._turn_starts)
-        if self.last and self._recent:
-            earlier.append(Moment(self.site, self.last[0], self.depth))
+    def _spot(self, index: int) -> Spot:
+        turns = bisect_right(self._turn_starts, index - 1)
+        indices = [0, *self._turn_starts[max(0, turns - 2) : turns]][-2:]
+        if (decided := self._last_decision(index)) is not None:
+            indices.append(decided)
+        earlier = [self._moment(each) for each in indices]
+        if decided is None and (last := self.start.last):
+            earlier.append(Moment(self.site, last[0], self.start.depth))
         # What shows only as the game ends is come back to from just before.
-        now = earlier[-1] if self.state.is_over else self._now()
-        spot = Spot(now, earlier, self._way())
-        self.archive.spots.update({thing: (spot, worths[thing]) for thing in wanted})
-        return spot
+        now = earlier[-1] if self.states[index].is_over else self._moment(index)
+        return Spot(now, earlier, self._way(index))
 
-    def _now(self) -> Moment:
-        return Moment(self.site, self.state, self.depth, self.last, self.repeats)
+    def _last_decision(self, index: int) -> int | None:
+        """The index of the last state before this one at which a player decided."""
+        for before in range(index - 1, -1, -1):
+            if self.states[before].player is not None:
+                return before
+        return None
 
-    def _way(self) -> Way:
-        return Way(self.site.build.layout, tuple(self._recent), self.last and self.last[0])
+    def _decision_before(self, index: int) -> Decision | None:
+        at = self._last_decision(index)
+        return self.start.last if at is None else (self.states[at], self.actions[at])
+
+    def _moment(self, index: int) -> Moment:
+        if (moment := self._moments.get(index)) is None:
+            start, turns = self.start, bisect_right(self._turn_starts, index)
+            began = self._turn_starts[turns - 1] if turns else 0
+            turn = [*(() if turns else start.turn), *self.reached[began + 1 : index + 1]]
+            last, depth = self._decision_before(index), start.depth + index
+            moment = Moment(self.site, self.states[index], depth, last, turn[-_TURN_STEPS:])
+            self._moments[index] = moment
+        return moment
+
+    def _way(self, index: int) -> Way:
+        last = self._moment(index).last
+        actions = self.actions[max(0, index - _WAY_STEPS) : index]
+        reached = self.reached[max(1, index - 2) : index + 1]
+        return Way(self.site.build.layout, actions, reached, last and last[0])
 
 
 def _lateness(moment: Moment) -> tuple[int, int]:
     return len(moment.site.table.changed_options), moment.depth
-
-
-def _shapes(state: State) -> Iterable[Hashable]:
-    """Rough facts about a state: how large its numbers, zones and groups are."""
-    return ((name, verb, n and _roughly(n)) for name, verb, n in engine.quantities(state))
-
-
-def _roughly(number: int) -> int:
-    return number if -8 < number < 8 else (4 + number.bit_length()) * (1 if number > 0 else -1)

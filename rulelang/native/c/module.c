@@ -1,5 +1,6 @@
 /* The module, and its `Interpreter`: a program that has been loaded and verified. */
 #include "bridge.h"
+#include "search.h"
 
 /* A copy of some bytes, as an array of items of one size. */
 static void *table(PyObject *bytes, size_t item_size, uint32_t *count) {
@@ -165,6 +166,7 @@ static PyMethodDef FUNCTIONS[] = {
     {"play_at_random", play_at_random, METH_VARARGS, NULL},
     {"ranked", ranked, METH_VARARGS, NULL},
     {"play_on", play_on, METH_VARARGS, NULL},
+    {"take_marks", (PyCFunction)(void (*)(void))take_marks, METH_FASTCALL, NULL},
     {0},
 };
 static PyModuleDef DEFINITION = {PyModuleDef_HEAD_INIT, .m_name = Py_STRINGIFY(MODULE),
@@ -177,6 +179,7 @@ PyMODINIT_FUNC INIT_OF(MODULE)(void) {
     PyObject *module = PyModule_Create(&DEFINITION);
     if (module &&
         (PyModule_AddType(module, &InterpreterType) || PyModule_AddIntMacro(module, MOST_CARDS) ||
+         PyModule_AddType(module, &CensusType) || PyModule_AddType(module, &StyleType) ||
          PyModule_AddStringConstant(module, "INSTRUCTIONS", INSTRUCTIONS(AS_WORDS)) ||
          PyModule_AddStringConstant(module, "UNARIES", UNARIES(AS_WORD)) ||
          PyModule_AddStringConstant(module, "BINARIES", BINARIES(AS_WORD))))

@@ -55,6 +55,19 @@ static PyObject *one_slot(PyObject *state, PyObject *index) {
     return PyErr_Occurred() ? NULL : decode_slots(state, address);
 }
 
+static PyObject *turns(PyObject *state, void *closure) {
+    (void)closure;
+    const Header *header = header_of(state);
+    if (!header)
+        return NULL;
+    size_t offset = sizeof(Header) + TURNS * sizeof(Value);
+    int64_t count;
+    if ((size_t)Py_SIZE(ATTRIBUTE(state, packed)) < offset + sizeof count)
+        return PyErr_Format(PyExc_TypeError, "this state was not made by a game");
+    memcpy(&count, (const char *)header + offset, sizeof count);
+    return PyLong_FromLongLong(count);
+}
+
 static void key_job(Workspace *w, void *counts_turns) {
     load(w, false);
     flatten(w, w->cells[ASK], 0);
@@ -141,15 +154,11 @@ static PyMethodDef METHODS[] = {
 };
 
 static PyGetSetDef PROPERTIES[] = {
-    {.name = "actions", .get = actions_of},
-    {.name = "player", .get = player},
-    {.name = "is_over", .get = is_over},
-    {.name = "is_chance", .get = is_chance},
-    {.name = "_is_mid_action", .get = is_mid_action},
-    {.name = "_question", .get = question},
-    {.name = "_history", .get = history_of},
-    {.name = "_slots", .get = slots},
-    {0},
+    {.name = "actions", .get = actions_of},  {.name = "player", .get = player},
+    {.name = "turns", .get = turns},         {.name = "is_over", .get = is_over},
+    {.name = "is_chance", .get = is_chance}, {.name = "_is_mid_action", .get = is_mid_action},
+    {.name = "_question", .get = question},  {.name = "_history", .get = history_of},
+    {.name = "_slots", .get = slots},        {0},
 };
 
 /* Where the objects of a class keep one of its `__slots__`. */
