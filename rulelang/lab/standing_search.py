@@ -1,4 +1,4 @@
-"""Search for games with a standing: play on greedily through the next turn, and judge by that.
+"""Search for games with a standing: play on greedily for a round, then judge by the standing.
 
 Random play to the end would say little about such games, slowly. The actions race each other in
 the same samples, so that luck with the cards cancels out, and each drops out once it is behind.
@@ -18,7 +18,7 @@ from rulelang.lab.ranking import play_on, ranked
 from rulelang.lab.situation import Deals
 
 #: The steps of lookahead that one iteration stands for.
-STEPS = 150
+STEPS = 200
 #: The greedy bot's best actions that are played to the end of the turn, and those that then race.
 _CONSIDERED, _RACING = 12, 5
 #: The samples in which they are played to the end of the turn.
@@ -100,11 +100,10 @@ class _Race:
         return leader if _leads(leader, entrants[0], 0.3 + doubt) else entrants[0]
 
     def _horizon(self, entrants: list[_Entrant]) -> int:
-        """The turns until the seat's next one is over; a round more, if all actions end a turn."""
+        """A round; or two, if whatever is chosen ends the turn."""
         world = self._world
         ends = (play_on(self._traits, world, e.action, e.plan, 0, self._seed)[0] for e in entrants)
-        turns = 2 + (self._seat - engine.active_seat(world) - 1) % world.players
-        return turns + world.players * all(end.turns != world.turns for end in ends)
+        return world.players * (1 + all(end.turns != world.turns for end in ends))
 
     def _result(self, entrant: _Entrant, sample: int, turns: int) -> float:
         while len(self._samples) <= sample:
