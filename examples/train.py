@@ -4,10 +4,12 @@ One linear policy, trained by REINFORCE, takes a different seat in each row of a
 how far its score is above the table's mean.
 """
 
+import argparse
 import sys
 
 import numpy as np
 
+from rulelang import RulelangError
 from rulelang.adapters.batch import Batch
 
 GAMES = 64
@@ -39,14 +41,20 @@ def play(batch, weights, steps, rate):
     return np.mean(gains)
 
 
-def main(game="tic_tac_toe", steps=1000):
+def main(game, steps):
     batch = Batch(game, GAMES, relative=True, scaled=True, compact=True)
     batch.reset(seed=1)
     weights = np.zeros((batch.observation_size, len(batch.action_texts)), np.float32)
     print(f"before training: {play(batch, weights, 300, rate=0):+.2f}")
-    play(batch, weights, int(steps), RATE)
+    play(batch, weights, steps, RATE)
     print(f"after training: {play(batch, weights, 300, rate=0):+.2f}")
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("game", nargs="?", default="tic_tac_toe")
+    parser.add_argument("steps", nargs="?", type=int, default=1000)
+    try:
+        main(**vars(parser.parse_args()))
+    except RulelangError as error:
+        sys.exit(str(error))
