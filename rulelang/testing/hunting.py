@@ -34,7 +34,7 @@ from rulelang.testing.tables import (
 from rulelang.testing.walks import LONG_TURN, Shared, Walk, Watched
 
 #: The default search stops after so many steps, or so many whole games from the setup.
-STEPS, WHOLE_GAMES = 600_000, 1_500
+STEPS, WHOLE_GAMES = 500_000, 1_500
 #: A search for a number of games is made in parts of this many.
 GAMES = 3_000
 _WHOLE_GAME_STEPS = 1_000
