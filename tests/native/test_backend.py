@@ -65,6 +65,14 @@ def test_a_back_end_that_cannot_be_had_is_refused(monkeypatch):
     assert small.start().backend == "python"
 
 
+def test_a_build_that_is_older_than_its_source_is_not_used(monkeypatch):
+    assert native._last_edit() > 0
+    monkeypatch.delenv("RULELANG_BACKEND", raising=False)
+    monkeypatch.setattr(native, "_last_edit", lambda: float("inf"))
+
+    assert small.start().backend == "python"
+
+
 def test_python_runs_what_the_interpreter_does_not():
     game = rulelang.loads(small.rules())
     many = 'deck more in stock:\n    600 x Coin "Token" with value 1'
