@@ -101,6 +101,11 @@ def _differences(old: Parts, new: Parts) -> Iterator[tuple[Key, ast.Part | None,
             yield key, before.get(key), after.get(key)
 
 
+def _first_word(node: ast.Part) -> str:
+    """Empty for a part that an editor has made up, to read a line that is still being typed."""
+    return "".join(node.span.words.split()[:1])
+
+
 def _targets(node: ast.Node) -> list[str]:
     """The words for what a declaration changes."""
     match node:
@@ -115,7 +120,7 @@ def _targets(node: ast.Node) -> list[str]:
         case ast.Phase():
             return [node.name.text, ast.Stage.TURN.value]
         case _ if isinstance(node, ast.Part):
-            return [key_of(node)[1] or node.span.words.split()[0]]
+            return [key_of(node)[1] or _first_word(node)]
         case _:
             return []
 
@@ -336,7 +341,7 @@ class _Merger:
             self.conflicts.refuse_shared_name(name or keyword(part), part, self.parts[key])
             what = f"{keyword(part)} '{name}'"
             if isinstance(part, ast.Flow | ast.Players | ast.ScoreRange | ast.LongestGame):
-                what = f"'{part.span.words.split()[0]}' part".replace(":", "")
+                what = f"'{_first_word(part)}' part".replace(":", "")
             how = "'replace' or 'extend'" if isinstance(part, Extensible) else "'replace'"
             message = f"there is already {a(what)}; to change it, write {how} first"
             raise part.fault(message, self.parts[key])

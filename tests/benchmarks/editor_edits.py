@@ -1,6 +1,6 @@
 """Make seeded random edits to bundled files in a real language server, and ask it everything.
 
-python -m tests.benchmarks.editor_edits [--edits 2000] [--seed 0]
+python -m tests.benchmarks.editor_edits [--edits 2000] [--seed 0] [--first 0]
 
 It fails if the server reports a fault of its own, answers a request with an error other than a
 refusal to rename, gives a place that is not in its file, or is silent for two minutes.
@@ -84,10 +84,10 @@ def ask_everything(editor, uri, at, dice, tally):
             tally["refused renames"] += 1
 
 
-def run(editor, files, edits, seed, folder):
+def run(editor, files, edits, seed, folder, first=0):
     """Half of the files are edited as copies, since a bundled file's names cannot be changed."""
     tally = Counter()
-    for number in range(0, edits, IN_A_ROW):
+    for number in range(first, edits, IN_A_ROW):
         dice = random.Random(f"{seed} {number}")
         path = dice.choice(files)
         if dice.random() < 0.5:
@@ -122,9 +122,10 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--edits", type=int, default=2000)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--first", type=int, default=0, help=f"a multiple of {IN_A_ROW}")
     options, began = parser.parse_args(), time.monotonic()
     with tempfile.TemporaryDirectory() as folder, Editor() as editor:
-        tally = run(editor, bundled_files(), options.edits, options.seed, folder)
+        tally = run(editor, bundled_files(), options.edits, options.seed, folder, options.first)
     print(", ".join(f"{count:,} {what}" for what, count in sorted(tally.items())))
     print(f"no crash and no hang, in {time.monotonic() - began:.0f} s")
 

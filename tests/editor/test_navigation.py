@@ -232,3 +232,10 @@ def test_a_word_is_coloured_by_what_it_is_there(editor, ours):
         ("draw", "variable"),
         ('}"', "string"),
     ]
+
+
+@pytest.mark.parametrize("verb", ["extend", "replace"])
+def test_a_change_that_names_no_part_yet_stops_no_hover(editor, ours, verb):
+    editor.type(ours, f'{OURS}{verb} \n    label "Go" if turns > 1 else "Stop"\n')
+
+    assert "timing" in editor.hover(ours, "set |timing")
