@@ -27,6 +27,8 @@ from rulelang.runtime.types import Kind, mentions
 
 _NO_LABEL = Label((), is_in_action=False, is_after_turn=False)
 _MOST_SLOTS = 4_000
+#: The locals in all its frames together. The code names each, so it could grow as a square.
+_MOST_LIVE = 30_000
 _BINDING = threading.Lock()
 
 
@@ -37,6 +39,8 @@ def interpreter_for(skeleton: Skeleton, builds: Iterable[str]) -> Interpreter | 
     numbers = (v.addresses for v in layout.variables if mentions(v.type, Kind.INT))
     are_small = all(fits_a_word(machine.opening[at]) for addresses in numbers for at in addresses)
     if (module := next(fitting, None)) is None or slot_room(layout) > _MOST_SLOTS or not are_small:
+        return None
+    if sum(len(pause.live) for pause in skeleton.plan.pauses.all.values()) > _MOST_LIVE:
         return None
     try:
         return module.Interpreter(**program_for(module, skeleton))  # type: ignore[no-any-return]

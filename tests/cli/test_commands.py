@@ -13,7 +13,7 @@ from tests.cli.running import GEM_NAMES, GEMS, run, write
 def test_help_describes_every_command():
     lines = run("--help").output.split("Commands:\n")[1].splitlines()
 
-    assert len([line for line in lines if len(line.split()) > 3]) == 11
+    assert len([line for line in lines if len(line.split()) > 3]) == 12
 
 
 def test_list_has_every_bundled_game_and_variant():

@@ -156,7 +156,9 @@ class Trial:
             if not gather(stage.named) & self._hidden:
                 return legal[legal.index(real)] if real in legal else None
             wanted = _marks(real, stage.earlier.slots, before)
-            alike = (each for each in legal if each.name == real.name)
+            alike = [each for each in legal if each.name == real.name]
+            if self._points_unseen:
+                return random.choice(alike) if alike else None
             return next((a for a in alike if _marks(a, slots, self._faces) == wanted), None)
         if stage.is_open:
             return random.choice(ask[0](slots, ask, True))  # type: ignore[no-any-return]
@@ -167,6 +169,14 @@ class Trial:
         copies = [each for each in items if each is not None and self._faces[each] == before[card]]
         copy = next((each for each in copies if each == ids.get(card, card)), [*copies, None][0])
         return None if copy is None else with_values(real, self.outcome(before), (copy,))
+
+    @cached_property
+    def _points_unseen(self) -> bool:
+        """Whether another seat names a card that stays at its position. The seat may know the card
+        at each position, and yet not which was named."""
+        stage, slots = self.stage, self.stage.earlier.slots
+        placed = gather(c for zone in stage.zones for c in self._machine.zones.placed(slots, zone))
+        return stage.step.seat != self._seat and bool(gather(stage.named) & placed & ~stage.moved)
 
     @cached_property
     def _most_choices(self) -> int:
