@@ -8,7 +8,6 @@ import time
 import tracemalloc
 
 import rulelang
-from rulelang.runtime.state import make_state
 from rulelang.syntax.parser import parse
 from tests.benchmarks.footprint import bytes_per_state
 
@@ -72,7 +71,7 @@ def late_step_over_early_step(state):
     late = state
     for action in steps[:-3000]:
         late = late.apply(action)
-    early = make_state(late._machine, late._slots, state._history)
+    early = late._with(late._slots, state._history, None)
 
     def replaying(start):
         def work(current=start):
