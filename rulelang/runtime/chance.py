@@ -106,6 +106,10 @@ def generator_for(seed: Seed | None) -> Any:
     return None if seed is None else scramble(seed)
 
 
+def is_secure(generator: Any) -> bool:
+    return isinstance(generator, _Keyed)
+
+
 def plain_generator(generator: Any) -> Any:
     """A generator as numbers and tuples, which is how the native interpreter holds it."""
     if isinstance(generator, _Rolling):

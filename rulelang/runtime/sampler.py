@@ -61,10 +61,11 @@ def sampler(judge: Judge, state: State, seat: int) -> Callable[[int], State]:
     if known is None or (known.named and any(known.named & pool for pool in known.seats[seat])):
         return lambda seed: state.resample(seat, seed=seed)
     zones, pools, actions = table.zones[seat], known.seats[seat], state.actions
+    undealt = state._without_key()
 
     def sample(seed: int) -> State:
         step = _Shuffle(state, seat, zones, pools, seed := seed & MASK)
-        dealt = state._shuffled(zones, pools, seed ^ _DEALING_STREAM, seed, step)
+        dealt = undealt._shuffled(zones, pools, seed ^ _DEALING_STREAM, seed, step)
         dealt = dealt or state._redealt(step)
         dealt._actions = actions
         return dealt

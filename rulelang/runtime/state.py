@@ -23,6 +23,7 @@ from rulelang.runtime.chance import (
     Rigged,
     Seed,
     generator_for,
+    is_secure,
     plain_generator,
     scramble,
 )  # fmt: skip
@@ -423,8 +424,21 @@ class State(Stored):
         return None
 
     def _with(self, slots: at.Slots, history: past.History, trace: Kept) -> State:
-        """A state of this back end, whose slots hold this one's values in other places."""
-        return make_state(self._machine, slots, history, trace)
+        """A state of this back end, whose slots hold this one's values in other places.
+
+        But where only a secure generator kept this one in Python, a seed frees the new one.
+        """
+        state = make_state(self._machine, slots, history, trace)
+        is_freed = is_secure(self._slots[at.RANDOM]) and not is_secure(slots[at.RANDOM])
+        return handed_back(state) if is_freed and not slots[at.RESIGNED] else state
+
+    def _without_key(self) -> State:
+        """A state to deal from. Each deal has a seed, so a secure generator can be left out."""
+        if self._module or not is_secure(self._slots[at.RANDOM]):
+            return self
+        slots = self._slots.copy()
+        slots[at.RANDOM] = generator_for(0)
+        return self._with(slots, self._history, self._trace)
 
     def _after(self, step: str | dict[str, Any]) -> State:
         """The state after a step of a saved game: an action, a resignation or a re-deal."""

@@ -93,3 +93,14 @@ action wait
 ending done:
     when turns == 12
 """
+#: A longer game at that table, whose cards go everywhere.
+BUSY_TABLE = f"""{TABLE.replace("turns == 12", "turns == 40")}
+action give(card in me.hand, p in opponents): move card to p.hand
+action rob(p in opponents): draw 1 from p.hand to me.hand
+action play(card in me.hand): move card to pile
+action bury(card in me.hand): move card to bottom of stock
+action stack(card in me.hand): move card to top of stock
+action restock: move pile to top of stock
+action take: draw 1 from stock to me.hand
+action mix: shuffle stock
+"""

@@ -17,6 +17,7 @@ from rulelang.runtime.machine import Mode
 from rulelang.runtime.redeal import Redeal
 from rulelang.runtime.values import MEMBERS, gather
 from tests.runtime.playing import (
+    BUSY_TABLE,
     DEAL,
     GAMES,
     TABLE,
@@ -105,17 +106,7 @@ def test_a_seat_never_rules_out_the_truth(name):
         assert_truth_is_allowed(state, 1)
 
 
-SHUFFLING = f"""{TABLE.replace("turns == 12", "turns == 40")}
-action give(card in me.hand, p in opponents): move card to p.hand
-action rob(p in opponents): draw 1 from p.hand to me.hand
-action play(card in me.hand): move card to pile
-action bury(card in me.hand): move card to bottom of stock
-action stack(card in me.hand): move card to top of stock
-action restock: move pile to top of stock
-action take: draw 1 from stock to me.hand
-action mix: shuffle stock
-action peek(p in opponents): reveal p.hand to me
-"""
+SHUFFLING = f"{BUSY_TABLE}action peek(p in opponents): reveal p.hand to me\n"
 
 
 def test_a_seat_never_rules_out_the_truth_among_copies_that_change_hands():

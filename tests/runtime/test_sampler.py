@@ -6,24 +6,17 @@ from collections import Counter, defaultdict
 import pytest
 
 import rulelang
-from rulelang import engine
+from rulelang import engine, lab
 from rulelang.ir.dealing import dealing_of
+from rulelang.runtime import state as states
+from rulelang.runtime.chance import Key, is_secure
+from rulelang.runtime.layout import RANDOM
 from rulelang.runtime.looks import Dealing
 from rulelang.runtime.machine import Mode
 from rulelang.runtime.state import begin_in_python
-from tests.runtime.playing import TABLE, everything_seen, game, hand, loaded, play, walk
+from tests.runtime.playing import BUSY_TABLE, TABLE, everything_seen, game, hand, loaded, play, walk
 
-MOVING = f"""{TABLE.replace("turns == 12", "turns == 40")}
-action give(card in me.hand, p in opponents): move card to p.hand
-action rob(p in opponents): draw 1 from p.hand to me.hand
-action play(card in me.hand): move card to pile
-action bury(card in me.hand): move card to bottom of stock
-action stack(card in me.hand): move card to top of stock
-action restock: move pile to top of stock
-action take: draw 1 from stock to me.hand
-action mix: shuffle stock
-action trade(p in opponents): swap me.hand with p.hand
-"""
+MOVING = f"{BUSY_TABLE}action trade(p in opponents): swap me.hand with p.hand\n"
 PLAIN = ["monopoly_deal", "hashtag_deal", "monopoly"]
 
 
@@ -61,6 +54,52 @@ def test_a_sample_looks_the_same_and_is_the_same_on_both_back_ends(name):
     assert everything_seen(sample, seat) == everything_seen(state, seat)
     for copy in (rulelang.from_json(sample.to_json()), pickle.loads(pickle.dumps(sample))):
         assert (copy, copy.position) == (sample, sample.position)
+
+
+def secure(rules, key, players=3):
+    return states.begin(rules.start(players)._machine, Key(key.to_bytes(32)))
+
+
+@pytest.mark.parametrize("name", ["monopoly_deal", "moving", "hearts", "liars_dice"])
+def test_a_secure_game_has_its_samples_on_the_interpreter(name, monkeypatch):
+    rules = rules_of(name)
+    *_, state = walk(secure(rules, 1, rules.players[-1]), 1, 2 if name == "liars_dice" else 12)
+
+    def thoughts():
+        samples = engine.sampler(state, state.player)(1), state.resample(state.player, seed=1)
+        choices = [lab.decide(lab.bot_named("search:20"), state, seed) for seed in range(2)]
+        ends = [(sample.position, sample.playout(1).to_json()) for sample in samples]
+        return {sample.backend for sample in samples}, choices, ends
+
+    backends, *quick = thoughts()
+    monkeypatch.setattr(states, "handed_back", lambda state: state)
+
+    assert backends == {rules.start().backend}
+    assert thoughts()[1:] == (*quick,)
+    assert state.backend == state.apply(state.actions[0]).backend == "python"
+
+
+def test_neither_the_key_nor_the_real_cards_bear_on_how_a_sample_goes_on():
+    rules = loaded(MOVING.replace("1..8", "1..4"))
+    ends, positions = defaultdict(set), defaultdict(set)
+    for key in range(60):
+        state = secure(rules, key)
+        samples = engine.sampler(state, 0)(1), state.resample(0, seed=1)
+
+        positions[seen := state.information_state(0)].add(state.position)
+        ends[seen].add(samples[0].playout(1).position)
+        assert not any(is_secure(sample._slots[RANDOM]) for sample in samples)
+
+    assert max(map(len, positions.values())) > 3
+    assert {len(alike) for alike in ends.values()} == {1}
+
+
+def test_a_sample_with_a_resigned_seat_goes_on_without_it():
+    state = secure(loaded(MOVING), 1).resign(1)
+
+    sample = engine.sampler(state, 0)(1)
+
+    assert {each.player for each in walk(sample, 1, 10)} == {0, 2}
 
 
 def test_a_bot_in_such_a_game_needs_no_traced_build():
