@@ -6,13 +6,16 @@ from collections.abc import Sequence
 
 from rulelang.ir import operations as ops
 from rulelang.ir.costs import FREE_WORK, MIN_LOOP_WORK, Costs
-from rulelang.ir.nodes import Call, Function, Local, Read
+from rulelang.ir.nodes import Call, Expr, Function, Local, Loop, Read, walk
 from rulelang.ir.reuse import reads_state
 from rulelang.native.code import WITH_ITEMS, Body, Cell, Code, Label
 from rulelang.native.translator import Translator
+from rulelang.runtime.types import Kind
 
 #: A pure function of so few arguments, and that costs so much, remembers its results.
 _MEMO_ARGUMENTS, _WORTH_REMEMBERING = 6, 100
+#: So does a number that is reckoned from so few locals, in so many nodes.
+_FEW_LOCALS, _LONG_RECKONING = 2, 32
 
 
 class Calls:
@@ -25,7 +28,7 @@ class Calls:
         self._memos: dict[Function, tuple[int, bool] | None] = {}
         #: Where every function leaves its result.
         self._result = code.register()
-        self._may_recur = False
+        self._may_recur = self._is_remembering = False
 
     def _body_of(self, function: Function) -> Body:
         if function not in self._bodies:
@@ -62,6 +65,31 @@ class Calls:
         code.place(end)
         write.body.held = held
         return into
+
+    def is_long_reckoning(self, expr: Expr) -> bool:
+        """Whether a number is quicker to look up than to work out, as an inlined formula may be."""
+        if expr.size < _LONG_RECKONING or expr.reads or self._is_remembering:
+            return False
+        return (
+            expr.type.kind is Kind.INT
+            and len(expr.free) <= _FEW_LOCALS
+            and not any(local.type.kind in WITH_ITEMS for local in expr.free)
+            and not any(isinstance(part, Loop | Call) for part in walk(expr))
+        )
+
+    def remembered(self, expr: Expr) -> Cell:
+        write, code, end = self.write, self.code, Label()
+        cells = sorted(write.value(Read(local.type, local)) for local in expr.free)
+        result, memo, charges = write.body.temporary(), (code.register(), False), code.charges
+        code.emit("RECALL", result, *memo, len(cells), *cells, end)
+        self._is_remembering = True
+        write.put(expr, result)
+        self._is_remembering = False
+        # Python does the work each time, so any that is charged for must be done here too.
+        if code.charges == charges:
+            code.emit_many("REMEMBER", result, *memo, cells=cells)
+        code.place(end)
+        return result
 
     def call(
         self, callee: Body, parameters: list[Local], cells: Sequence[Cell], saved: list[Cell]

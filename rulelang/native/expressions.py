@@ -29,7 +29,9 @@ _INSTRUCTIONS: dict[ops.Operation, str] = {
     ops.OFFSET: "ADD",
     ops.SUB: "SUB",
     ops.MUL: "MUL",
+    ops.DIV: "DIV",
     ops.LENGTH: "LENGTH",
+    ops.ITEM: "ITEM",
     ops.NTH: "NTH",
     ops.UNION: "UNION",
     ops.INTER: "INTER",
@@ -74,6 +76,8 @@ class Expressions:
     def value(self, expr: Expr, into: Cell | None = None) -> Cell:
         if expr.size > _TOO_SMALL_FOR_A_TABLE and (found := self.loops.tabulated(expr)):
             return self.made("FIELD", into, *found)
+        if self.calls.is_long_reckoning(expr):
+            return self.calls.remembered(expr)
         match expr:
             case ir.Read():
                 return self.bound.get(expr.local) or self.body.variable(expr.local)
@@ -222,6 +226,9 @@ class Expressions:
                 cell = self.value(first, into)
                 self.code.emit("BOUNDED" if op is ops.BOUNDED else "NEED", cell)
                 return cell
+            case ops.SMALLEST | ops.LARGEST if _is_two_numbers(first):
+                name = "MIN" if op is ops.SMALLEST else "MAX"
+                return self.made(name, into, *self.operands(first.operands))
             case ops.SIZE:
                 return self._count(first, into)
             case ops.FIRST if cards := operand_of(ops.MEMBERS, first):
@@ -337,6 +344,10 @@ class Expressions:
 
 def _is_a_number(expr: Expr) -> bool:
     return expr.type.kind is Kind.INT and not expr.type.optional
+
+
+def _is_two_numbers(expr: Expr) -> bool:
+    return isinstance(expr, ir.ListOf) and [*map(_is_a_number, expr.items)] == [True, True]
 
 
 def _card_and_first_group(group: Expr) -> tuple[Expr, Expr] | None:

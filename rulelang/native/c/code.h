@@ -25,11 +25,11 @@
     X(CHARGE, "n") X(CHARGE_ITEMS, "cn") X(CHARGE_CARDS, "cn") X(CHARGE_DEEP, "cn") X(DEEPER, "")  \
     /* Values */                                                                                   \
     X(COPY, "cc") X(LOAD, "ccn") X(STORE, "cnc") X(NEED, "c") X(BOUNDED, "c") X(ADD, "ccc")        \
-    X(SUB, "ccc") X(MUL, "ccc") X(UNARY, "ucc") X(BINARY, "bccc") X(RECALL, "cnn*j")               \
-    X(REMEMBER, "cnn*")                                                                            \
+    X(SUB, "ccc") X(MUL, "ccc") X(DIV, "ccc") X(MIN, "ccc") X(MAX, "ccc") X(UNARY, "ucc")          \
+    X(BINARY, "bccc") X(RECALL, "cnn*j") X(REMEMBER, "cnn*")                                       \
     /* Lists. One that a loop makes is gathered on the stack. */                                   \
     X(LIST_OF, "c*") X(LENGTH, "cc") X(NTH, "ccc") X(NTH_AT, "cccn") X(FIELD, "ccc")                \
-    X(WITH_ITEM, "cccc")                                                                           \
+    X(ITEM, "ccc") X(WITH_ITEM, "cccc")                                                            \
     X(HEIGHT, "c") X(PUSH, "*") X(POP, "*") X(PUSH_ALL, "c") X(COLLECT, "cc") X(BEST, "ccn")       \
     /* Sets of cards */                                                                            \
     X(UNION, "ccc") X(INTER, "ccc") X(MINUS, "ccc") X(SINGLE, "cc") X(COUNT, "ccc")                \
@@ -46,7 +46,7 @@
     X(first_card) X(one_of_each) X(unlike) X(winners_by_scores) X(in_seat_order) X(all_cards_in)
 
 #define BINARIES(X)                                                                                \
-    X(div) X(mod) X(span) X(concat) X(without) X(common) X(subsets) X(item) X(last_items)          \
+    X(mod) X(span) X(concat) X(without) X(common) X(subsets) X(last_items)                         \
     X(arranged) X(joined) X(sets_of) X(seat) X(clockwise) X(others) X(left_of) X(shifted) X(ray)   \
     X(lines) X(top_cards) X(first_copy)
 /* clang-format on */

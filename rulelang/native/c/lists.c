@@ -109,7 +109,6 @@ Value op_small(Workspace *w, Value list) {
     return list;
 }
 
-Value op_item(Workspace *w, Value list, Value position) { return nth(w, list, position[0] - 1); }
 Value op_first(Workspace *w, Value list) { return nth(w, list, 0); }
 Value op_last(Workspace *w, Value list) { return nth(w, list, length_of(list) - 1); }
 

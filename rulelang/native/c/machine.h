@@ -79,10 +79,10 @@ typedef struct {
 
 enum { MEMO_ARGUMENTS = 6, MEMO_SIZE = 1 << 12 };
 typedef struct {
-    Value arguments[MEMO_ARGUMENTS], result;
     uint32_t function;
     /* The run in which it holds, or 0 if it holds for good. */
     uint64_t run;
+    Value result, arguments[MEMO_ARGUMENTS];
 } Memo;
 
 typedef struct {

@@ -26,6 +26,14 @@ static inline const Entry *entry_at(Workspace *w, uint64_t index) {
     return w->program->entries + index;
 }
 
+/* Rounded down. Many processors divide numbers of 32 bits several times as fast. */
+static inline int64_t quotient(Workspace *w, int64_t n, int64_t divisor) {
+    require(w, divisor != 0 && n != INT64_MIN);
+    if ((uint64_t)(n | divisor) <= UINT32_MAX)
+        return (uint32_t)n / (uint32_t)divisor;
+    return n / divisor - (n % divisor && (n ^ divisor) < 0);
+}
+
 /* A list of the cells that a `*` operand names. */
 static inline Value listed(Workspace *w, const uint32_t *operand) {
     Value list = new_list(w, operand[0]), *items = w->cells + start_of(list);
@@ -39,6 +47,15 @@ static inline void offer(Workspace *w, uint32_t rule, Value values) {
     push(w, &w->offers, with_top(values[0], rule));
 }
 
+/* A hash with the items of a list in it. */
+static uint64_t with_items(Workspace *w, uint64_t hash, Value list) {
+    for (uint32_t i = 0; i < length_of(list); i++) {
+        Value item = nth(w, list, i);
+        hash = mixed(hash, has_items(item) ? natural(length_of(item)) : item);
+    }
+    return hash;
+}
+
 /* Where the result of a pure function is remembered, for the arguments of a `*` operand. */
 static inline Memo *memo_for(Workspace *w, uint32_t function, const uint32_t *operand) {
     if (UNLIKELY(!w->memos))
@@ -47,12 +64,8 @@ static inline Memo *memo_for(Workspace *w, uint32_t function, const uint32_t *op
     uint64_t hash = function;
     for (uint32_t i = 1; i <= operand[0]; i++) {
         Value argument = *(Value *)((char *)w->cells + operand[i]);
-        if (!has_items(argument))
-            hash = mixed(hash, argument);
-        for (uint32_t at = 0; has_items(argument) && at < length_of(argument); at++) {
-            Value item = nth(w, argument, at);
-            hash = mixed(hash, has_items(item) ? natural(length_of(item)) : item);
-        }
+        hash =
+            UNLIKELY(has_items(argument)) ? with_items(w, hash, argument) : mixed(hash, argument);
     }
     return w->memos + (hash >> 40) % MEMO_SIZE;
 }
@@ -188,7 +201,9 @@ DO_NEED:
     require(w, tag_of(CELL(1)) != NONE);
     NEXT(1);
 DO_BOUNDED:
-    op_all_bounded(w, CELL(1));
+    result = w->program->limits.number;
+    if (UNLIKELY(has_items(CELL(1)) || whole(CELL(1)) < -result || result < whole(CELL(1))))
+        op_all_bounded(w, CELL(1));
     NEXT(1);
 DO_ADD:
     ARITHMETIC(__builtin_add_overflow);
@@ -196,6 +211,15 @@ DO_SUB:
     ARITHMETIC(__builtin_sub_overflow);
 DO_MUL:
     ARITHMETIC(__builtin_mul_overflow);
+DO_DIV:
+    CELL(1) = number(quotient(w, whole(CELL(2)), whole(CELL(3))));
+    NEXT(3);
+DO_MIN:
+    CELL(1) = number(whole(CELL(2)) < whole(CELL(3)) ? whole(CELL(2)) : whole(CELL(3)));
+    NEXT(3);
+DO_MAX:
+    CELL(1) = number(whole(CELL(2)) > whole(CELL(3)) ? whole(CELL(2)) : whole(CELL(3)));
+    NEXT(3);
 DO_UNARY:
     CELL(2) = UNARY[pc[1]](w, CELL(3));
     NEXT(3);
@@ -234,6 +258,9 @@ DO_NTH_AT:
     NEXT(4);
 DO_FIELD: /* An object stands where a card lacks the field. */
     require(w, tag_of(CELL(1) = nth(w, CELL(2), WORD(3))) != OBJECT);
+    NEXT(3);
+DO_ITEM:
+    CELL(1) = nth(w, CELL(2), WORD(3) - 1);
     NEXT(3);
 DO_WITH_ITEM:
     CELL(1) = with_item(w, CELL(2), CELL(3), CELL(4));

@@ -9,16 +9,11 @@ Value op_abs(Workspace *w, Value n) {
     return number(whole(n) < 0 ? -whole(n) : whole(n));
 }
 
-/* Division rounds down, and a remainder has the divisor's sign. */
+/* A remainder has the divisor's sign. */
 Value op_mod(Workspace *w, Value n, Value divisor) {
     require(w, whole(divisor) != 0 && whole(n) != INT64_MIN);
     int64_t rest = whole(n) % whole(divisor);
     return number(rest && (rest ^ whole(divisor)) < 0 ? rest + whole(divisor) : rest);
-}
-
-Value op_div(Workspace *w, Value n, Value divisor) {
-    bool is_rounded_up = whole(op_mod(w, n, divisor)) && (whole(n) ^ whole(divisor)) < 0;
-    return number(whole(n) / whole(divisor) - is_rounded_up);
 }
 
 static void check_bounds(Workspace *w, Value value, int depth) {
