@@ -10,12 +10,13 @@
 #define INIT_OF(name) JOINED(PyInit_, name)
 
 /* A workspace, and the packed state that it holds or is about to. */
-typedef struct {
+typedef struct Desk {
     Workspace w;
     PyObject *packed;
     bool is_unpacked;
     /* The interpreter that it works for. */
     struct Interpreter *owner;
+    struct Desk *next_idle;
 } Desk;
 
 typedef struct Known Known;
@@ -85,6 +86,9 @@ PyObject *observe(PyObject *state, PyObject *const *args, Py_ssize_t count);
 /* play.c */
 PyObject *in_python(const char *name, PyObject *first, PyObject *second);
 void list_offers(Workspace *w, bool tickets);
+void note_actions(Workspace *w);
+PyObject *noted_actions(Desk *desk);
+void carry_out(Workspace *w, PyObject *action);
 PyObject *longer(PyObject *history, PyObject *action);
 PyObject *start(Interpreter *self, PyObject *seed);
 PyObject *begin(Interpreter *self, PyObject *args);

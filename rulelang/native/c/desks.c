@@ -3,8 +3,9 @@
 
 Desk *take_desk(Interpreter *self, PyObject *packed) {
     Desk *desk = self->idle;
-    self->idle = NULL;
-    if (!desk) {
+    if (desk) {
+        self->idle = desk->next_idle;
+    } else {
         desk = calloc(1, sizeof(Desk));
         if (!desk || !open_workspace(&desk->w, &self->program)) {
             free_desk(desk);
@@ -44,10 +45,8 @@ void free_desk(Desk *desk) {
 }
 
 void put_back(Desk *desk) {
-    if (desk->owner->idle)
-        free_desk(desk);
-    else
-        desk->owner->idle = desk;
+    desk->next_idle = desk->owner->idle;
+    desk->owner->idle = desk;
 }
 
 /* Begin a job with the desk's state in the workspace. This alone may run without the GIL. */

@@ -1,184 +1,172 @@
-/* What the bots' inner loops ask of a state, and the references that they hold meanwhile. */
+/* Making the states that only the lookahead sees, listing their actions, and weighing them. */
 #include "lookahead.h"
 
-/* With no exception set, the call gives None, and its twin in Python is run instead. */
-void fail(Look *look) { _longjmp(look->way_out, 1); }
+/* A glance is soon gone, so it keeps more dead cells than a state before they are thrown out. */
+enum { SLACK = 256 };
+/* In bytes: what a glance has to spare, so that its memory fits the next; and all that is kept. */
+enum { SPARE_ROOM = 64 * sizeof(Value), MOST_UNUSED = 1 << 21 };
 
-static bool find_standing(Look *look) {
-    PyObject *measures = PyObject_GetAttrString(look->interpreter->machine, "measures");
-    PyObject *measure = measures ? PyObject_GetItem(measures, look->standing_name) : NULL;
-    PyObject *function = measure ? PyTuple_GetItem(measure, 0) : NULL;
-    if (function)
-        look->standing = index_of(look->interpreter, function);
-    Py_XDECREF(measures);
-    Py_XDECREF(measure);
-    return function;
-}
+/* Glances that are no longer in use, each of which has the next for its parent. */
+static Glance *unused;
+static size_t unused_room;
 
-bool open_look(Look *look, PyObject *helpers, PyObject *traits, PyObject *world, PyObject *seed) {
-    if (!PyArg_ParseTuple(helpers, "OOOOO", &look->standing_name, &look->worth, &look->is_mid_pick,
-                          &look->asks_amount, &look->chance_tickets) ||
-        !PyArg_ParseTuple(traits, "pppp", &look->has_standing, &look->has_amounts, &look->has_picks,
-                          &look->has_secrets) ||
-        !Py_IS_TYPE(world, runtime.state) || !header_of(world) || seat_in(world) < 0)
-        return false;
-    look->interpreter = (Interpreter *)ATTRIBUTE(world, interpreter);
-    look->generator = scramble(PyLong_AsUnsignedLongLongMask(seed));
-    if (!(look->contests = calloc(look->interpreter->program.entry_count, 1)))
-        return PyErr_NoMemory();
-    return !PyErr_Occurred() && (!look->has_standing || find_standing(look));
-}
-
-void close_look(Look *look) {
-    let_go(&look->passing, 0);
-    let_go(&look->lasting, 0);
-    free(look->passing.at);
-    free(look->lasting.at);
-    free(look->links);
-    free(look->contests);
-}
-
-/* An array with room for one item more than `count`. */
-void *with_room(Look *look, void *items, size_t count, size_t *room, size_t size) {
-    if (count < *room)
-        return items;
-    void *larger = realloc(items, (2 * count + 64) * size);
-    if (!larger) {
-        PyErr_NoMemory();
-        fail(look);
+static void retire(Glance *glance) {
+    Py_XDECREF(glance->parent);
+    Py_XDECREF(glance->action);
+    Py_XDECREF(glance->state);
+    Py_XDECREF(glance->actions);
+    if (unused_room + glance->room > MOST_UNUSED) {
+        free(glance);
+        return;
     }
-    *room = 2 * count + 64;
-    return larger;
+    unused_room += glance->room;
+    glance->parent = unused;
+    unused = glance;
 }
 
-/* Take over a reference, or fail if there is none. There is always room for one more. */
-PyObject *hold(Look *look, Held *held, PyObject *object) {
-    if (!object)
-        fail(look);
-    if (!held->at)
-        held->at = with_room(look, NULL, 0, &held->room, sizeof object);
-    held->at[held->size++] = object;
-    held->at = with_room(look, held->at, held->size, &held->room, sizeof object);
-    return object;
+PyTypeObject GlanceType = {
+    .ob_base = PyVarObject_HEAD_INIT(NULL, 0).tp_name = "rulelang.native.Glance",
+    .tp_basicsize = sizeof(Glance),
+    .tp_dealloc = (destructor)retire,
+};
+
+/* What a job has left on the look's desk. */
+static Glance *new_glance(Look *look) {
+    const Workspace *w = &look->desk->w;
+    Glance *glance = unused;
+    size_t size = packed_size(w->program, &w->header), room = glance ? glance->room : 0;
+    if (glance) {
+        unused = glance->parent;
+        unused_room -= room;
+    }
+    if (room < size) {
+        free(glance);
+        if (!(glance = malloc(sizeof(Glance) + (room = size + SPARE_ROOM)))) {
+            PyErr_NoMemory();
+            fail(look);
+        }
+    }
+    *glance = (Glance){.size = size, .room = room};
+    pack(w, glance->packed);
+    look->unpacked = glance;
+    return hold(look, &look->passing, PyObject_Init((PyObject *)glance, &GlanceType));
 }
 
-/* Memory that lasts as long as the links. */
-void *scratch(Look *look, size_t size) {
-    return PyByteArray_AS_STRING(
-        hold(look, &look->lasting, PyByteArray_FromStringAndSize(NULL, (Py_ssize_t)size)));
+static void tidy_job(Workspace *w, void *packed) {
+    unpack(w, PyBytes_AS_STRING(packed), (size_t)PyBytes_GET_SIZE(packed));
+    compact(w);
+    write_header(w);
 }
 
-void let_go(Held *held, size_t from) {
-    while (held->size > from)
-        Py_DECREF(held->at[--held->size]);
-}
-
-/* Take over a new state. One that has outgrown the interpreter is left to Python. */
-PyObject *own_state(Look *look, PyObject *state) {
-    hold(look, &look->passing, state);
+/* A state that has outgrown the interpreter is left to Python. */
+Glance *glance_at(Look *look, PyObject *state) {
     if (!Py_IS_TYPE(state, runtime.state) || !header_of(state) ||
-        ATTRIBUTE(state, interpreter) != (PyObject *)look->interpreter)
+        ATTRIBUTE(state, interpreter) != (PyObject *)look->interpreter ||
+        !attempt(&look->desk->w, tidy_job, ATTRIBUTE(state, packed)))
         fail(look);
-    return state;
+    Glance *glance = new_glance(look);
+    glance->state = Py_NewRef(state);
+    if (ATTRIBUTE(state, actions) && PyTuple_CheckExact(ATTRIBUTE(state, actions)))
+        glance->actions = Py_NewRef(ATTRIBUTE(state, actions));
+    return glance;
 }
 
-/* The state keeps its actions, so the reference is borrowed. */
-PyObject *actions_in(Look *look, PyObject *state) {
-    PyObject *actions = ATTRIBUTE(state, actions);
-    if (actions && PyTuple_CheckExact(actions))
-        return actions;
-    return hold(look, &look->passing, actions_of(state, NULL));
-}
-
-PyObject *after(Look *look, PyObject *state, PyObject *action) {
-    look->steps++;
-    return own_state(look, apply(state, action));
-}
-
-PyObject *question_in(Look *look, PyObject *state) {
-    return PyTuple_GET_ITEM(look->interpreter->objects, header_in(state)->question);
-}
-
-static Value cell_in(PyObject *state, size_t index) {
-    Value value;
-    memcpy(&value, (const char *)(header_in(state) + 1) + index * sizeof value, sizeof value);
-    return value;
-}
-
-Value slot_in(PyObject *state, int address) { return cell_in(state, (size_t)address); }
-
-/* An item of a list, which lies among the constants or in the state's own heap. */
-static Value item_in(Look *look, PyObject *state, Value list, uint32_t index) {
-    const Program *program = &look->interpreter->program;
-    size_t at = (size_t)start_of(list) + index;
-    if (at < program->heap_from)
-        return program->image[at];
-    if (at - program->heap_from >= header_in(state)->heap_size)
+/* The glance keeps its state, so the reference is borrowed. */
+PyObject *state_of(Look *look, Glance *glance) {
+    if (glance->state)
+        return glance->state;
+    PyObject *before = state_of(look, glance->parent);
+    PyObject *packed = PyBytes_FromStringAndSize(glance->packed, (Py_ssize_t)glance->size);
+    PyObject *history = packed ? longer(ATTRIBUTE(before, history), glance->action) : NULL;
+    Py_XSETREF(look->desk->packed, packed);
+    look->desk->is_unpacked = false;
+    if (!(glance->state = new_state(look->desk, history, ATTRIBUTE(before, trace))))
         fail(look);
-    return cell_in(state, header_in(state)->slot_count + at - program->heap_from);
+    return glance->state;
 }
 
-static bool are_equal(Look *look, PyObject *one, Value ours, PyObject *other, Value theirs,
-                      int depth) {
-    if (!has_items(ours) || !has_items(theirs))
-        return same(ours, theirs);
-    if (depth == MOST_NESTING)
-        fail(look);
-    bool is_equal = length_of(ours) == length_of(theirs);
-    for (uint32_t i = 0; is_equal && i < length_of(ours); i++)
-        is_equal = are_equal(look, one, item_in(look, one, ours, i), other,
-                             item_in(look, other, theirs, i), depth + 1);
-    return is_equal;
-}
-
-bool asks_again(Look *look, PyObject *before, PyObject *later) {
-    return same(slot_in(before, TURNS), slot_in(later, TURNS)) &&
-           are_equal(look, before, slot_in(before, ASK), later, slot_in(later, ASK), 0);
-}
-
-/* A sample's generator is a plain number, or with explicit chance, never changes. */
-bool uses_chance(PyObject *before, PyObject *later) {
-    return !same(slot_in(before, RANDOM), slot_in(later, RANDOM)) || is_chance_in(later);
-}
-
+/* What a job is to do with a glance: take an action, or weigh it for a seat. */
 typedef struct {
-    int64_t entry;
-    Value seat, result;
-} Weighing;
+    Look *look;
+    const Glance *glance;
+    PyObject *action;
+    int seat;
+    Value result;
+} Errand;
+
+static void set_out(Workspace *w, const Errand *errand) {
+    if (errand->look->unpacked == errand->glance) {
+        w->top = w->program->heap_from + w->header.heap_size;
+        return;
+    }
+    errand->look->unpacked = NULL;
+    unpack(w, errand->glance->packed, errand->glance->size);
+    errand->look->unpacked = errand->glance;
+}
+
+static void list_job(Workspace *w, void *errand) {
+    set_out(w, errand);
+    note_actions(w);
+}
+
+/* The glance keeps its actions, so the reference is borrowed. */
+PyObject *actions_in(Look *look, Glance *glance) {
+    if (glance->actions)
+        return glance->actions;
+    Errand errand = {.look = look, .glance = glance};
+    if (attempt(&look->desk->w, list_job, &errand))
+        glance->actions = noted_actions(look->desk);
+    if (!glance->actions && !PyErr_Occurred())
+        glance->actions = actions_of(state_of(look, glance), NULL);
+    if (!glance->actions)
+        fail(look);
+    return glance->actions;
+}
+
+static void step_job(Workspace *w, void *data) {
+    Errand *errand = data;
+    set_out(w, errand);
+    errand->look->unpacked = NULL;
+    carry_out(w, errand->action);
+    if (w->top - w->program->heap_from > w->header.kept + SLACK)
+        compact(w);
+    write_header(w);
+}
+
+static bool is_among(PyObject *actions, PyObject *action) {
+    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(actions); i++)
+        if (PyTuple_GET_ITEM(actions, i) == action)
+            return true;
+    return false;
+}
+
+Glance *after(Look *look, Glance *glance, PyObject *action) {
+    Errand errand = {.look = look, .glance = glance, .action = action};
+    look->steps++;
+    if (!is_among(actions_in(look, glance), action) || !attempt(&look->desk->w, step_job, &errand))
+        return glance_at(look, hold(look, &look->passing, apply(state_of(look, glance), action)));
+    Glance *next = new_glance(look);
+    next->parent = (Glance *)Py_NewRef(glance);
+    next->action = Py_NewRef(action);
+    return next;
+}
 
 static void weigh_job(Workspace *w, void *data) {
-    Weighing *job = data;
-    load(w, false);
-    job->result = run(w, (uint64_t)job->entry, &job->seat, 1);
-    require(w, tag_of(job->result) == POSITIVE || tag_of(job->result) == NEGATIVE);
+    Errand *errand = data;
+    Value seat = number(errand->seat);
+    set_out(w, errand);
+    errand->result = run(w, (uint64_t)errand->look->standing, &seat, 1);
+    require(w, tag_of(errand->result) == POSITIVE || tag_of(errand->result) == NEGATIVE);
 }
 
-double worth(Look *look, PyObject *state, int seat) {
-    if (!header_in(state)->is_over) {
+double worth(Look *look, Glance *glance, int seat) {
+    if (!header_in(glance)->is_over) {
+        Errand errand = {.look = look, .glance = glance, .seat = seat};
         if (!look->has_standing)
             return 0;
-        Desk *desk = desk_for(state);
-        if (!desk)
-            fail(look);
-        Weighing job = {look->standing, number(seat), none()};
-        bool is_done = attempt(&desk->w, weigh_job, &job);
-        put_back(desk);
-        if (is_done)
-            return (double)whole(job.result);
+        if (attempt(&look->desk->w, weigh_job, &errand))
+            return (double)whole(errand.result);
     }
-    PyObject *value =
-        PyErr_Occurred() ? NULL : PyObject_CallFunction(look->worth, "Oi", state, seat);
+    PyObject *value = PyObject_CallFunction(look->worth, "Oi", state_of(look, glance), seat);
     return PyFloat_AsDouble(hold(look, &look->passing, value));
-}
-
-bool is_under_way(Look *look, PyObject *state) {
-    if (header_in(state)->is_mid_action || !look->has_picks)
-        return header_in(state)->is_mid_action;
-    return hold(look, &look->passing, PyObject_CallOneArg(look->is_mid_pick, state)) == Py_True;
-}
-
-bool asks_amount(Look *look, PyObject *state, int seat) {
-    return look->has_amounts && seat_in(state) == seat &&
-           hold(look, &look->passing,
-                PyObject_CallFunction(look->asks_amount, "Oi", state, seat)) == Py_True;
 }

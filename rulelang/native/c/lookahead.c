@@ -7,13 +7,13 @@ enum { UNKNOWN, NO_CONTEST, CONTEST };
 #define COUNT(actions) ((uint32_t)PyTuple_GET_SIZE(actions))
 #define NTH PyTuple_GET_ITEM
 
-static bool is_unfinished(Look *look, PyObject *state) {
+static bool is_unfinished(Look *look, Glance *state) {
     int32_t question = header_in(state)->question;
     return (question >= 0 && look->contests[question] == CONTEST) || is_under_way(look, state) ||
            is_chance_in(state);
 }
 
-static PyObject *usual(Look *look, PyObject *state) {
+static PyObject *usual(Look *look, Glance *state) {
     PyObject *actions = actions_in(look, state);
     for (uint32_t i = COUNT(actions) - 1; i > 0; i--) {
         PyObject *action = NTH(actions, i);
@@ -24,14 +24,14 @@ static PyObject *usual(Look *look, PyObject *state) {
     return NTH(actions, 0);
 }
 
-bool is_contest(Look *look, PyObject *state) {
+bool is_contest(Look *look, Glance *state) {
     const Header *header = header_in(state);
     char *known = look->contests + header->question;
     PyObject *actions = actions_in(look, state);
     if (*known || COUNT(actions) < (look->has_amounts ? 2U : 3U) || !look->has_standing)
         return *known == CONTEST;
     PyObject *way_out = usual(look, state);
-    PyObject *next = after(look, state, NTH(actions, NTH(actions, 0) == way_out));
+    Glance *next = after(look, state, NTH(actions, NTH(actions, 0) == way_out));
     bool is_wide = COUNT(actions) > 2;
     for (int i = 0; i < LONGEST && asks_amount(look, next, header->seat); i++, is_wide = true)
         next = after(look, next, NTH(actions_in(look, next), 0));
@@ -46,7 +46,7 @@ bool is_contest(Look *look, PyObject *state) {
 }
 
 /* Unless it is to be whole, it stops at a seat other than this one and the active one. */
-static PyObject *settled(Look *look, PyObject *state, int seat, bool is_whole) {
+static Glance *settled(Look *look, Glance *state, int seat, bool is_whole) {
     for (int i = 0; i < LONGEST; i++) {
         look->effort--;
         int asked = seat_in(state);
@@ -64,7 +64,7 @@ typedef struct {
     int count, best;
 } Outcomes;
 
-static Outcomes outcomes(Look *look, PyObject *state, bool is_whole) {
+static Outcomes outcomes(Look *look, Glance *state, bool is_whole) {
     PyObject *actions = actions_in(look, state);
     Outcomes some = {.actions = {usual(look, state)}, .count = 1};
     for (uint32_t i = 0; i < COUNT(actions); i += (COUNT(actions) + ANSWERS - 1) / ANSWERS)
@@ -81,7 +81,7 @@ static Outcomes outcomes(Look *look, PyObject *state, bool is_whole) {
     return some;
 }
 
-PyObject *bid(Look *look, PyObject *state) {
+PyObject *bid(Look *look, Glance *state) {
     Outcomes some = outcomes(look, state, true);
     double twice_enough = some.values[some.best] + some.values[0];
     int chosen = some.best;
@@ -91,9 +91,9 @@ PyObject *bid(Look *look, PyObject *state) {
     return some.actions[chosen];
 }
 
-static Line finish(Look *look, PyObject *state, const Plan *plan, uint64_t used, int room);
+static Line finish(Look *look, Glance *state, const Plan *plan, uint64_t used, int room);
 
-static Line either(Look *look, PyObject *state, const Plan *plan, uint64_t used, int room) {
+static Line either(Look *look, Glance *state, const Plan *plan, uint64_t used, int room) {
     PyObject *actions = actions_in(look, state), *first = usual(look, state);
     Line taken = finish(look, after(look, state, first), plan, used, room);
     Line left =
@@ -113,7 +113,7 @@ static Line either(Look *look, PyObject *state, const Plan *plan, uint64_t used,
     return line;
 }
 
-static PyObject *unplanned(Look *look, PyObject *state, bool is_random) {
+static PyObject *unplanned(Look *look, Glance *state, bool is_random) {
     bool is_own = seat_in(state) == look->seat;
     if (is_own && is_random) {
         PyObject *actions = actions_in(look, state);
@@ -137,7 +137,7 @@ static PyObject *with_text(PyObject *actions, PyObject *text) {
     return NULL;
 }
 
-static Line planned(Look *look, PyObject *state, const Plan *plan, uint64_t used, int room) {
+static Line planned(Look *look, Glance *state, const Plan *plan, uint64_t used, int room) {
     PyObject *actions = hold(look, &look->lasting, Py_NewRef(actions_in(look, state)));
     Choice choice = {seat_in(state), question_in(look, state), NULL};
     for (int i = 0; plan && !choice.action && i < plan->length; i++) {
@@ -159,19 +159,19 @@ static Line planned(Look *look, PyObject *state, const Plan *plan, uint64_t used
     return line;
 }
 
-static Line ending_at(Look *look, PyObject *state) {
+static Line ending_at(Look *look, Glance *state) {
     double value = worth(look, state, look->seat);
     return (Line){state, value, value, false, NO_STEP, NO_STEP, 0};
 }
 
-static PyObject *chance_outcome(Look *look, PyObject *state) {
-    PyObject *tickets =
-        hold(look, &look->passing, PyObject_CallOneArg(look->chance_tickets, state));
+static PyObject *chance_outcome(Look *look, Glance *state) {
+    PyObject *tickets = hold(look, &look->passing,
+                             PyObject_CallOneArg(look->chance_tickets, state_of(look, state)));
     uint32_t drawn = below(&look->generator, (uint32_t)PySequence_Size(tickets));
     return hold(look, &look->passing, PySequence_GetItem(tickets, drawn));
 }
 
-static Line finish(Look *look, PyObject *state, const Plan *plan, uint64_t used, int room) {
+static Line finish(Look *look, Glance *state, const Plan *plan, uint64_t used, int room) {
     if (!room-- || !is_unfinished(look, state))
         return ending_at(look, state);
     PyObject *actions = actions_in(look, state), *action = NTH(actions, 0);
@@ -198,7 +198,7 @@ static Line finish(Look *look, PyObject *state, const Plan *plan, uint64_t used,
 }
 
 /* With no plan, the seat's choices are random. Only the line's end outlives the call. */
-Line follow(Look *look, PyObject *state, PyObject *action, const Plan *plan) {
+Line follow(Look *look, Glance *state, PyObject *action, const Plan *plan) {
     size_t mark = look->passing.size;
     if (PyErr_CheckSignals())
         fail(look);
@@ -244,7 +244,7 @@ static void list_changes(Look *look, Line guide, Changes *changes) {
     }
 }
 
-Line improved(Look *look, PyObject *state, PyObject *action, Line guide, const double *to_beat) {
+Line improved(Look *look, Glance *state, PyObject *action, Line guide, const double *to_beat) {
     if (!guide.length)
         return guide;
     Line best = guide;
@@ -275,7 +275,7 @@ Line improved(Look *look, PyObject *state, PyObject *action, Line guide, const d
     return best;
 }
 
-Line best_line(Look *look, PyObject *state, PyObject *action, double now) {
+Line best_line(Look *look, Glance *state, PyObject *action, double now) {
     Line line = follow(look, state, action, NULL);
     if (line.length && line.hope == now && (line = follow(look, state, action, NULL)).hope == now)
         return line;

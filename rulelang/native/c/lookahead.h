@@ -8,6 +8,21 @@
 
 enum { LONGEST = 60, NO_STEP = -1 };
 
+/* A state that only the lookahead sees. It is counted as Python's objects are, but is far cheaper
+ * to make than a `State`, and gets one only if Python is to see it. */
+typedef struct Glance {
+    PyObject_HEAD
+    /* Where it came from and how, unless it was made from a `State`. */
+    struct Glance *parent;
+    PyObject *action;
+    /* Each is NULL until it is needed. */
+    PyObject *state, *actions;
+    size_t size, room;
+    char packed[];
+} Glance;
+
+extern PyTypeObject GlanceType;
+
 typedef struct {
     int seat;
     PyObject *question, *action;
@@ -27,7 +42,7 @@ typedef struct {
 } Step;
 
 typedef struct {
-    PyObject *end;
+    Glance *end;
     double value, hope;
     bool involves_others;
     int plan, answers, length;
@@ -42,6 +57,9 @@ typedef struct {
     PyObject *standing_name, *worth, *is_mid_pick, *asks_amount, *chance_tickets;
     int has_standing, has_amounts, has_picks, has_secrets;
     Interpreter *interpreter;
+    /* The look's own desk, and the glance that is unpacked on it, if one is. */
+    Desk *desk;
+    const Glance *unpacked;
     int64_t standing;
     uint64_t generator;
     long long steps;
@@ -56,40 +74,42 @@ typedef struct {
     jmp_buf way_out;
 } Look;
 
-/* glances.c */
+/* looks.c */
 bool open_look(Look *look, PyObject *helpers, PyObject *traits, PyObject *world, PyObject *seed);
 void close_look(Look *look);
 _Noreturn void fail(Look *look);
 void *with_room(Look *look, void *items, size_t count, size_t *room, size_t size);
-PyObject *hold(Look *look, Held *held, PyObject *object);
+void *hold(Look *look, Held *held, void *object);
 void *scratch(Look *look, size_t size);
 void let_go(Held *held, size_t from);
-PyObject *own_state(Look *look, PyObject *state);
-PyObject *actions_in(Look *look, PyObject *state);
-PyObject *after(Look *look, PyObject *state, PyObject *action);
-PyObject *question_in(Look *look, PyObject *state);
-Value slot_in(PyObject *state, int address);
-double worth(Look *look, PyObject *state, int seat);
-bool is_under_way(Look *look, PyObject *state);
-bool asks_amount(Look *look, PyObject *state, int seat);
-bool asks_again(Look *look, PyObject *before, PyObject *later);
-bool uses_chance(PyObject *before, PyObject *later);
+
+/* glances.c */
+Glance *glance_at(Look *look, PyObject *state);
+PyObject *state_of(Look *look, Glance *glance);
+PyObject *actions_in(Look *look, Glance *glance);
+Glance *after(Look *look, Glance *glance, PyObject *action);
+double worth(Look *look, Glance *glance, int seat);
+
+/* questions.c */
+PyObject *question_in(Look *look, Glance *state);
+Value slot_in(Glance *state, int address);
+bool is_under_way(Look *look, Glance *state);
+bool asks_amount(Look *look, Glance *state, int seat);
+bool asks_again(Look *look, Glance *before, Glance *later);
+bool uses_chance(Glance *before, Glance *later);
 
 /* lookahead.c */
 void add_choices(const Look *look, int link, Plan *plan);
-Line follow(Look *look, PyObject *state, PyObject *action, const Plan *plan);
-Line improved(Look *look, PyObject *state, PyObject *action, Line guide, const double *to_beat);
-Line best_line(Look *look, PyObject *state, PyObject *action, double now);
-bool is_contest(Look *look, PyObject *state);
-PyObject *bid(Look *look, PyObject *state);
+Line follow(Look *look, Glance *state, PyObject *action, const Plan *plan);
+Line improved(Look *look, Glance *state, PyObject *action, Line guide, const double *to_beat);
+Line best_line(Look *look, Glance *state, PyObject *action, double now);
+bool is_contest(Look *look, Glance *state);
+PyObject *bid(Look *look, Glance *state);
 
-/* For a state that has been through `own_state`. */
-static inline const Header *header_in(PyObject *state) {
-    return (const Header *)PyBytes_AS_STRING(ATTRIBUTE(state, packed));
-}
+static inline const Header *header_in(Glance *state) { return (const Header *)state->packed; }
 
-static inline int seat_in(PyObject *state) { return header_in(state)->seat; }
-static inline bool is_chance_in(PyObject *state) {
+static inline int seat_in(Glance *state) { return header_in(state)->seat; }
+static inline bool is_chance_in(Glance *state) {
     return seat_in(state) < 0 && !header_in(state)->is_over;
 }
 static inline bool has_values(PyObject *action) {

@@ -111,6 +111,7 @@ _Noreturn void out_of_room(Workspace *w);
 void widen(Workspace *w, Buffer *buffer);
 void flatten(Workspace *w, Value value, int depth);
 void compact(Workspace *w);
+void write_header(Workspace *w);
 void settle(Workspace *w);
 size_t packed_size(const Program *program, const Header *header);
 void pack(const Workspace *w, char *bytes);

@@ -115,12 +115,9 @@ static const Entry *entry_of(Workspace *w, Value frame) {
     return w->program->entries + index;
 }
 
-/* Make the state in the workspace ready to be packed. */
-void settle(Workspace *w) {
+void write_header(Workspace *w) {
     const Program *program = w->program;
     Header *header = &w->header;
-    if (w->top - program->heap_from > header->kept + SLACK)
-        compact(w);
     header->heap_size = w->top - program->heap_from;
     Value ask = w->cells[ASK];
     header->is_over = tag_of(ask) == OBJECT;
@@ -135,6 +132,13 @@ void settle(Workspace *w) {
     for (; length_of(frame) && !entry_of(w, frame)->is_in_action; frame = nth(w, frame, 1))
         spend(w, 1);
     header->is_mid_action = length_of(frame) > 0;
+}
+
+/* Make the state in the workspace ready to be packed. */
+void settle(Workspace *w) {
+    if (w->top - w->program->heap_from > w->header.kept + SLACK)
+        compact(w);
+    write_header(w);
 }
 
 size_t packed_size(const Program *program, const Header *header) {

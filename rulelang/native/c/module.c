@@ -1,5 +1,5 @@
 /* The module, and its `Interpreter`: a program that has been loaded and verified. */
-#include "bridge.h"
+#include "lookahead.h"
 #include "search.h"
 
 /* A copy of some bytes, as an array of items of one size. */
@@ -120,7 +120,8 @@ static void destroy(Interpreter *self) {
                       p->faces, p->card_variables, p->image};
     PyBuffer_Release(&self->marks);
     forget_actions(self);
-    free_desk(self->idle);
+    while (self->idle)
+        free_desk(take_desk(self, NULL));
     for (size_t i = 0; i < Py_ARRAY_LENGTH(held); i++)
         Py_XDECREF(held[i]);
     for (size_t i = 0; i < Py_ARRAY_LENGTH(blocks); i++)
@@ -177,12 +178,12 @@ static PyModuleDef DEFINITION = {PyModuleDef_HEAD_INIT, .m_name = Py_STRINGIFY(M
 
 PyMODINIT_FUNC INIT_OF(MODULE)(void) {
     PyObject *module = PyModule_Create(&DEFINITION);
-    if (module &&
-        (PyModule_AddType(module, &InterpreterType) || PyModule_AddIntMacro(module, MOST_CARDS) ||
-         PyModule_AddType(module, &CensusType) || PyModule_AddType(module, &StyleType) ||
-         PyModule_AddStringConstant(module, "INSTRUCTIONS", INSTRUCTIONS(AS_WORDS)) ||
-         PyModule_AddStringConstant(module, "UNARIES", UNARIES(AS_WORD)) ||
-         PyModule_AddStringConstant(module, "BINARIES", BINARIES(AS_WORD))))
+    if (module && (PyModule_AddType(module, &InterpreterType) ||
+                   PyModule_AddIntMacro(module, MOST_CARDS) || PyType_Ready(&GlanceType) ||
+                   PyModule_AddType(module, &CensusType) || PyModule_AddType(module, &StyleType) ||
+                   PyModule_AddStringConstant(module, "INSTRUCTIONS", INSTRUCTIONS(AS_WORDS)) ||
+                   PyModule_AddStringConstant(module, "UNARIES", UNARIES(AS_WORD)) ||
+                   PyModule_AddStringConstant(module, "BINARIES", BINARIES(AS_WORD))))
         Py_CLEAR(module);
     return module;
 }

@@ -68,13 +68,25 @@ void list_offers(Workspace *w, bool tickets) {
     require(w, w->offers.size > 0);
 }
 
-static void list_job(Workspace *w, void *data) {
-    (void)data;
-    load(w, false);
+void note_actions(Workspace *w) {
     w->offers.size = 0;
     if (!w->header.is_over)
         list_offers(w, false);
     note_offers(w, 0, w->offers.size, true);
+}
+
+/* What `note_actions` found, as a tuple. */
+PyObject *noted_actions(Desk *desk) {
+    PyObject *actions = PyTuple_New((Py_ssize_t)desk->w.offers.size);
+    if (actions && !take_actions(desk, PySequence_Fast_ITEMS(actions)))
+        Py_CLEAR(actions);
+    return actions;
+}
+
+static void list_job(Workspace *w, void *data) {
+    (void)data;
+    load(w, false);
+    note_actions(w);
 }
 
 PyObject *actions_of(PyObject *state, void *closure) {
@@ -85,10 +97,7 @@ PyObject *actions_of(PyObject *state, void *closure) {
     Desk *desk = desk_for(state);
     if (!desk)
         return NULL;
-    actions =
-        attempt(&desk->w, list_job, NULL) ? PyTuple_New((Py_ssize_t)desk->w.offers.size) : NULL;
-    if (actions && !take_actions(desk, PySequence_Fast_ITEMS(actions)))
-        Py_CLEAR(actions);
+    actions = attempt(&desk->w, list_job, NULL) ? noted_actions(desk) : NULL;
     put_back(desk);
     if (!actions)
         return in_python("actions", state, NULL);
@@ -100,15 +109,18 @@ PyObject *actions_of(PyObject *state, void *closure) {
     return Py_NewRef(ATTRIBUTE(state, actions));
 }
 
-static void apply_job(Workspace *w, void *data) {
+void carry_out(Workspace *w, PyObject *action) {
     Desk *desk = (Desk *)w;
-    PyObject *action = data;
     require(w, PyObject_TypeCheck(action, runtime.action));
     require(w, ATTRIBUTE(action, run) && ATTRIBUTE(action, values));
-    load(w, true);
     Value values = encode(desk, ATTRIBUTE(action, values), 0);
     int64_t entry = index_of(desk->owner, ATTRIBUTE(action, run));
     run(w, (uint64_t)entry, items_of(w, values), length_of(values));
+}
+
+static void apply_job(Workspace *w, void *action) {
+    load(w, true);
+    carry_out(w, action);
     settle(w);
 }
 

@@ -22,7 +22,7 @@ typedef struct {
 
 static const Plan NO_CHOICES;
 
-static void find_lines(Look *look, PyObject *world, const Plan *plan, Options *options) {
+static void find_lines(Look *look, Glance *world, const Plan *plan, Options *options) {
     Option *all = options->all, *end = all + options->count;
     if (!(plan->length || look->is_brief) || !is_under_way(look, world)) {
         for (Option *each = all; each < end; each++)
@@ -57,10 +57,10 @@ static int compare(const void *first, const void *second) {
     return (one->lot != other->lot ? one->lot < other->lot : one->index < other->index) ? -1 : 1;
 }
 
-static void sort(Look *look, PyObject *world, Options *options) {
+static void sort(Look *look, Glance *world, Options *options) {
     for (uint32_t i = 0; i < options->count; i++) {
         Option *option = options->order[i];
-        PyObject *end = option->line.end;
+        Glance *end = option->line.end;
         bool gains = option->value > options->now;
         option->index = i;
         option->tier = ONWARD;
@@ -72,7 +72,7 @@ static void sort(Look *look, PyObject *world, Options *options) {
     qsort(options->order, options->count, sizeof *options->order, compare);
 }
 
-static Options options_in(Look *look, PyObject *world, const Plan *plan) {
+static Options options_in(Look *look, Glance *world, const Plan *plan) {
     PyObject *actions = actions_in(look, world);
     size_t count = (size_t)PyTuple_GET_SIZE(actions);
     Option *all = scratch(look, count * (sizeof(Option) + sizeof(Option *)));
@@ -100,12 +100,12 @@ static Options options_in(Look *look, PyObject *world, const Plan *plan) {
     return options;
 }
 
-static bool is_doubtful(const Look *look, PyObject *world, Line line) {
+static bool is_doubtful(const Look *look, Glance *world, Line line) {
     return (line.involves_others && look->has_secrets) || uses_chance(world, line.end) ||
            header_in(line.end)->is_over;
 }
 
-static void try_elsewhere(Look *look, PyObject *world, Options *options, PyObject *deals) {
+static void try_elsewhere(Look *look, Glance *world, Options *options, PyObject *deals) {
     Option *doubtful[SHORTLIST], *leader = options->order[0];
     uint32_t onward = 0, doubts = 0;
     for (uint32_t i = 0; i < options->count; i++)
@@ -116,7 +116,8 @@ static void try_elsewhere(Look *look, PyObject *world, Options *options, PyObjec
             doubtful[doubts++] = options->order[i];
     bool is_steady = true;
     for (int count = 2; doubts && options->count > 1 && count <= SAMPLES; count++) {
-        PyObject *other = own_state(look, PyObject_CallFunction(deals, "i", count));
+        Glance *other =
+            glance_at(look, hold(look, &look->passing, PyObject_CallFunction(deals, "i", count)));
         double luck = worth(look, other, seat_in(world)) - options->now;
         for (Option **each = doubtful; each < doubtful + doubts; each++) {
             Plan plan;
@@ -166,7 +167,7 @@ typedef struct {
 } Request;
 
 static PyObject *rank(Look *look, const Request *request, const Plan *plan) {
-    PyObject *world = request->world;
+    Glance *world = glance_at(look, request->world);
     if (is_contest(look, world))
         return Py_BuildValue("[O]", with_plan(look, bid(look, world), NO_STEP));
     Options options = options_in(look, world, plan);
@@ -180,24 +181,26 @@ static PyObject *rank(Look *look, const Request *request, const Plan *plan) {
 }
 
 static PyObject *play(Look *look, const Request *request, const Plan *plan) {
-    PyObject *state = follow(look, request->world, request->action, plan).end;
+    Glance *state = glance_at(look, request->world);
+    int64_t first_turn = whole(slot_in(state, TURNS));
+    state = follow(look, state, request->action, plan).end;
     for (int i = 0; i < FURTHEST && seat_in(state) >= 0; i++) {
-        int64_t turns = whole(slot_in(state, TURNS)) - whole(slot_in(request->world, TURNS));
+        int64_t turns = whole(slot_in(state, TURNS)) - first_turn;
         if (turns < 0 || turns >= request->turns)
             break;
+        PyObject *reached = Py_NewRef(state_of(look, state));
+        let_go(&look->passing, 0);
+        let_go(&look->lasting, 0);
+        look->link_count = 0;
+        state = glance_at(look, hold(look, &look->passing, reached));
         if (is_contest(look, state)) {
             look->is_brief = false;
             state = follow(look, state, bid(look, state), &NO_CHOICES).end;
         } else {
             state = options_in(look, state, &NO_CHOICES).order[0]->line.end;
         }
-        Py_INCREF(state);
-        let_go(&look->passing, 0);
-        let_go(&look->lasting, 0);
-        look->link_count = 0;
-        hold(look, &look->passing, state);
     }
-    return Py_BuildValue("OL", state, look->steps);
+    return Py_BuildValue("OL", state_of(look, state), look->steps);
 }
 
 typedef PyObject *Task(Look *look, const Request *request, const Plan *plan);
