@@ -6,6 +6,8 @@ from glob import glob
 from setuptools import Extension, setup
 
 FLAGS = ["-std=gnu11", "-O2", "-fno-strict-aliasing", "-fvisibility=hidden", "-Wno-psabi"]
+# The bots must round as Python does, so a product and a sum are never fused.
+FLAGS.append("-ffp-contract=off")
 if platform.machine() == "x86_64":
     FLAGS.append("-mpopcnt")
 

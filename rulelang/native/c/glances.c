@@ -3,15 +3,25 @@
 
 /* A glance is soon gone, so it keeps more dead cells than a state before they are thrown out. */
 enum { SLACK = 256 };
+/* The children of a glance among which a step is sought before it is taken. */
+enum { LATEST = 4 };
 /* In bytes: what a glance has to spare, so that its memory fits the next; and all that is kept. */
 enum { SPARE_ROOM = 64 * sizeof(Value), MOST_UNUSED = 1 << 21 };
+
+static const double DECISIVE = 1e18;
 
 /* Glances that are no longer in use, each of which has the next for its parent. */
 static Glance *unused;
 static size_t unused_room;
 
 static void retire(Glance *glance) {
-    Py_XDECREF(glance->parent);
+    if (glance->parent) {
+        Glance **link = &glance->parent->child;
+        while (*link != glance)
+            link = &(*link)->sibling;
+        *link = glance->sibling;
+        Py_DECREF(glance->parent);
+    }
     Py_XDECREF(glance->action);
     Py_XDECREF(glance->state);
     Py_XDECREF(glance->actions);
@@ -143,11 +153,18 @@ static bool is_among(PyObject *actions, PyObject *action) {
 Glance *after(Look *look, Glance *glance, PyObject *action) {
     Errand errand = {.look = look, .glance = glance, .action = action};
     look->steps++;
+    /* A change of plan begins as the best line does, and that is still held. */
+    Glance *known = glance->child;
+    for (int i = 0; known && i < LATEST; i++, known = known->sibling)
+        if (known->action == action)
+            return hold(look, &look->passing, Py_NewRef(known));
     if (!is_among(actions_in(look, glance), action) || !attempt(&look->desk->w, step_job, &errand))
         return glance_at(look, hold(look, &look->passing, apply(state_of(look, glance), action)));
     Glance *next = new_glance(look);
     next->parent = (Glance *)Py_NewRef(glance);
     next->action = Py_NewRef(action);
+    next->sibling = glance->child;
+    glance->child = next;
     return next;
 }
 
@@ -160,13 +177,11 @@ static void weigh_job(Workspace *w, void *data) {
 }
 
 double worth(Look *look, Glance *glance, int seat) {
-    if (!header_in(glance)->is_over) {
-        Errand errand = {.look = look, .glance = glance, .seat = seat};
-        if (!look->has_standing)
-            return 0;
-        if (attempt(&look->desk->w, weigh_job, &errand))
-            return (double)whole(errand.result);
-    }
+    Errand errand = {.look = look, .glance = glance, .seat = seat};
+    int64_t lead = 0;
+    if ((!header_in(glance)->is_over || find_lead(look, glance, seat, &lead)) &&
+        (!look->has_standing || attempt(&look->desk->w, weigh_job, &errand)))
+        return (double)whole(errand.result) + DECISIVE * (double)lead;
     PyObject *value = PyObject_CallFunction(look->worth, "Oi", state_of(look, glance), seat);
     return PyFloat_AsDouble(hold(look, &look->passing, value));
 }

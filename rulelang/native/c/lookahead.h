@@ -15,6 +15,8 @@ typedef struct Glance {
     /* Where it came from and how, unless it was made from a `State`. */
     struct Glance *parent;
     PyObject *action;
+    /* Its latest child that is still in use, and the one before itself. Neither is counted. */
+    struct Glance *child, *sibling;
     /* Each is NULL until it is needed. */
     PyObject *state, *actions;
     size_t size, room;
@@ -93,6 +95,7 @@ double worth(Look *look, Glance *glance, int seat);
 /* questions.c */
 PyObject *question_in(Look *look, Glance *state);
 Value slot_in(Glance *state, int address);
+bool find_lead(Look *look, Glance *state, int seat, int64_t *lead);
 bool is_under_way(Look *look, Glance *state);
 bool asks_amount(Look *look, Glance *state, int seat);
 bool asks_again(Look *look, Glance *before, Glance *later);

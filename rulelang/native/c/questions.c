@@ -24,6 +24,18 @@ static Value item_in(Look *look, Glance *state, Value list, uint32_t index) {
     return cell_in(state, header_in(state)->slot_count + at - program->heap_from);
 }
 
+/* By how much a seat outscores the others, in all. False if that does not fit in a word. */
+bool find_lead(Look *look, Glance *state, int seat, int64_t *lead) {
+    Value scores = slot_in(state, SCORES);
+    bool fits = (uint32_t)seat < length_of(scores);
+    for (uint32_t i = 0; fits && i < length_of(scores); i++) {
+        int64_t gap, own = whole(item_in(look, state, scores, (uint32_t)seat));
+        fits = !__builtin_sub_overflow(own, whole(item_in(look, state, scores, i)), &gap) &&
+               !__builtin_add_overflow(*lead, gap, lead);
+    }
+    return fits;
+}
+
 static bool are_equal(Look *look, Glance *one, Value ours, Glance *other, Value theirs, int depth) {
     if (!has_items(ours) || !has_items(theirs))
         return same(ours, theirs);
