@@ -79,12 +79,10 @@ def _written(skeleton: Skeleton) -> Writer:
     return out
 
 
-def _owners(layout: Layout) -> dict[int, int | None]:
+def owners_of(layout: Layout) -> dict[int, int | None]:
     """The seat, if any, that has each zone and each list of groups."""
     holdings = (*layout.zones, *layout.group_lists)
-    return {
-        h.address + i: layout.owner([], h.address + i) for h in holdings for i in range(h.copies)
-    }
+    return {at: layout.owner([], at) for holding in holdings for at in holding.addresses}
 
 
 def _toolbox(machine: Machine) -> dict[str, Any]:
@@ -107,7 +105,7 @@ def _toolbox(machine: Machine) -> dict[str, Any]:
         "MEMO_SIZE": values.Memo.SIZE,
         "ONE_OF_EACH": values.Memo(lambda cards: values.cards_in(zones.one_of_each(cards))),
         "OVER": OVER,
-        "OWNERS": _owners(layout),
+        "OWNERS": owners_of(layout),
         "SPANS": values.SPANS,
         "WINNERS_BY_SCORES": values.Memo(machine.winners_by_scores),
         "WITHOUT": values.Memo(lambda lists: values.without(*lists)),

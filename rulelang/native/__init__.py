@@ -30,6 +30,7 @@ def is_chosen() -> bool:
     return is_built
 
 
+@cache
 def _is_built(name: str) -> bool:
     spec = find_spec(f"{__name__}.{name}")
     return bool(spec and spec.origin and os.path.getmtime(spec.origin) >= _last_edit())
@@ -44,7 +45,7 @@ def _last_edit() -> float:
 
 def loader(skeleton: Skeleton) -> Callable[[], Interpreter | None]:
     """What makes a machine's interpreter, when a game is first started on it."""
-    if not is_chosen() or skeleton.machine.mode.traced:
+    if skeleton.machine.mode.traced or not is_chosen():
         return lambda: None
     from rulelang.native.loading import interpreter_for
 

@@ -11,6 +11,7 @@ from types import ModuleType
 from typing import Any
 
 from rulelang import limits
+from rulelang.codegen.build import owners_of
 from rulelang.codegen.skeleton import Skeleton
 from rulelang.ir.nodes import ActionRule
 from rulelang.ir.plan import Outcome
@@ -141,10 +142,8 @@ def _write_all(code: Code, skeleton: Skeleton) -> list[ActionRule | Outcome]:
 def _places(machine: Machine) -> list[tuple[int, int, bool, bool]]:
     """For each fixed slot: its rank among the zones, its owner, and how it keeps its cards."""
     layout, zones = machine.layout, machine.zones
-    homes = [address for home in layout.group_lists for address in home.addresses]
     places = [(0, -1, False, False)] * layout.groups_from
-    for rank, at in enumerate(layout.zone_addresses + homes):
-        owner = layout.owner([], at)
+    for rank, (at, owner) in enumerate(owners_of(layout).items()):
         places[at] = rank, -1 if owner is None else owner, at in zones.ordered, at in zones.stacks
     return places
 

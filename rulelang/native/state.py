@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from rulelang import limits
 from rulelang.runtime import layout as at
 from rulelang.runtime.chance import generator_from
 from rulelang.runtime.history import History
-from rulelang.runtime.machine import Function, Interpreter, Machine
+from rulelang.runtime.machine import Interpreter, Machine
 from rulelang.runtime.state import State, begin_in_python, checked_seed, handed_back
 from rulelang.runtime.stored import for_the_interpreter
 
@@ -33,12 +33,6 @@ class NativeState(State):
     def backend(self) -> str:
         return "native"
 
-    def _measured_in_python(self, function: Function, seat: int | None) -> int:
-        return super()._measured(function, seat)
-
-    def _exact_key_in_python(self, counts_turns: bool) -> Hashable:
-        return super()._exact_key(counts_turns)
-
     def _with(self, slots: at.Slots, history: History, trace: Kept) -> State:
         state: State | None = self._interpreter.adopt(for_the_interpreter(slots), history, trace)
         return state or super()._with(slots, history, trace)
@@ -52,6 +46,8 @@ class InPython:
 
     actions = vars(State)["actions"].fget
     playout = State.playout
+    measured = State._measured
+    exact_key = State._exact_key
 
     @staticmethod
     def start(machine: Machine, seed: int) -> State:

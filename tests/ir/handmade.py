@@ -8,6 +8,7 @@ from rulelang.errors import Source, Span
 from rulelang.ir import nodes as ir
 from rulelang.ir import operations as ops
 from rulelang.ir.build import const, read
+from rulelang.native.state import InPython
 from rulelang.runtime.layout import BOX, Holding, Layout
 from rulelang.runtime.machine import Mode
 from rulelang.runtime.types import BOOL, PLAYER, UNKNOWN, Kind, Order, Type, list_of
@@ -61,7 +62,7 @@ def interpreted(parameters, body):
 
     def has_value(*arguments):
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(type(state), "_measured_in_python", lambda *_: None)
+            patch.setattr(InPython, "measured", lambda *_: None)
             return state._measured(function, arguments)
 
     return has_value

@@ -51,7 +51,13 @@ def test_the_environment_picks_a_back_end(monkeypatch):
     assert small.start().playout(1).to_json() == expected
 
 
-def test_a_back_end_that_cannot_be_had_is_refused(monkeypatch):
+@pytest.fixture
+def looking_afresh(monkeypatch):
+    """A process looks for the builds only once."""
+    monkeypatch.setattr(native, "_is_built", native._is_built.__wrapped__)
+
+
+def test_a_back_end_that_cannot_be_had_is_refused(monkeypatch, looking_afresh):
     monkeypatch.setenv("RULELANG_BACKEND", "java")
     with pytest.raises(rulelang.UsageError, match="'native' or 'python', not 'java'"):
         small.start()
@@ -65,7 +71,7 @@ def test_a_back_end_that_cannot_be_had_is_refused(monkeypatch):
     assert small.start().backend == "python"
 
 
-def test_a_build_that_is_older_than_its_source_is_not_used(monkeypatch):
+def test_a_build_that_is_older_than_its_source_is_not_used(monkeypatch, looking_afresh):
     assert native._last_edit() > 0
     monkeypatch.delenv("RULELANG_BACKEND", raising=False)
     monkeypatch.setattr(native, "_last_edit", lambda: float("inf"))

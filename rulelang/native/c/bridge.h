@@ -84,7 +84,7 @@ PyObject *mark_actions(PyObject *state, PyObject *const *args, Py_ssize_t count)
 PyObject *observe(PyObject *state, PyObject *const *args, Py_ssize_t count);
 
 /* play.c */
-PyObject *in_python(const char *name, PyObject *first, PyObject *second);
+PyObject *in_python(const char *name, PyObject *first, PyObject *second, PyObject *third);
 void list_offers(Workspace *w, bool tickets);
 void note_actions(Workspace *w);
 PyObject *noted_actions(Desk *desk);

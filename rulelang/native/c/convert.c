@@ -84,9 +84,7 @@ static PyObject *decode_text(const Value *letters, uint32_t length) {
     return result;
 }
 
-/* The next value of those that `flatten` wrote. */
-PyObject *decode(Interpreter *self, const Value **flat) {
-    Value value = *(*flat)++;
+static PyObject *decode_plain(Interpreter *self, Value value) {
     switch (tag_of(value)) {
     case NONE:
         Py_RETURN_NONE;
@@ -94,58 +92,69 @@ PyObject *decode(Interpreter *self, const Value **flat) {
         return PyBool_FromLong(value[0] != 0);
     case OBJECT:
         return Py_XNewRef(PyTuple_GetItem(self->objects, (Py_ssize_t)value[0]));
-    case TEXT:
-        *flat += length_of(value);
-        return decode_text(*flat - length_of(value), length_of(value));
-    case LIST:
-        break;
     default:
         if (same(value, number(whole(value))))
             return PyLong_FromLongLong(whole(value));
-        return FROM_BYTES((const unsigned char *)(*flat - 1));
+        return FROM_BYTES((const unsigned char *)&value);
     }
-    PyObject *tuple = PyTuple_New(length_of(value));
-    for (uint32_t i = 0; tuple && i < length_of(value); i++) {
-        PyObject *item = decode(self, flat);
-        if (item)
-            PyTuple_SET_ITEM(tuple, i, item);
-        else
-            Py_CLEAR(tuple);
-    }
-    return tuple;
 }
 
-/* A value of the desk's state. A long list that it holds many times over is decoded once. */
-static PyObject *decode_cell(Desk *desk, Value value, int depth, PyObject **seen) {
-    const Value *flat = &value, *items = desk->w.cells + (has_items(value) ? start_of(value) : 0);
+/* The items of a list lie in a workspace; or with none, right after it, as `flatten` puts them. */
+typedef struct {
+    Interpreter *owner;
+    const Workspace *w;
+    /* A long list that a workspace holds many times over is decoded once, and kept here. */
+    PyObject *seen;
+} Source;
+
+static PyObject *decode_next(Source *source, const Value **next, int depth) {
+    const Workspace *w = source->w;
+    Value value = *(*next)++;
     uint32_t length = length_of(value);
     if (!has_items(value))
-        return decode(desk->owner, &flat);
-    if ((uint64_t)start_of(value) + length > desk->w.top || depth == MOST_NESTING)
+        return decode_plain(source->owner, value);
+    if (w && ((uint64_t)start_of(value) + length > w->top || depth == MOST_NESTING))
         return PyErr_Format(PyExc_ValueError, "this state is damaged");
-    if (tag_of(value) == TEXT)
-        return decode_text(items, length);
+    const Value *in_heap = w ? w->cells + start_of(value) : NULL, **items = w ? &in_heap : next;
+    if (tag_of(value) == TEXT) {
+        *items += length;
+        return decode_text(*items - length, length);
+    }
     PyObject *key = NULL, *tuple = NULL;
-    if (length > SHORT_LIST) {
-        if (!(*seen || (*seen = PyDict_New())) || !(key = PyLong_FromUnsignedLongLong(value[0])))
+    if (w && length > SHORT_LIST) {
+        if (!(source->seen || (source->seen = PyDict_New())) ||
+            !(key = PyLong_FromUnsignedLongLong(value[0])))
             return NULL;
-        if ((tuple = PyDict_GetItem(*seen, key))) {
+        if ((tuple = PyDict_GetItem(source->seen, key))) {
             Py_DECREF(key);
             return Py_NewRef(tuple);
         }
     }
     tuple = PyTuple_New(length);
     for (uint32_t i = 0; tuple && i < length; i++) {
-        PyObject *item = decode_cell(desk, items[i], depth + 1, seen);
+        PyObject *item = decode_next(source, items, depth + 1);
         if (item)
             PyTuple_SET_ITEM(tuple, i, item);
         else
             Py_CLEAR(tuple);
     }
-    if (tuple && key && PyDict_SetItem(*seen, key, tuple))
+    if (tuple && key && PyDict_SetItem(source->seen, key, tuple))
         Py_CLEAR(tuple);
     Py_XDECREF(key);
     return tuple;
+}
+
+/* The next value of those that `flatten` wrote. */
+PyObject *decode(Interpreter *self, const Value **flat) {
+    return decode_next(&(Source){.owner = self}, flat, 0);
+}
+
+/* A value of the desk's state. */
+static PyObject *decode_cell(Desk *desk, Value value) {
+    Source source = {desk->owner, &desk->w, NULL};
+    PyObject *decoded = decode_next(&source, &(const Value *){&value}, 0);
+    Py_XDECREF(source.seen);
+    return decoded;
 }
 
 static void load_job(Workspace *w, void *data) {
@@ -159,17 +168,15 @@ PyObject *decode_slots(PyObject *state, Py_ssize_t address) {
     if (!desk)
         return NULL;
     Workspace *w = &desk->w;
-    PyObject *seen = NULL, *value = NULL;
+    PyObject *value = NULL;
     if (!attempt(w, load_job, NULL) || address < -1 || address >= w->header.slot_count)
         PyErr_Format(PyExc_IndexError, "this state has no such slot");
     else if (address >= 0)
-        value = decode_cell(desk, w->cells[address], 0, &seen);
+        value = decode_cell(desk, w->cells[address]);
     else
-        value = PyObject_CallMethod(runtime.python, "slots", "Ny#",
-                                    decode_cell(desk, list_at(0, w->header.slot_count), 0, &seen),
-                                    (const char *)w->where,
-                                    (Py_ssize_t)(w->program->card_count * sizeof(uint16_t)));
-    Py_XDECREF(seen);
+        value = PyObject_CallMethod(
+            runtime.python, "slots", "Ny#", decode_cell(desk, list_at(0, w->header.slot_count)),
+            (const char *)w->where, (Py_ssize_t)(w->program->card_count * sizeof(uint16_t)));
     put_back(desk);
     return value;
 }

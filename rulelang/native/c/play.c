@@ -2,10 +2,14 @@
 #include "bridge.h"
 
 /* When the interpreter has given up: the same call, made in Python. */
-PyObject *in_python(const char *name, PyObject *first, PyObject *second) {
+PyObject *in_python(const char *name, PyObject *first, PyObject *second, PyObject *third) {
     if (PyErr_Occurred())
         return NULL;
-    return PyObject_CallMethod(runtime.python, name, second ? "OO" : "(O)", first, second);
+    return PyObject_CallMethod(runtime.python, name,
+                               third    ? "OOO"
+                               : second ? "OO"
+                                        : "(O)",
+                               first, second, third);
 }
 
 typedef struct {
@@ -57,7 +61,7 @@ PyObject *start(Interpreter *self, PyObject *seed) {
     PyObject *state = origin ? begun(self, how, origin) : NULL;
     Py_XDECREF(origin);
     Py_DECREF(no_scenario);
-    return state ? state : in_python("start", self->machine, seed);
+    return state ? state : in_python("start", self->machine, seed, NULL);
 }
 
 /* With `tickets`, an outcome of chance is offered as often as it is likely. */
@@ -100,7 +104,7 @@ PyObject *actions_of(PyObject *state, void *closure) {
     actions = attempt(&desk->w, list_job, NULL) ? noted_actions(desk) : NULL;
     put_back(desk);
     if (!actions)
-        return in_python("actions", state, NULL);
+        return in_python("actions", state, NULL, NULL);
     /* Another thread may have listed them meanwhile, and be using its tuple. */
     if (ATTRIBUTE(state, actions) && PyTuple_CheckExact(ATTRIBUTE(state, actions)))
         Py_DECREF(actions);
@@ -152,7 +156,7 @@ static PyObject *applied(PyObject *state, PyObject *action) {
     if (attempt(&desk->w, apply_job, action) && repack(desk))
         next = new_state(desk, longer(ATTRIBUTE(state, history), action), ATTRIBUTE(state, trace));
     put_back(desk);
-    return next ? next : in_python("apply", state, action);
+    return next ? next : in_python("apply", state, action, NULL);
 }
 
 PyObject *apply(PyObject *state, PyObject *action) {

@@ -97,7 +97,7 @@ static PyObject *played_out(PyObject *state, PyObject *seed, bool is_noted) {
         last = new_state(desk, Py_NewRef(history), ATTRIBUTE(state, trace));
     Py_XDECREF(history);
     put_back(desk);
-    return last ? last : in_python("playout", state, seed);
+    return last ? last : in_python("playout", state, seed, NULL);
 }
 
 PyObject *history_of(PyObject *state, void *closure) {
