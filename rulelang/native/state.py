@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING, Any
 
 from rulelang import limits
@@ -28,6 +28,8 @@ class NativeState(State):
     _interpreter: Interpreter
     _packed: bytes
     _observe: Callable[[bytes, int, int, Any], bool]
+    _measured: Callable[..., int]
+    _exact_key: Callable[..., Hashable]
 
     @property
     def backend(self) -> str:
