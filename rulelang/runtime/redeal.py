@@ -62,7 +62,7 @@ class Redeal:
         #: A value for each of `unseen.secrets`.
         self.choices: list[Any] = []
         #: For variables that the seat does not see: each one's name, slot, type and new value.
-        self.values: Sequence[tuple[str, int, Type, Any]] = ()
+        self.values: list[tuple[str, int, Type, Any]] = []
 
     def with_seed(self, seed: Seed) -> Redeal:
         redeal = Redeal(self.unseen, seed, self.cards)
@@ -72,12 +72,15 @@ class Redeal:
     def imagine(self, slots: Slots, values: Mapping[int, Any]) -> None:
         """Give the unseen variables these values, but for those that change with the deal."""
         dealt = {address for address, _ in self.unseen.references}
-        places = unseen_places(self.unseen.layout, slots, self.seat)
-        self.values = [
-            (name, at, type_, values.get(at, slots[at]))
-            for name, at, type_ in places
-            if at not in dealt
-        ]
+        in_sight, self.values = ~gather(self.unseen.cards), []
+        for name, at, type_ in unseen_places(self.unseen.layout, slots, self.seat):
+            value = values.get(at, slots[at])
+            # A deal does not change a card that has since come into sight.
+            if (
+                at not in dealt
+                or (cards_held(value, type_) | cards_held(slots[at], type_)) & in_sight
+            ):
+                self.values.append((name, at, type_, value))
 
     @property
     def seat(self) -> int:
@@ -105,7 +108,7 @@ class Redeal:
         for address, type_ in unseen.references:
             slots[address] = _exchanged(slots[address], type_, new)
         if unseen.is_paused_on:
-            slots[ASK] = _exchanged_in_ask(machine, slots[ASK], new)
+            slots[ASK] = exchanged_in_ask(machine, slots[ASK], new)
         for secret, choice in zip(unseen.secrets, self.choices, strict=False):
             slots[secret.address] = choice
         for _, address, _, value in self.values:
@@ -258,7 +261,7 @@ def _argument_types(machine: Machine, ask: Frame) -> list[Type]:
     return [type_ for _, type_ in decision.context] if decision else []
 
 
-def _exchanged_in_ask(machine: Machine, ask: Frame, new: dict[int, int]) -> Frame:
+def exchanged_in_ask(machine: Machine, ask: Frame, new: dict[int, int]) -> Frame:
     if not any(holds_cards(type_) for _, type_ in paused_values(machine, ask)):
         return ask
 

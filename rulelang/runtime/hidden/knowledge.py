@@ -17,6 +17,7 @@ from rulelang.runtime.layout import ASK, WHERE
 from rulelang.runtime.looks import IN_A_ZONE, Look, Looked, Prying
 from rulelang.runtime.machine import Machine
 from rulelang.runtime.naming import cards_held, is_seen
+from rulelang.runtime.redeal import cards_paused
 from rulelang.runtime.trace import Step
 from rulelang.runtime.values import MEMBERS, gather, merge
 from rulelang.runtime.watchers import Public
@@ -48,6 +49,7 @@ class Knowledge(Spots):
         doubts.is_steered &= step.seat is None
         if step.seat is not None and self.watchers != 1 << step.seat:
             self._hear(step)
+        doubts.is_lasting |= self.loses_track(step)
         # The cards of one `reveal` are so many different cards, even if they are copies.
         shown = named = 0
         is_explained = self._narrow(step)
@@ -89,6 +91,21 @@ class Knowledge(Spots):
             self._follow_secrets(step)
         self._face_decision(step)
         doubts.is_uneven |= bool(doubts.looks)
+
+    def loses_track(self, step: Step) -> bool:
+        """Whether the next step shows a card that a rule holds, but not that it is the one held.
+
+        The rule may then use it in full sight, which no look would mark.
+        """
+        shown = 0
+        for entry in step.entries:
+            if isinstance(entry, Moved | Revealed) and entry.origin.address in self.may_hold:
+                shown |= self._sees(entry.audience) << entry.card
+        if not shown or step.earlier is None:
+            return False
+        before = step.earlier.slots
+        held = shown & cards_paused(self.machine, before)
+        return bool(held and held & self.unknown(before) & ~singled_out(step))
 
     def _search(self, look: Looked, step: Step, index: int) -> _Find | None:
         """Take in the search at an index of a step, if what moves shows how it went."""
@@ -253,6 +270,17 @@ class Knowledge(Spots):
         # Seeing the cards later may not tell the seat that they were the ones looked at.
         doubts.is_lasting |= bool(cards) and look.is_kept
         doubts.is_uneven |= bool(cards) and look.look is not Look.TO_MOVE
+
+
+def singled_out(step: Step) -> int:
+    """The hidden cards that a step moves by name, and that it did not find in their zones."""
+    found = searched = 0
+    for look in (entry for entry in step.entries if isinstance(entry, Looked)):
+        if look.look in IN_A_ZONE:
+            searched |= 1 << look.zone
+        elif look.look is Look.TO_MOVE and not searched >> look.zone & 1:
+            found |= look.cards
+    return found
 
 
 def _begins_a_turn(entry: Entry) -> bool:

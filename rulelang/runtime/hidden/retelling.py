@@ -23,9 +23,11 @@ from rulelang.runtime.hidden.rewinding import Faces, Stage, rewound
 from rulelang.runtime.hidden.trials import Move, Replay, Trial, has_finer_points
 from rulelang.runtime.hidden.twin import twin_machine, twins_of
 from rulelang.runtime.journal import Moved, Told
+from rulelang.runtime.layout import ASK
 from rulelang.runtime.machine import Machine
 from rulelang.runtime.redeal import Redeal, cards_paused
 from rulelang.runtime.trace import Step, Trace
+from rulelang.runtime.values import gather, merge
 from rulelang.runtime.watchers import Public
 
 #: The work for one sample, in steps tried: back to the start, and then for each shorter stretch.
@@ -147,9 +149,18 @@ class Stretch:
 
     @cached_property
     def _likeness(self) -> Likeness:
-        """When a past is played, `random` may give another copy of a card than in the trial."""
-        picks = (stage for stage in self._stages if stage.step.seat is None and stage.named)
-        return Likeness.INFORMATION if any(stage.is_open for stage in picks) else Likeness.VIEW
+        """When a past is played, `random` may give another copy of a card than in the trial. And an
+        action is one step with its draws, which may so tell the card that it named."""
+        for stage in self._stages:
+            if stage.step.seat is None:
+                is_in_doubt = bool(stage.named) and stage.is_open
+            else:
+                hidden = merge([stage.step.slots[zone] for zone in stage.zones])
+                is_drawing = stage.step.slots[ASK][0] in self._machine.chances
+                is_in_doubt = is_drawing and bool(gather(stage.named) & hidden & ~stage.moved)
+            if is_in_doubt:
+                return Likeness.INFORMATION
+        return Likeness.VIEW
 
     @cached_property
     def _heaviest(self) -> float:

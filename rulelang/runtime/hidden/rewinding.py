@@ -12,15 +12,16 @@ from functools import cached_property
 from typing import NamedTuple
 
 from rulelang.runtime.actions import cards_named, kind_of
-from rulelang.runtime.hidden.knowledge import Knower, found_in, knowledge_of, seats_of
+from rulelang.runtime.events import is_named
+from rulelang.runtime.hidden.knowledge import Knower, found_in, knowledge_of, seats_of, singled_out
 from rulelang.runtime.hidden.twin import is_rolled_unseen
 from rulelang.runtime.journal import Moved, Place, Revealed, Shuffled
 from rulelang.runtime.layout import WHERE
-from rulelang.runtime.looks import Look, Looked
+from rulelang.runtime.looks import IN_A_ZONE, Look, Looked
 from rulelang.runtime.machine import Machine
 from rulelang.runtime.redeal import cards_paused
 from rulelang.runtime.trace import Step
-from rulelang.runtime.values import MEMBERS, gather
+from rulelang.runtime.values import MEMBERS, gather, merge
 from rulelang.runtime.watchers import is_among
 
 #: The face that each real card has in some imagined past.
@@ -47,6 +48,13 @@ class _Choice(NamedTuple):
     taken: tuple[int, ...]
 
 
+class _Naming(NamedTuple):
+    """Another seat named `card`, or any of `among`, unless a rule goes on to move just that one."""
+
+    card: int
+    among: tuple[int, ...]
+
+
 class Stage:
     """A step of a twin past, as one seat saw it."""
 
@@ -58,6 +66,11 @@ class Stage:
         knowledge_of(machine, step, seats_of(seat))
         self.named = cards_named(step.action) if step.action is not None else []
         self.moved = gather(entry.card for entry in step.entries if isinstance(entry, Moved))
+        #: The cards that it moves by name, and those that a rule only goes on holding.
+        self.singled_out = singled_out(step)
+        searched = (e.zone for e in step.entries if isinstance(e, Looked) and e.look in IN_A_ZONE)
+        stirred = self.moved | merge([self.earlier.slots[zone] for zone in searched])
+        self.carried = cards_paused(machine, step.slots) & ~stirred
         self.undoing = list(_Moves(self).doubts())[::-1]
 
     @classmethod
@@ -75,7 +88,7 @@ class Stage:
         if step.seat is not None:
             return step.seat != self.seat and kind_of(step.action).is_secret
         looks = (entry.look for entry in step.entries if isinstance(entry, Looked))
-        is_untold = Look.BY_CHANCE in looks and not gather(self.named) & self.moved
+        is_untold = Look.BY_CHANCE in looks and not gather(self.named) & self.singled_out
         return is_untold or is_rolled_unseen(step, self.seat)
 
 
@@ -86,12 +99,19 @@ def rewound(
 
     With them comes the past's weight: its odds, over the chance of being found in this way.
     """
-    found, weight = [faces := last], 1.0
+    found, weight, singled = [faces := last], 1.0, 0
     for stage in reversed(stages):
+        singled = stage.singled_out | singled & stage.carried
         if stage.undoing:
             faces = faces.copy()
         for doubt in stage.undoing:
             card, among = doubt.card, doubt.among
+            if isinstance(doubt, _Naming):
+                if not singled >> card & 1:
+                    other = among[int(random() * len(among))]
+                    faces[card], faces[other] = faces[other], faces[card]
+                    weight /= [faces[c] for c in among].count(faces[card])
+                continue
             if isinstance(doubt, _Choice):
                 face = faces[card]
                 taken, held = ([faces[c] for c in cards] for cards in (doubt.taken, among))
@@ -128,7 +148,7 @@ class _Moves:
     def _faces(self, cards: int) -> int:
         return gather(self._layout.faces[card] for card in MEMBERS[cards])
 
-    def doubts(self) -> Iterator[_Swap | _Choice]:
+    def doubts(self) -> Iterator[_Swap | _Choice | _Naming]:
         """In the order of play."""
         stage, step = self._stage, self._stage.step
         yield from self._let_go()
@@ -161,18 +181,24 @@ class _Moves:
                 for card in [c for c, (zone, _) in self._placed.items() if zone == entry.address]:
                     yield self._join(card, *self._placed.pop(card))
 
-    def _let_go(self) -> Iterator[_Swap | _Choice]:
+    def _let_go(self) -> Iterator[_Swap | _Choice | _Naming]:
         """Where a card went later must not tell that an action named it, or that a rule held it."""
         stage, step, before = self._stage, self._stage.step, self._stage.earlier.slots
         named = 0 if step.seat is None or stage.is_open else gather(stage.named)
+        if step.seat != stage.seat:
+            for card in MEMBERS[named]:
+                loose = self._loose.get(before[WHERE][card], 0)
+                if loose >> card & 1 and not is_named(self._layout, step, card, stage.seat):
+                    yield _Naming(card, MEMBERS[loose])
+            named = 0
         shown = gather(entry.card for entry in step.entries if isinstance(entry, Revealed))
         busy = stage.moved | shown | cards_paused(stage.machine, step.slots)
         for card in MEMBERS[(named | cards_paused(stage.machine, before)) & ~busy]:
             if (loose := self._loose.get(before[WHERE][card], 0)) >> card & 1:
-                if (named | stage.known.doubts.picked) >> card & 1:
+                if is_own := named >> card & 1:
                     yield _Choice(card, MEMBERS[loose], (card,))
-                is_own = step.seat == stage.seat and named >> card & 1
-                yield _Swap(card, MEMBERS[loose], self._faces(1 << card) if is_own else _ANY)
+                faces = self._faces(1 << card) if is_own else _ANY
+                yield _Swap(card, MEMBERS[loose & ~stage.moved], faces)
 
     def _leave(self, card: int, origin: Place) -> int:
         """The faces that a card may have, which leaves a place."""

@@ -61,7 +61,8 @@ class Trial:
         step, before = stage.step, stage.earlier.slots
         self._hidden = merge([before[zone] for zone in stage.zones])
         self._guarded = self._guarded_cards()
-        self._is_plain = not stage.is_open and not any(map(self._holds, (stage.earlier, step)))
+        is_by_lot = stage.is_open or self._points_unseen
+        self._is_plain = not is_by_lot and not any(map(self._holds, (stage.earlier, step)))
         looks = (e for e in step.entries if isinstance(e, Looked) and e.zone in stage.zones)
         self.is_needed = bool(self._guarded or not self._is_plain or any(e.cards for e in looks))
         #: By the real cards that it rested on, and then by their faces before and after.
@@ -172,11 +173,13 @@ class Trial:
 
     @cached_property
     def _points_unseen(self) -> bool:
-        """Whether another seat names a card that stays at its position. The seat may know the card
-        at each position, and yet not which was named."""
+        """Whether another seat names a card at a position, and no move of it says which. The seat
+        may know the card at each position, and yet not which was named."""
         stage, slots = self.stage, self.stage.earlier.slots
+        if not stage.named or stage.step.seat in (None, self._seat):
+            return False
         placed = gather(c for zone in stage.zones for c in self._machine.zones.placed(slots, zone))
-        return stage.step.seat != self._seat and bool(gather(stage.named) & placed & ~stage.moved)
+        return bool(gather(stage.named) & placed & ~stage.singled_out)
 
     @cached_property
     def _most_choices(self) -> int:
