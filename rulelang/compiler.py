@@ -32,8 +32,8 @@ if TYPE_CHECKING:
 
 
 @contextlib.contextmanager
-def _without_collecting() -> Iterator[None]:
-    """The stages make many objects and little garbage: looking for some takes a tenth of a load."""
+def without_collecting() -> Iterator[None]:
+    """For work that makes many objects and little garbage. The stages save a tenth of a load."""
     was_collecting = gc.isenabled()
     gc.disable()
     try:
@@ -46,7 +46,7 @@ def _without_collecting() -> Iterator[None]:
 class Checked:
     """A game's files, merged and checked: the stages that no table size or option bears on."""
 
-    @_without_collecting()
+    @without_collecting()
     def __init__(
         self,
         file: RulesFile,
@@ -64,7 +64,7 @@ class Checked:
         self.rules = merge(self.layers, with_claims)
 
     @functools.cached_property
-    @_without_collecting()
+    @without_collecting()
     def model(self) -> Model:
         """Raises RulesError, with what each stage has found."""
         model = check_rules(self.rules, self.meaning, _judged, self._only(self.rules))
@@ -204,7 +204,7 @@ class Compilation:
         """Only what is worked out before play. See `lower.game.survey`."""
         return self._lowered(survey, mode)
 
-    @_without_collecting()
+    @without_collecting()
     def _lowered(
         self, lower: Callable[[Model, Mapping[str, Any], Mode], Program], mode: Mode
     ) -> Program:
@@ -222,10 +222,10 @@ class Compilation:
             from rulelang import native
             from rulelang.codegen.build import build
 
-            with _without_collecting():
+            with without_collecting():
                 skeleton = build(self.program(mode), self, mode)
             machine = skeleton.machine
-            machine.load_interpreter = _without_collecting()(native.loader(skeleton))
+            machine.load_interpreter = without_collecting()(native.loader(skeleton))
             self._machines.setdefault(mode, machine)
         return self._machines[mode]
 

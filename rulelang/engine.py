@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import functools
 import json
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -17,8 +18,8 @@ from rulelang import native, review
 from rulelang.claims import (
     Claims, Deed, Forced, Invariant, Possible, Scenario, Sees, Step, Then, Verb, Word, written,
 )  # fmt: skip
-from rulelang.compiler import Compilation
-from rulelang.errors import Problem, RulesError, Source
+from rulelang.compiler import Compilation, without_collecting
+from rulelang.errors import Problem, RulesError, Source, UsageError
 from rulelang.game import Game, Name
 from rulelang.outline import Contents, Member, Outline, contents_of, heading_of, members_of
 from rulelang.runtime.actions import (
@@ -153,6 +154,7 @@ __all__ = [
     "values_told",
     "view_keys",
     "with_another_past",
+    "without_collecting",
     "words_of",
     "written",
     "zone_name",
@@ -201,6 +203,21 @@ def fastest(plain: _Twin) -> _Twin:
     if not native.is_chosen():
         return plain
     return getattr(import_module("rulelang.native._narrow"), plain.__name__)  # type: ignore[no-any-return]
+
+
+def backend_in_words() -> str:
+    """Whether the interpreter in C is in use, and if not, why."""
+    try:
+        if native.is_chosen():
+            return "The interpreter in C is in use."
+    except UsageError as error:
+        return f"{error}."
+    if os.environ.get("RULELANG_BACKEND") == "python":
+        return "The interpreter in C is not in use, as RULELANG_BACKEND is 'python'."
+    return (
+        "The interpreter in C is missing or out of date, so games run more slowly, in Python. "
+        "Install rulelang again where there is a C compiler."
+    )
 
 
 def turns_between(before: State, after: State) -> int:

@@ -34,8 +34,28 @@ class _Commands(click.Group):
             return super().invoke(ctx)
 
 
+def _show_version(context: click.Context, _: click.Parameter, is_asked: bool) -> None:
+    if not is_asked or context.resilient_parsing:
+        return
+    from importlib.metadata import version
+
+    from rulelang import engine
+
+    click.echo(f"{context.info_name}, version {version('rulelang')}")
+    # Scripts read the version from the output, so that stays one line.
+    click.echo(engine.backend_in_words(), err=True)
+    context.exit()
+
+
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="rulelang")
+@click.option(
+    "--version",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_show_version,
+    help="Show the version, and whether the interpreter in C is in use.",
+)
 def main() -> None:
     """Card and board games as text files.
 

@@ -29,6 +29,12 @@ _At = (
     | lsp.RenameParams
     | lsp.PrepareRenameParams
 )
+_Change = (
+    lsp.DidOpenTextDocumentParams
+    | lsp.DidChangeTextDocumentParams
+    | lsp.DidSaveTextDocumentParams
+    | lsp.DidCloseTextDocumentParams
+)
 
 
 class _Refusal(JsonRpcException):
@@ -127,23 +133,11 @@ def shutdown(ls: Server, _: None) -> None:
 
 
 @server.feature(lsp.TEXT_DOCUMENT_DID_OPEN)
-def opened(ls: Server, params: lsp.DidOpenTextDocumentParams) -> None:
-    ls.changed(params.text_document.uri)
-
-
 @server.feature(lsp.TEXT_DOCUMENT_DID_CHANGE)
-def edited(ls: Server, params: lsp.DidChangeTextDocumentParams) -> None:
-    ls.changed(params.text_document.uri)
-
-
 @server.feature(lsp.TEXT_DOCUMENT_DID_SAVE)
-def saved(ls: Server, params: lsp.DidSaveTextDocumentParams) -> None:
-    """For editors that watch no files, this is when a change on the disk is noticed."""
-    ls.changed(params.text_document.uri)
-
-
 @server.feature(lsp.TEXT_DOCUMENT_DID_CLOSE)
-def closed(ls: Server, params: lsp.DidCloseTextDocumentParams) -> None:
+def changed(ls: Server, params: _Change) -> None:
+    """For editors that watch no files, a save is when a change on the disk is noticed."""
     ls.changed(params.text_document.uri)
 
 

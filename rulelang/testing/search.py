@@ -7,7 +7,6 @@ number of workers changes how soon the result comes, and not what it is.
 from __future__ import annotations
 
 import contextlib
-import gc
 import itertools
 import math
 import pickle
@@ -76,10 +75,7 @@ class _Part:
 
     def run(self, tell: _Teller | None = None) -> _Result:
         # Looking for cycles would take a fifth of the time, and only a caller's code makes many.
-        with contextlib.ExitStack() as stack:
-            if gc.isenabled() and not self.watches:
-                stack.callback(gc.enable)
-                gc.disable()
+        with contextlib.nullcontext() if self.watches else engine.without_collecting():
             return self._run(tell)
 
     def _run(self, tell: _Teller | None) -> _Result:

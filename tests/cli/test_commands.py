@@ -1,6 +1,7 @@
 """`list`, `new`, `check` and `replay`."""
 
 import json
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,29 @@ def test_help_describes_every_command():
     lines = run("--help").output.split("Commands:\n")[1].splitlines()
 
     assert len([line for line in lines if len(line.split()) > 3]) == 12
+
+
+@pytest.mark.parametrize(
+    ("chosen", "is_built", "said"),
+    [
+        ("", True, "is in use"),
+        ("", False, "is missing or out of date"),
+        ("native", False, "is missing or out of date"),
+        ("python", True, "is not in use"),
+        ("rust", True, "not 'rust'"),
+    ],
+)
+def test_the_version_is_one_line_and_a_note_tells_of_the_interpreter(
+    chosen, is_built, said, monkeypatch
+):
+    monkeypatch.setenv("RULELANG_BACKEND", chosen)
+    monkeypatch.setattr("rulelang.native._is_built", lambda name: is_built)
+
+    result = run("--version")
+
+    assert result.exit_code == 0
+    assert result.stdout.partition(", ")[2] == f"version {version('rulelang')}\n"
+    assert said in result.stderr
 
 
 def test_list_has_every_bundled_game_and_variant():
