@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from rulelang import limits
@@ -12,7 +12,7 @@ from rulelang.runtime.chance import generator_from
 from rulelang.runtime.history import History
 from rulelang.runtime.machine import Interpreter, Machine
 from rulelang.runtime.state import State, begin_in_python, checked_seed, handed_back
-from rulelang.runtime.stored import for_the_interpreter
+from rulelang.runtime.stored import Stored, for_the_interpreter
 
 if TYPE_CHECKING:
     from rulelang.runtime.trace import Kept
@@ -28,8 +28,6 @@ class NativeState(State):
     _interpreter: Interpreter
     _packed: bytes
     _observe: Callable[[bytes, int, int, Any], bool]
-    _measured: Callable[..., int]
-    _exact_key: Callable[..., Hashable]
 
     @property
     def backend(self) -> str:
@@ -40,16 +38,15 @@ class NativeState(State):
         return state or super()._with(slots, history, trace)
 
 
-class InPython:
+class InPython(Stored):
     """What the interpreter calls, mostly when it has given up.
 
     Generated Python then raises the error. If it finds none, the game goes on from its result.
+    It also has the answers of `Stored`, which are called with a state for `self`.
     """
 
     actions = vars(State)["actions"].fget
     playout = State.playout
-    measured = State._measured
-    exact_key = State._exact_key
 
     @staticmethod
     def start(machine: Machine, seed: int) -> State:

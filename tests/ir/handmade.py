@@ -62,7 +62,7 @@ def interpreted(parameters, body):
 
     def has_value(*arguments):
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(InPython, "measured", lambda *_: None)
+            patch.setattr(InPython, "_measured", lambda *_: None)
             return state._measured(function, arguments)
 
     return has_value

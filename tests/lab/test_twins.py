@@ -8,6 +8,7 @@ from rulelang.lab import simulate
 from rulelang.lab.lookahead import chance_outcome
 from rulelang.lab.planner import traits_of
 from rulelang.lab.ranking import play_on, ranked
+from tests import small
 from tests.lab.games import FAULTY, bundled, game
 
 pytestmark = pytest.mark.skipif(
@@ -67,6 +68,30 @@ def test_games_between_random_bots_are_the_same(both_ways, name, most):
 
     assert native.games > 0
     assert native.to_json() == python.to_json()
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        "n += down(900 + k)",
+        "xs = (i + n for i in 1..5000)",
+    ],
+    ids=["too deep", "too long to keep"],
+)
+def test_a_step_that_the_interpreter_gives_up_is_played_on_alike(both_ways, work):
+    state = small.start(f"""
+        var xs = [0]
+        define down(k: int) = 0 if k == 0 else 1 + down(k - 1)
+        measure standing(p: player) = n + count(xs)
+        action toil:
+            me chooses k in 1..3
+            n += k
+            {work}
+        """)
+
+    native, python = both_ways(play_on, traits_of(state), state, state.actions[0], (), 4, 1)
+
+    assert native == python and "toil" in native[0].history
 
 
 def test_a_rule_that_fails_is_reported_alike(both_ways):

@@ -13,6 +13,8 @@ import pytest
 
 import rulelang
 from rulelang import native
+from rulelang.lab.planner import traits_of
+from rulelang.lab.ranking import play_on
 from tests import small
 
 ENDLESS = """
@@ -131,6 +133,25 @@ def test_a_formula_of_lists_remembers_its_results():
     assert small.variables(state)["n"] == 2504730781961 and not state._machine.spans
 
 
+RECKONING = " + ".join(f"min(a * {k}, b) - max(a, b - {k}) / {k}" for k in range(1, 5))
+
+
+def test_a_long_reckoning_is_remembered_under_the_values_that_it_began_with(monkeypatch):
+    rules = f"""
+        action reckon:
+            for b in (n - 3)..(n + 3):
+                let a = b
+                repeat 3 times:
+                    a = {RECKONING}
+                    n += a
+        """
+    in_c = small.start(rules).apply("reckon")
+    monkeypatch.setenv("RULELANG_BACKEND", "python")
+
+    assert not in_c._machine.spans
+    assert small.variables(in_c) == small.variables(small.start(rules).apply("reckon"))
+
+
 def test_native_play_writes_no_python():
     last = rulelang.load("hearts").start(4, seed=1).playout(1)
 
@@ -204,6 +225,21 @@ def test_play_holds_on_to_nothing():
 
     before = play()
     assert play() - before < 500, "a leak would be at least one block a game"
+
+
+def test_looking_ahead_leaks_nothing():
+    state = rulelang.load("monopoly_deal").start(2, seed=1)
+    traits, held = traits_of(state), sys.getrefcount(state)
+
+    def play():
+        for _ in range(100):
+            play_on(traits, state, state.actions[0], (), 8, 1)
+        gc.collect()
+        return sys.getallocatedblocks()
+
+    before = play()
+    assert play() - before < 50, "a leak would be at least one block a call"
+    assert sys.getrefcount(state) == held
 
 
 def test_a_game_that_has_been_played_can_be_freed():

@@ -5,11 +5,14 @@
 void fail(Look *look) { _longjmp(look->way_out, 1); }
 
 static bool find_standing(Look *look) {
-    PyObject *measures = PyObject_GetAttrString(look->interpreter->machine, "measures");
+    /* Python's cache of attributes would keep each copy of a name that is not interned. */
+    PyObject *name = PyUnicode_InternFromString("measures");
+    PyObject *measures = name ? PyObject_GetAttr(look->interpreter->machine, name) : NULL;
     PyObject *measure = measures ? PyObject_GetItem(measures, look->standing_name) : NULL;
     PyObject *function = measure ? PyTuple_GetItem(measure, 0) : NULL;
     if (function)
         look->standing = index_of(look->interpreter, function);
+    Py_XDECREF(name);
     Py_XDECREF(measures);
     Py_XDECREF(measure);
     return function;

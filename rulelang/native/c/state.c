@@ -94,7 +94,7 @@ static PyObject *exact_key(PyObject *state, PyObject *counts_turns) {
     PyObject *key = bytes ? PyBytes_FromStringAndSize((char *)bytes, size) : NULL;
     free(bytes);
     put_back(desk);
-    return size ? key : in_python("exact_key", state, counts_turns, NULL);
+    return size ? key : in_python("_exact_key", state, counts_turns, NULL);
 }
 
 typedef struct {
@@ -122,7 +122,7 @@ static PyObject *measured(PyObject *state, PyObject *const *args, Py_ssize_t cou
     put_back(desk);
     if (is_done)
         return PyLong_FromLongLong(whole(job.result));
-    return in_python("measured", state, args[0], args[1]);
+    return in_python("_measured", state, args[0], args[1]);
 }
 
 /* A signature first, so that `inspect` and keyword arguments see what `State` has. */
