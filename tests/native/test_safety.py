@@ -9,6 +9,8 @@ import pytest
 import rulelang
 from rulelang import engine
 from rulelang.codegen.build import build
+from rulelang.lab.planner import traits_of
+from rulelang.lab.ranking import play_on
 from rulelang.native.loading import extension, program_for
 
 
@@ -92,6 +94,23 @@ def test_bytecode_that_mixes_up_its_values_stays_inside_its_memory(deal):
             lengths.append(wander(interpreter.start(seed), pick))
 
     assert min(lengths) < 40 == max(lengths)
+
+
+@pytest.mark.usefixtures("_without_python")
+def test_a_look_ahead_from_a_damaged_state_stays_inside_its_memory(deal):
+    pick, interpreter = random.Random(0).choice, extension("_narrow").Interpreter(**deal)
+    traits, finished = traits_of(interpreter.start(0)), 0
+    for seed in range(300):
+        state = interpreter.start(seed)
+        action, packed = state.actions[0], bytearray(state._packed)
+        for _ in range(3):
+            packed[pick(range(len(packed)))] = pick([0, 1, 4, 5, 128, 255])
+        state._packed = bytes(packed)
+        with contextlib.suppress(Exception):
+            play_on(traits, state, action, (), 6, seed)
+            finished += 1
+
+    assert 0 < finished < 300
 
 
 @pytest.mark.usefixtures("_without_python")
