@@ -120,12 +120,11 @@ class Decisions:
             self._begin(self.skeleton.lister(outcome)),
             stmt.local.type.kind is Kind.CARD,
         )
-        if are_cards and copies_may_differ(self.layout, stmt.source):
-            code.emit("GIVE_UP")
-            return
         tickets, item, items, rest = (body.temporary() for _ in range(4))
         code.emit_many("ARGUMENTS", cells=[tickets])
         code.emit_many("UNPACK", at.ASK, cells=[item, item, items])
+        if are_cards and copies_may_differ(self.layout, stmt.source):
+            self._give_up_if_copies_differ(items)
         write.copy(items, rest)
         code.emit("IF_TRUE", tickets, True, listed := Label())
         write.called("one_of_each" if are_cards else "distinct", rest, rest)
@@ -134,3 +133,15 @@ class Decisions:
             first = write.called("first_copy", item, items, item) if are_cards else item
             code.emit_many("OFFER", number, cells=[first])
         code.emit("HALT")
+
+    def _give_up_if_copies_differ(self, cards: Cell) -> None:
+        """Only Python numbers the outcomes that a position, a zone or a variable tells apart."""
+        write, code, differ, are_alike = self.write, self.code, Label(), Label()
+        for zone in sorted(self.skeleton.machine.zones.stacks):
+            code.emit("IF_MEET", cards, zone, True, differ)
+        kinds = write.made("LENGTH", None, write.called("unlike", None, cards))
+        faces = write.made("COUNT", None, cards, write.called("one_of_each", None, cards))
+        code.emit("IF_SAME", kinds, faces, True, are_alike)
+        code.place(differ)
+        code.emit("GIVE_UP")
+        code.place(are_alike)
