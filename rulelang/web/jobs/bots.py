@@ -12,6 +12,8 @@ from rulelang.web.jobs.frames import after
 from rulelang.web.values import BOTS, Move
 
 _REMEMBERED = 64
+#: In Python, the full search would run out of time, and its seat would move at random.
+_LIGHT_SEARCH = "search:20"
 
 
 @attrs.define
@@ -19,7 +21,7 @@ class _Followed:
     state: State
     moves: int = 0
     #: By seat and name. A bot keeps its plans from one decision to the next.
-    bots: dict[tuple[int | None, str], Callable[[Any], str]] = attrs.Factory(dict)
+    bots: dict[tuple[int, str], Callable[[Any], str]] = attrs.Factory(dict)
 
 
 #: The tables that were last asked about come last.
@@ -50,5 +52,8 @@ def decide(table: int, name: str) -> str:
 
     assert name in BOTS, "any other name would be imported"
     followed = _tables[table]
-    bot = followed.bots.setdefault((followed.state.player, name), lab.bot_named(name))
-    return str(lab.decide(bot, followed.state))
+    state, seat = followed.state, followed.state.player
+    assert seat is not None
+    if name == "search" and engine.sampler(state, seat)(0).backend == "python":
+        name = _LIGHT_SEARCH
+    return str(lab.decide(followed.bots.setdefault((seat, name), lab.bot_named(name)), state))
