@@ -5,6 +5,7 @@ import select
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -63,11 +64,12 @@ def test_a_hand_over_wipes_the_screen_the_scrollback_and_the_typing_history(term
 @pytest.mark.parametrize("name", ["SIGINT", "SIGHUP", "SIGTERM"])
 def test_an_interrupted_game_is_saved(terminal, name):
     terminal.after("earn 2\n", "p1> ")
+    # `input` misses a signal that comes between its printing the prompt and waiting for a key.
+    time.sleep(0.2)
     terminal.process.send_signal(getattr(signal, name))
     try:
         terminal.process.wait(15)
     except subprocess.TimeoutExpired:
-        # `input` misses a signal that comes between its printing the prompt and waiting for a key.
         terminal.process.send_signal(getattr(signal, name))
     terminal.after("", "rulelang play gems-1.json")
 
