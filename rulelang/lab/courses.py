@@ -60,7 +60,7 @@ def courses(traits: Traits, world: State, width: int, seed: int) -> list[Course]
     for length in range(1, _LONGEST + 1):
         longer = []
         for course, state, _ in begun:
-            for move in _moves(traits, state, seed):
+            for move in likely_moves(traits, state, seed):
                 end = finished(traits, state, move, seed)
                 goes_on = _goes_on(state, end)
                 if not goes_on and end.player is not None and end.turns == world.turns:
@@ -106,7 +106,7 @@ def play_course(
     return end, steps + len(course)
 
 
-def _moves(traits: Traits, state: State, seed: int) -> Iterator[Move]:
+def likely_moves(traits: Traits, state: State, seed: int) -> Iterator[Move]:
     """The best actions. One that goes on to ask which card, say, comes with several answers."""
     for action, plan in _best(traits, state, (), _BRANCHES, seed):
         yield action, plan

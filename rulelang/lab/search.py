@@ -12,6 +12,7 @@ from typing import NamedTuple
 from rulelang import State, engine
 from rulelang.errors import UsageError
 from rulelang.lab.courses import Course, Move, continued, courses, finished
+from rulelang.lab.gambles import best_bet
 from rulelang.lab.lookahead import Plan, Traits, is_under_way, worth
 from rulelang.lab.planner import Planner
 from rulelang.lab.playout_search import search_by_playouts
@@ -62,11 +63,18 @@ class Search(Planner):
             return winner(traits, world, answers, deals, effort, seed, trust)[0]
         course = meant.rest if meant and meant.outlook == _outlook(world, seat) else ()
         if not course or course[0][0] not in world.actions:
-            found = _candidates(traits, world, plan, deals, math.isqrt(self.iterations), seed)
-            course = winner(traits, world, found, deals, self.iterations, seed)
+            course = self._fresh_course(traits, world, plan, deals, seed)
         expected = _outlook(finished(traits, world, course[0], seed), seat)
         self._intentions[seat] = _Intention(world.turns, expected, course[1:])
         return course[0]
+
+    def _fresh_course(
+        self, traits: Traits, world: State, plan: Plan, deals: Deals, seed: int
+    ) -> Course:
+        if bet := best_bet(traits, world, deals, self.iterations, seed):
+            return (bet,)
+        found = _candidates(traits, world, plan, deals, math.isqrt(self.iterations), seed)
+        return winner(traits, world, found, deals, self.iterations, seed)
 
 
 def _outlook(state: State, seat: int) -> Hashable:

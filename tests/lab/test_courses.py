@@ -119,6 +119,32 @@ TOSS = """
         winners p1 if gold > 0 else p2
 """
 
+# A throw gains 5 five times in six, and otherwise loses the pot. So it pays while the pot is under
+# 25. Stopping costs 1, so dithering always looks better than that.
+LUCK = """
+    game "Luck"
+    players 2
+    option stake = 0 in 0..100
+    each player has:
+        var gold = 0
+    var pot = 0
+    setup: pot = stake
+    turn:
+        me acts until stop
+        pot = 0
+    action throw:
+        if random(1..6) == 1:
+            pot = 0
+            end turn
+        pot += 5
+    action dither
+    action stop: me.gold += pot - 1
+    measure standing(p: player) = p.gold + (pot if p == active else 0)
+    ending over:
+        when turns == 20
+        scores p.gold for p in seats
+"""
+
 
 def first_turn(rules, name, seed):
     state, bot = game(rules).start(seed=seed), bot_named(name)
@@ -151,6 +177,14 @@ def test_search_keeps_to_its_course_unless_it_is_surprised(answer, then):
 
     assert decide(bot, state, 1) == "raid"
     assert decide(bot, state.apply("raid").apply(answer), 2) == then
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(("stake", "wise"), [(5, "throw"), (15, "throw"), (50, "stop")])
+def test_search_pushes_its_luck_only_while_the_odds_pay(stake, wise, seed):
+    state = game(LUCK).with_options(stake=stake).start(seed=seed)
+
+    assert decide(bot_named("search"), state, seed) == wise
 
 
 def samples_of_a_decision(monkeypatch, rules, name):
