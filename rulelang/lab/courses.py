@@ -85,8 +85,11 @@ def courses(traits: Traits, world: State, width: int, seed: int) -> list[Course]
 def continued(traits: Traits, state: State, move: Move, seed: int) -> Course:
     """The course that begins with a move and goes on greedily."""
     course = [move]
-    while len(course) < _LONGEST and _goes_on(state, state := finished(traits, state, move, seed)):
-        course.append(move := _best(traits, state, (), 1, seed)[0])
+    while len(course) < _LONGEST:
+        before, state = state, finished(traits, state, course[-1], seed)
+        if not _goes_on(before, state):
+            break
+        course.append(_best(traits, state, (), 1, seed)[0])
     return tuple(course)
 
 

@@ -146,6 +146,11 @@ LUCK = """
 """
 
 
+def raid_against_the_wall():
+    starts = (game(RAID).start(seed=seed) for seed in range(200))
+    return next(start for start in starts if "Wall" in start.world.p2.hand)
+
+
 def first_turn(rules, name, seed):
     state, bot = game(rules).start(seed=seed), bot_named(name)
     while state.turns == 0:
@@ -171,9 +176,7 @@ def test_search_raises_a_standing_that_all_the_players_share():
 
 @pytest.mark.parametrize(("answer", "then"), [("allow", "camp"), ('block "Wall"', "farm")])
 def test_search_keeps_to_its_course_unless_it_is_surprised(answer, then):
-    starts = (game(RAID).start(seed=seed) for seed in range(200))
-    state = next(start for start in starts if "Wall" in start.world.p2.hand)
-    bot = bot_named("search")
+    state, bot = raid_against_the_wall(), bot_named("search")
 
     assert decide(bot, state, 1) == "raid"
     assert decide(bot, state.apply("raid").apply(answer), 2) == then
@@ -207,7 +210,6 @@ def test_search_thinks_longer_over_a_close_decision_but_not_for_ever(monkeypatch
 
 @pytest.mark.parametrize("name", ["search:1", "search:3", "search:4"])
 def test_the_least_search_still_answers_in_another_players_turn(name):
-    starts = (game(RAID).start(seed=seed) for seed in range(200))
-    state = next(start for start in starts if "Wall" in start.world.p2.hand).apply("raid")
+    state = raid_against_the_wall().apply("raid")
 
     assert decide(bot_named(name), state, 1) in state.actions
